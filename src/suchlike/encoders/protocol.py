@@ -1,0 +1,48 @@
+"""What an encoder must offer."""
+
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.photos.geometry import Sizing
+
+
+@runtime_checkable
+class Encoder(Protocol):
+    """Turns pictures into vectors. Its methods are called from several threads at once."""
+
+    @property
+    def kind(self) -> str:
+        """Names the weights, size and preprocessing. Vectors of two kinds are never mixed."""
+        ...
+
+    @property
+    def dimensions(self) -> int: ...
+
+    @property
+    def sizing(self) -> Sizing: ...
+
+    def encode(self, pictures: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
+        """Vectors of shape (len(pictures), dimensions), not normalised.
+
+        Each picture is upright sRGB of shape (height, width, 3), already resized by `sizing`.
+        A vector must not depend on the other pictures of its batch.
+        """
+        ...
+
+
+@runtime_checkable
+class PatchEncoder(Encoder, Protocol):
+    """An encoder that also describes each patch of a picture, as zoom and glimpse need."""
+
+    @property
+    def patch_size(self) -> int: ...
+
+    def encode_patches(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
+        """For each picture, tokens of shape (rows, columns, dimensions), not normalised.
+
+        A picture may have any size whose sides are multiples of `patch_size`.
+        """
+        ...

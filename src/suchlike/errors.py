@@ -1,0 +1,36 @@
+"""The errors that a user can cause or mend. Each message says what happened and what to do."""
+
+import os
+
+
+class SuchlikeError(Exception):
+    """Something failed for a reason that the message explains in full."""
+
+
+class InputError(SuchlikeError, ValueError):
+    """An argument, or a file that it names, cannot be used."""
+
+
+class PhotoError(InputError):
+    """One photo cannot be read.
+
+    `passing` is true when the cause may go away although the file stays as it is: a missing
+    permission, a drive that did not answer.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], reason: str, passing: bool = False) -> None:
+        super().__init__(os.fspath(path), reason, passing)
+        self.path = os.fspath(path)
+        self.reason = reason
+        self.passing = passing
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+class LibraryError(SuchlikeError):
+    """The library cannot be opened or written."""
+
+
+class EncoderError(SuchlikeError):
+    """An encoder cannot be fetched, built or run."""

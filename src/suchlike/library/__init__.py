@@ -1,0 +1,1 @@
+"""The library: indexing, concepts and search, tied together."""

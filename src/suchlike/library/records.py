@@ -1,0 +1,162 @@
+"""What the library's calls return. Every path is absolute, with symlinks left as they are."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from suchlike.photos.geometry import Box
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Zoom = int | Literal["all"]
+Expand = Literal["auto", "none", "average", "svm", "lda", "graph"]
+Normalisation = Literal["l2", "l1", "none"]
+
+_Row = TypeVar("_Row")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A photo, or the part of it inside `box`."""
+
+    path: Path
+    box: Box | None = None
+
+    def __str__(self) -> str:
+        return str(self.path) + (f"#xywh={','.join(map(str, self.box))}" if self.box else "")
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    """Counts of photos by what happened to them, and what was left out."""
+
+    added: int = 0
+    changed: int = 0
+    moved: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    skipped: tuple[Skipped, ...] = ()
+    encoded: int = 0
+    videos: int = 0
+    raw_left: int = 0  # RAW files that wait for the `raw` extra; not in `skipped`.
+    away: tuple[Path, ...] = ()  # Folders that are missing or empty now, and kept as they were.
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    exclude: tuple[str, ...]
+    photos: int
+    away: bool
+
+
+@dataclass(frozen=True)
+class Photo:
+    """One indexed file. `digest` names its content, and so is the same for its copies."""
+
+    id: int
+    path: Path
+    width: int
+    height: int
+    taken: datetime  # The camera's own clock, or else the file's modification time.
+    digest: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """A photo in a ranking. `match` says whether it is above the cut-off."""
+
+    photo: Photo
+    score: float
+    match: bool
+    example: bool = False
+    box: Box | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True)
+class ConceptExample:
+    id: int
+    path: Path  # Where it came from. The file need not exist any more.
+    box: Box | None
+    negative: bool
+    suspect: bool  # It does not look like the other examples.
+    picture: bytes | None = field(repr=False)  # A small JPEG of the photo, or of its box.
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    examples: tuple[ConceptExample, ...]
+    strictness: float
+    zoom: Zoom | None
+    outgrown: bool  # The library has changed much since its weights were fixed.
+
+
+@dataclass(frozen=True)
+class Classification:
+    """`score` is that of `concept`, or of the closest concept (`runner_up`) when there is none."""
+
+    path: Path
+    concept: str | None
+    score: float
+    runner_up: str | None
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
+class Tag:
+    concept: str
+    score: float
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
+class Tagged:
+    path: Path
+    matches: tuple[Tag, ...]
+
+
+class Answers(list[_Row], Generic[_Row]):
+    """One row for each photo that was judged, and what a user should know besides."""
+
+    skipped: tuple[Skipped, ...] = ()  # Photos that could not be judged.
+    notes: tuple[str, ...] = ()  # Advice, one line each.
+    partial: bool = False  # A zoom was interrupted, so some photos are missing.
+
+
+@dataclass(frozen=True)
+class Embedding:
+    paths: tuple[Path, ...]
+    vectors: "NDArray[np.float32]"  # (len(paths), dimensions), each of unit length.
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True)
+class Status:
+    path: Path
+    folders: tuple[Folder, ...]
+    photos: int
+    videos: int
+    raw_left: int
+    concepts: int
+    skipped: tuple[Skipped, ...]
+    encoder: str
+    precision: str | None  # None until the model has been built on this machine.
+    normalisation: Normalisation
+    database_bytes: int
+    cache_bytes: int  # All caches, the zoom cache among them.
+    zoom_cache_bytes: int
+    zoom_cache_limit: int

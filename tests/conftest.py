@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+from fakes import FakeEncoder, write_photos
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip where something is missing, except in CI, which must have everything."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def data(require):
+    """The folder of real images: $SUCHLIKE_DATA, or ../shared/data."""
+    folder = Path(os.environ.get("SUCHLIKE_DATA") or Path(__file__).parents[2] / "shared/data")
+    require(folder.is_dir(), f"no real images in {folder}")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_library(tmp_path, monkeypatch):
+    """No test touches the user's library."""
+    monkeypatch.setenv("SUCHLIKE_LIBRARY", str(tmp_path / "library"))
+
+
+@pytest.fixture
+def encoder():
+    return FakeEncoder()
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """48 generated photos under `tmp_path/photos`, by colour."""
+    return write_photos(tmp_path / "photos")

@@ -1,0 +1,56 @@
+"""A tiny encoder and generated photos, so that most tests need no weights."""
+
+import colorsys
+
+import numpy as np
+from PIL import Image
+
+from suchlike.photos.geometry import Sizing
+
+HUES = {"red": 0.0, "yellow": 0.17, "green": 0.33, "cyan": 0.5, "blue": 0.67, "pink": 0.83}
+
+
+class FakeEncoder:
+    """Describes a picture, or a patch, by a soft histogram of its colours."""
+
+    dimensions = 64
+    patch_size = 14
+    sizing = Sizing(56, 56, keep_aspect=True, multiple=14)
+
+    def __init__(self, kind="fake-1"):
+        self.kind = kind
+        self.seen = []  # The shape of every picture encoded.
+
+    def encode(self, pictures):
+        return np.stack([tokens.mean((0, 1)) for tokens in self.encode_patches(pictures)])
+
+    def encode_patches(self, pictures):
+        self.seen.extend(picture.shape for picture in pictures)
+        return [self._tokens(picture) for picture in pictures]
+
+    def _tokens(self, picture):
+        near = np.exp(-(((picture[::2, ::2, :, None] / 85 - np.arange(4)) / 0.7) ** 2))
+        bins = np.einsum("yxr,yxg,yxb->yxrgb", near[:, :, 0], near[:, :, 1], near[:, :, 2])
+        rows, columns = picture.shape[0] // 14, picture.shape[1] // 14
+        return bins.reshape(rows, 7, columns, 7, 64).mean((1, 3)).astype(np.float32)
+
+
+def picture(colour, seed=0, size=(96, 72)):
+    """A blotchy picture that is mostly of one of `HUES`, and different for each seed."""
+    random = np.random.default_rng([seed, list(HUES).index(colour)])
+    blotches = 255 * np.array(colorsys.hsv_to_rgb(HUES[colour], 0.85, 0.85))
+    blotches = blotches + random.normal(0, 25, (4, 4, 3)) + random.normal(0, 12, 3)
+    blotches[random.random((4, 4)) < 0.25] = random.uniform(0, 255, 3)
+    return Image.fromarray(blotches.clip(0, 255).astype(np.uint8)).resize(size, Image.NEAREST)
+
+
+def write_photos(folder, count=8, colours=HUES, first_seed=0):
+    """Write `folder/COLOUR/N.jpg`, and return the paths by colour."""
+    paths = {}
+    for colour in colours:
+        (folder / colour).mkdir(parents=True, exist_ok=True)
+        seeds = range(first_seed, first_seed + count)
+        paths[colour] = [folder / colour / f"{seed}.jpg" for seed in seeds]
+        for seed, path in zip(seeds, paths[colour], strict=True):
+            picture(colour, seed).save(path, quality=92)
+    return paths
