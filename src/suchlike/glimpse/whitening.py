@@ -1,0 +1,39 @@
+"""Patch tokens in coordinates where the usual content of photos is round and centred."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Each vector along the last axis at unit length. Zero stays zero."""
+    vectors = np.asarray(vectors, np.float32)
+    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)))
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """`(unit(token) - mean) @ matrix`, where `matrix` is `(S + ridge) ** -1/2`.
+
+    The dot product of two whitened tokens is the score of the linear discriminant of Desai et al.
+    that one of them, as the only example, gives to the other.
+    """
+
+    mean: NDArray[np.float32]
+    matrix: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, mean: NDArray[Any], covariance: NDArray[Any], ridge: float = 0.3) -> "Whitening":
+        """From a background of unit-length tokens. `ridge` is in mean eigenvalues."""
+        values, vectors = np.linalg.eigh(np.asarray(covariance, np.float64))
+        values = values.clip(0)
+        scales = (values + ridge * values.mean() + 1e-9) ** -0.5
+        return cls(np.asarray(mean, np.float32), ((vectors * scales) @ vectors.T).astype("f"))
+
+    def __call__(self, tokens: NDArray[Any]) -> NDArray[np.float32]:
+        """Raw tokens of shape (..., dimensions), whitened."""
+        flat = (unit(tokens) - self.mean).reshape(-1, len(self.mean))
+        return np.asarray(flat @ self.matrix).reshape(tokens.shape)
