@@ -1,0 +1,1 @@
+"""Vectors to scores: arrays only."""

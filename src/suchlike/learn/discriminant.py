@@ -1,0 +1,72 @@
+"""The de-correlated discriminant: `w = (S + ridge * I)^-1 (mean of the examples - m)`.
+
+From Desai, Eledath, Sawhney and Bansal, "De-Correlating CNN Features for Generative
+Classification". Every ridge is counted in mean eigenvalues of `S`, so it suits any scale.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.learn.background import Background
+
+Floats = NDArray[np.floating[Any]]
+
+# The packaged statistics count as this many photos, however many they were made from.
+PACKAGED_WORTH = 30
+
+
+def default_ridge(examples: float) -> float:
+    """A few examples give a noisy mean, which the inverse would amplify."""
+    return 100 / examples
+
+
+class Decorrelator:
+    """A background's mean `m` and covariance `S`, ready to solve with any ridge."""
+
+    def __init__(self, mean: Floats, covariance: Floats) -> None:
+        self.mean = mean
+        self.covariance = covariance
+        # Identical vectors have no spread, and then any positive unit will do.
+        floor = 1e-12 * float(mean @ mean) / len(mean)
+        spread = float(np.trace(covariance)) / len(mean)
+        self.mean_eigenvalue = spread if spread > floor else 1e12 * floor or 1.0
+
+    @classmethod
+    def of(cls, library: Background, packaged: Background | None = None) -> "Decorrelator":
+        """The library's statistics, leaning on the packaged ones while it is small."""
+        if packaged is None or not packaged.count:
+            return cls(library.mean, library.covariance)
+        share = PACKAGED_WORTH / (PACKAGED_WORTH + library.count)
+        step = packaged.mean - library.mean
+        covariance = (1 - share) * library.covariance + share * packaged.covariance
+        covariance += np.outer(step, share * (1 - share) * step)
+        return cls(library.mean + share * step, covariance)
+
+    @cached_property
+    def eigen(self) -> tuple[Floats, Floats]:
+        """Eigenvalues, rising and never negative, and eigenvectors as columns."""
+        values, vectors = np.linalg.eigh(self.covariance)
+        return np.maximum(values, 0), vectors
+
+    def solve(self, differences: Floats, ridge: float | Floats) -> Floats:
+        """`(S + ridge * I)^-1` times each of `differences`, of shape (d,) or (k, d).
+
+        `ridge` is one number, or one for each row. After the first call, any ridge costs two
+        products. Directions in which a singular matrix has no spread get no weight.
+        """
+        values, vectors = self.eigen
+        spread = values + np.asarray(ridge)[..., None] * self.mean_eigenvalue
+        gains = np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-9 * values[-1])
+        solved: Floats = (differences @ vectors * gains) @ vectors.T
+        return solved
+
+    def solve_once(self, differences: Floats, ridge: float) -> Floats:
+        """The same as `solve`, several times quicker when only one ridge is ever needed."""
+        if ridge < 1e-4:
+            return self.solve(differences, ridge)
+        matrix = self.covariance.copy()
+        matrix.flat[:: len(matrix) + 1] += ridge * self.mean_eigenvalue
+        return np.linalg.solve(matrix, differences.T).T

@@ -1,0 +1,58 @@
+"""The photos that a search looks through, as vectors."""
+
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+
+class Pool(Protocol):
+    """One row for each distinct photo. It may hold millions, so `dot` is the costly call."""
+
+    def __len__(self) -> int: ...
+
+    def dot(
+        self, weights: NDArray[Any], start: int = 0, stop: int | None = None
+    ) -> NDArray[np.float32]:
+        """Rows `start:stop` times weights of shape (d, k). May err by 0.001 of |w||x|."""
+        ...
+
+    def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
+        """The exact vectors of these rows, in the order given."""
+        ...
+
+
+class ArrayPool:
+    """A pool over an array of shape (n, d)."""
+
+    def __init__(self, vectors: NDArray[Any]) -> None:
+        self._vectors = np.asarray(vectors, np.float32)
+
+    def __len__(self) -> int:
+        return len(self._vectors)
+
+    def dot(
+        self, weights: NDArray[Any], start: int = 0, stop: int | None = None
+    ) -> NDArray[np.float32]:
+        return self._vectors[start:stop] @ np.asarray(weights, np.float32)
+
+    def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
+        taken: NDArray[np.float32] = self._vectors[rows]
+        return taken
+
+
+def best_rows(scores: NDArray[Any], count: int) -> Rows:
+    """The rows of the `count` highest scores, best first, and in their own order when tied."""
+    rows = None
+    if len(scores) > 64 * count > 0:
+        # A sample gives a bar that a few times `count` rows pass, which spares a partition of all.
+        bar = np.partition(scores[::32], -(count // 8 + 1))[-(count // 8 + 1)]
+        rows = np.flatnonzero(scores >= bar)
+    if rows is None or len(rows) < count:
+        rows = np.arange(len(scores))
+    if 0 < count < len(rows):
+        kept = scores[rows]
+        rows = rows[kept >= np.partition(kept, -count)[-count]]
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]
