@@ -1,0 +1,125 @@
+"""The table of commands, and how each way of ending becomes a message and an exit status."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from suchlike import __version__
+from suchlike.cli.options import add_shared_options
+from suchlike.cli.terminal import INTERRUPTED, notice, showing_notices
+from suchlike.errors import SuchlikeError
+
+# Each command is in the module of its name, which is imported only when the command is called.
+# The summaries stand here so that `--help` imports none of them.
+COMMANDS = {
+    "find": ("find", "List the photos that are like some examples, best first."),
+    "index": ("index", "Add folders to the library, or refresh them."),
+    "folders": ("app", "List, remove or relocate the library's folders."),
+    "teach": ("teach", "Save examples as a concept, or correct one."),
+    "concepts": ("app", "List, show, rename, forget, refresh, export or import concepts."),
+    "classify": ("classify", "Name each photo's concept, or none."),
+    "tag": ("tag", "Show every concept that each photo matches; write sidecars."),
+    "serve": ("serve", "Open the web page."),
+    "embed": ("embed", "Write the photos' vectors to a NumPy file."),
+    "glimpse": ("app", "Classify large images from a few regions of each."),
+    "evaluate": ("app", "Run one of the papers' experiments on a data folder."),
+    "status": ("status", "Show what the library holds, and what was skipped."),
+    "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"suchlike.cli.{cmd_name}")
+        command: click.Command = getattr(module, COMMANDS[cmd_name][0])
+        add_shared_options(command)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guess = "".join(
+                f" Did you mean '{n}'?" for n in get_close_matches(args[0], COMMANDS, 1)
+            )
+            ctx.fail(f"No such command '{args[0]}'.{guess}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # These are caught here because Click, further out, would end both with status 1.
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            notice("Stopped. Photos indexed so far are kept, and the same command resumes.")
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+            _drop_output()
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="suchlike %(version)s")
+def app() -> None:
+    """Show it a few photos and it finds the rest.
+
+    \b
+      suchlike find kayak1.jpg kayak2.jpg kayak3.jpg --in ~/Pictures
+
+    No photo leaves this machine. Every command explains itself with --help.
+    """
+
+
+add_shared_options(app)
+
+
+def run(arguments: list[str] | None) -> int:
+    """Run one command. 0 is done, 1 failed, 2 a wrong call, and 130 stopped by Ctrl-C."""
+    try:
+        with showing_notices():
+            return int(app.main(arguments, "suchlike", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        notice("Error: " + error.format_message().replace("\n\t", " "))
+        if isinstance(error, click.UsageError):
+            notice(f"Try '{error.ctx.command_path if error.ctx else 'suchlike'} --help'.")
+        return error.exit_code
+    except click.Abort:
+        return INTERRUPTED
+    except SuchlikeError as error:
+        notice(f"Error: {error}")
+    except MemoryError:
+        notice("Error: Out of memory. Fewer --threads need less.")
+    except OSError as error:
+        name = error.filename
+        where = f"{os.fsdecode(name)}: " if isinstance(name, str | bytes | os.PathLike) else ""
+        notice(f"Error: {where}{error.strerror or error}.")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+    return 1
+
+
+def _drop_output() -> None:
+    """Python flushes standard output once more as it exits, and would complain again."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())

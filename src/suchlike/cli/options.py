@@ -1,0 +1,192 @@
+"""The options and argument types that several commands share."""
+
+import math
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from suchlike.cli.output import Form, default_form
+from suchlike.errors import InputError
+
+if TYPE_CHECKING:
+    from suchlike import Library
+    from suchlike.library.records import Normalisation
+
+_SHARED = "suchlike.shared"
+
+
+class Shared(NamedTuple):
+    """The options that every command takes, before or after its name."""
+
+    library: Path | None = None
+    threads: int | None = None
+    device: str = "cpu"
+    model_folder: Path | None = None
+
+
+def shared() -> Shared:
+    """What the user gave for them in the running command."""
+    return Shared(**click.get_current_context().meta.get(_SHARED, {}))
+
+
+def open_library(
+    encoder: str | None = None, normalisation: "Normalisation | None" = None
+) -> "Library":
+    """The library that the running command was pointed at. Use it in a `with` block."""
+    from suchlike import Library
+
+    given = shared()
+    return Library(
+        given.library,
+        encoder=encoder,
+        normalisation=normalisation,
+        model_folder=given.model_folder,
+        device=given.device,
+        threads=given.threads,
+    )
+
+
+def add_shared_options(command: click.Command) -> None:
+    """Give `command`, and all commands under it, the options in `Shared`."""
+    present = {name for parameter in command.params for name in parameter.opts}
+    for name, metavar, kind, text in (
+        ("--library", "FOLDER", PATH, "The library. Default: $SUCHLIKE_LIBRARY, or your own."),
+        ("--threads", "N", click.IntRange(min=1), "Use at most N cores."),
+        ("--device", "NAME", str, "Where the model runs: cpu (the default), cuda or cuda:N."),
+        ("--model-folder", "FOLDER", PATH, "Read the weights from here; download nothing."),
+    ):
+        if name not in present:
+            option = click.Option(
+                [name], type=kind, metavar=metavar, help=text, expose_value=False, callback=_keep
+            )
+            command.params.append(option)
+    if isinstance(command, click.Group):
+        for child in command.commands.values():
+            add_shared_options(child)
+
+
+def _keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
+    if value is not None:
+        context.meta.setdefault(_SHARED, {})[parameter.name] = value
+
+
+def at_most_one(**given: object) -> None:
+    """Refuse a call that gives two of these options. `copy_to` stands for --copy-to."""
+    names = [
+        "--" + name.strip("_").replace("_", "-")
+        for name, value in given.items()
+        if value is not None and value is not False and value != ()
+    ]
+    if len(names) > 1:
+        raise click.UsageError(f"{names[0]} and {names[1]} cannot be used together.")
+
+
+def output_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add --json, --csv and -0 to a command, which receives the choice as `form`."""
+
+    @click.option("--json", is_flag=True, help="Print one JSON object a line.")
+    @click.option("--csv", is_flag=True, help="Print a table for spreadsheets.")
+    @click.option("-0", "--null", is_flag=True, help="End each line with NUL, for xargs -0.")
+    @wraps(function)
+    def command(*arguments: Any, json: bool, csv: bool, null: bool, **options: Any) -> None:
+        at_most_one(json=json, csv=csv, null=null)
+        form: Form = "json" if json else "csv" if csv else "null" if null else default_form()
+        function(*arguments, form=form, **options)
+
+    return command
+
+
+def encoder_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add --encoder and --normalisation to a command that may make the library."""
+    function = click.option(
+        "--normalisation",
+        type=NORMALISATION,
+        help="For a new library: how vectors are scaled. Default: l2.",
+    )(function)
+    return click.option("--encoder", metavar="NAME", help=f"For a new library: {ENCODER_NAMES}.")(
+        function
+    )
+
+
+class _Path(click.Path):
+    """A path that is not looked at: a missing file is a failure (1), not a wrong call (2)."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if value == "":  # An unset shell variable must not come to mean this folder.
+            self.fail("The path is empty.", param, ctx)
+        return Path(os.path.expanduser(value))
+
+
+class _OutFile(_Path):
+    """A file to write. It is checked at once, so that no long work is done in vain."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = super().convert(value, param, ctx)
+        if os.path.isdir(path) or str(value).endswith(os.sep):
+            raise InputError(f"Cannot write {value}: it is a folder. Give a file's name.")
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise InputError(f"Cannot write {path}: it is read-only.")
+        if os.path.isfile(path) or not os.path.exists(path):
+            _check_folder(path, Path(os.path.realpath(path)).parent)
+        return path
+
+
+class _OutFolder(_Path):
+    """A folder to write into, which need not exist yet. It is checked at once, but not made."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = super().convert(value, param, ctx)
+        whole = path.absolute()
+        _check_folder(path, next(p for p in (whole, *whole.parents) if os.path.lexists(p)))
+        return path
+
+
+def _check_folder(target: Path, folder: Path) -> None:
+    if not os.path.lexists(folder):
+        raise InputError(f"Cannot write {target}: the folder {folder} does not exist.")
+    if not os.path.isdir(folder):
+        raise InputError(f"Cannot write {target}: {folder} is not a folder.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write {target}: the folder {folder} is read-only.")
+
+
+class Number(click.FloatRange):
+    """A number in a range. Click's own lets "nan" and "inf" through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def _zoom(text: str) -> int | str:
+    if text != "all" and not text.isdecimal():
+        raise click.BadParameter(f"'{text}' is neither a number of regions nor 'all'.")
+    return text if text == "all" else int(text)
+
+
+PATH = _Path()
+OUT_FILE = _OutFile(dir_okay=False)
+OUT_FOLDER = _OutFolder(file_okay=False)
+NORMALISATION = click.Choice(["l2", "l1", "none"])
+ENCODER_NAMES = (
+    "dinov2-small (the default), dinov2-base, resnet-50, resnet-50-outputs, hog, or a FILE.onnx"
+)
+
+zoom_option = click.option(
+    "--zoom",
+    type=_zoom,
+    metavar="B|all",
+    help="Look closer, at B regions of each photo, for small things. 0 turns a concept's off.",
+)
+strictness_option = click.option(
+    "--strictness",
+    type=Number(-1, 1),
+    metavar="S",
+    help="Move the cut-off: toward 1 for fewer mistakes, toward -1 for fewer misses.",
+)

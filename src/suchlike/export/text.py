@@ -1,0 +1,37 @@
+"""Names as text that can be shown anywhere, whatever bytes they hold."""
+
+import os
+import re
+
+# Controls, line separators, marks that reorder a line, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def printable(name: str | os.PathLike[str]) -> str:
+    r"""`name` on one line, with backslash escapes for all that a terminal would act on.
+
+    >>> print(printable("two\nlines\x1b[31m"))
+    two\nlines\x1b[31m
+    """
+    text = os.fspath(name)
+    return text if text.isprintable() else _UNPRINTABLE.sub(_escape, text)
+
+
+def encodable(text: str) -> str:
+    """`text` with backslash escapes for the bytes of a file name that are not UTF-8."""
+    return text if text.isascii() else _SURROGATE.sub(_escape, text)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 photo" or "1,200 photos"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _escape(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    if 0xDC80 <= code <= 0xDCFF:  # Python's stand-in for a byte that could not be decoded.
+        return f"\\x{code - 0xDC00:02x}"
+    return found[0].encode("unicode_escape").decode()
