@@ -1,0 +1,138 @@
+"""The encoders that can be chosen by name. Importing this loads no model and no runtime."""
+
+import importlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from suchlike.encoders.devices import Device
+from suchlike.encoders.info import EncoderInfo, Weights
+from suchlike.errors import InputError
+from suchlike.photos.geometry import Sizing
+
+if TYPE_CHECKING:
+    from suchlike.encoders.network import Network
+    from suchlike.encoders.protocol import Encoder
+
+__all__ = ["DEFAULT", "NAMES", "EncoderInfo", "describe", "load_encoder", "precision_in_use"]
+
+DEFAULT = "dinov2-small"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All there is to know about one built-in encoder."""
+
+    info: EncoderInfo
+    weights: Weights | None = None
+    module: str = ""  # The module of this package whose NETWORK turns the weights into an encoder.
+
+    @property
+    def network(self) -> "Network":
+        return cast("Network", importlib.import_module(f"suchlike.encoders.{self.module}").NETWORK)
+
+
+def _dinov2(name: str, dimensions: int, weights: Weights) -> Entry:
+    sizing = Sizing(168, 168, keep_aspect=True, multiple=14)
+    kind = f"{name}-{weights.revision[:8]}-p144-v1"
+    return Entry(EncoderInfo(name, kind, dimensions, sizing, 14), weights, "dinov2")
+
+
+def _resnet(name: str, dimensions: int) -> Entry:
+    weights = Weights(
+        "microsoft/resnet-50",
+        revision="34c2154c194f829b11125337b98c8f5f9965ff19",
+        sha256="9c6061af1f450bb0847e529fd742aa5066017be379c71bbf5546b198e5b13a1e",
+        size=102_482_854,
+    )
+    kind = f"{name}-{weights.revision[:8]}-224px-v1"
+    return Entry(EncoderInfo(name, kind, dimensions, Sizing(224, 224), None), weights, "resnet")
+
+
+# Libraries and concept files store these kinds, so a change to the vectors needs a new one.
+ENTRIES = {
+    entry.info.name: entry
+    for entry in (
+        _dinov2(
+            "dinov2-small",
+            384,
+            Weights(
+                "facebook/dinov2-small",
+                revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+                sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+                size=88_249_960,
+            ),
+        ),
+        _dinov2(
+            "dinov2-base",
+            768,
+            Weights(
+                "facebook/dinov2-base",
+                revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
+                sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
+                size=346_345_912,
+            ),
+        ),
+        _resnet("resnet-50", 2048),
+        _resnet("resnet-50-outputs", 1000),
+        Entry(EncoderInfo("hog", "hog-128px-v1", 1764, Sizing(128, 128), None)),
+    )
+}
+NAMES = tuple(ENTRIES)
+
+
+def describe(name: str) -> EncoderInfo:
+    """What the encoder of this name, or in this ONNX file, takes and gives."""
+    if _is_file(name):
+        from suchlike.encoders.onnx_file import OnnxFileEncoder
+
+        return OnnxFileEncoder(Path(name), Device()).info
+    return _entry(name).info
+
+
+def load_encoder(
+    name: str = DEFAULT, *, model_folder: Path | None = None, device: str = "cpu"
+) -> "Encoder":
+    """An encoder that uses one core for each call. Its first use fetches and builds its model."""
+    where = Device.parse(device)
+    if _is_file(name):
+        from suchlike.encoders.onnx_file import OnnxFileEncoder
+
+        return OnnxFileEncoder(Path(name), where)
+    entry = _entry(name)
+    if entry.weights is None:
+        from suchlike.encoders.hog import HogEncoder
+
+        return HogEncoder(entry.info, where)
+    from suchlike.encoders.cache import load_cached
+
+    folder = model_folder or os.environ.get("SUCHLIKE_MODEL_FOLDER")
+    weights_folder = Path(folder).expanduser() if folder else None
+    return load_cached(entry.info, entry.network, entry.weights, weights_folder, where)
+
+
+def precision_in_use(name: str, device: str = "cpu") -> str | None:
+    """The precision chosen for this machine, or None if none has been."""
+    where = Device.parse(device)
+    if _is_file(name):
+        return None
+    entry = _entry(name)
+    if entry.weights is None:
+        return "float32"
+    from suchlike.encoders.cache import cached_precision
+
+    return cached_precision(entry.info, entry.network, where)
+
+
+def _is_file(name: str) -> bool:
+    return name.lower().endswith(".onnx")
+
+
+def _entry(name: str) -> Entry:
+    if name not in ENTRIES:
+        raise InputError(
+            f"There is no encoder named {name!r}. "
+            f"Choose {', '.join(NAMES)}, or a file whose name ends in .onnx."
+        )
+    return ENTRIES[name]

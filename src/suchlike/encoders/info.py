@@ -1,0 +1,26 @@
+"""What is known about an encoder before it is loaded."""
+
+from dataclasses import dataclass
+
+from suchlike.photos.geometry import Sizing
+
+
+@dataclass(frozen=True)
+class EncoderInfo:
+    """What an encoder takes and gives. The name of a user's ONNX file is its absolute path."""
+
+    name: str
+    kind: str
+    dimensions: int
+    sizing: Sizing
+    patch_size: int | None
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The file `model.safetensors` in one revision of a Hugging Face repository."""
+
+    repository: str
+    revision: str
+    sha256: str
+    size: int

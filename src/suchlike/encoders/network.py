@@ -1,0 +1,33 @@
+"""What a family of pretrained models provides, so that it can be built, checked and cached."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.encoders.devices import Device
+from suchlike.encoders.info import EncoderInfo
+from suchlike.encoders.protocol import Encoder
+
+Precision: TypeAlias = Literal["float32", "float16", "int8", "int8-reduced"]
+Tensors: TypeAlias = Callable[[str], NDArray[np.float32]]
+
+# All the built-in models were trained on pixels standardised with ImageNet's statistics.
+PIXEL_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
+PIXEL_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
+
+
+@dataclass(frozen=True)
+class Network:
+    """`write` puts a model's files in a folder, and `open` makes an encoder of them."""
+
+    version: int  # Raise it with any change to the files, so that cached ones are built again.
+    cpu_precisions: tuple[Precision, ...]  # Those faster than float32, fastest first.
+    write: Callable[[Path, EncoderInfo, Tensors, Precision], None]
+    open: Callable[[Path, EncoderInfo, Device], Encoder]
+
+    def candidates(self, device: Device) -> tuple[Precision, ...]:
+        return self.cpu_precisions if device.gpu is None else ("float16",)
