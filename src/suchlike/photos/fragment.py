@@ -1,0 +1,85 @@
+"""Parts of photos as users name them: `dog.jpg#xywh=160,120,320,240` (W3C Media Fragments)."""
+
+import os
+import re
+from pathlib import Path
+
+from suchlike.errors import InputError
+from suchlike.photos.geometry import Box
+
+MIN_BOX_SIDE = 4
+
+_MARK = "#xywh="
+_NUMBERS = re.compile(
+    r"(?:(pixel|percent):)?" + ",".join([r" *(-?\d{1,9}(?:\.\d+)?) *"] * 4), re.ASCII
+)
+
+
+def parse_fragment(text: str) -> tuple[Path, Box | None]:
+    """The photo and the box that `text` names. A file that has that very name wins.
+
+    A box in percent is turned into pixels here, for which the photo is opened.
+
+    >>> parse_fragment("dog.jpg#xywh=160,120,320,240")[1]
+    Box(x=160, y=120, width=320, height=240)
+    """
+    name, mark, numbers = text.rpartition(_MARK)
+    if not mark or os.path.lexists(os.path.expanduser(text)):
+        return Path(text), None
+    match = _NUMBERS.fullmatch(numbers)
+    if not match or not name:
+        raise InputError(
+            f"{text}: no such file, and not a part of one either. Write the box as "
+            f"photo.jpg{_MARK}X,Y,WIDTH,HEIGHT in pixels, or with percent: before the numbers."
+        )
+    x, y, width, height = (float(number) for number in match.groups()[1:])
+    across = down = 1.0
+    if match[1] == "percent":
+        from suchlike.photos.pool import DecoderPool
+
+        with DecoderPool(1) as decoders, decoders.open(Path(os.path.expanduser(name))) as photo:
+            across, down = photo.width / 100, photo.height / 100
+    left, top = round(x * across), round(y * down)
+    right, bottom = round((x + width) * across), round((y + height) * down)
+    return Path(name), Box(left, top, right - left, bottom - top)
+
+
+def check_box(path: str | os.PathLike[str], box: Box, width: int, height: int) -> Box:
+    """The part of `box` inside a photo of this size, if that is enough to search with."""
+    subject = f"{os.fspath(path)}: the box {','.join(map(str, box))}"
+    if box.width <= 0 or box.height <= 0:
+        raise InputError(f"{subject} is empty. Its numbers are x, y, width and height.")
+    inside = clip_box(box, width, height)
+    if inside is None:
+        raise InputError(f"{subject} lies outside the photo, which is {width} x {height} pixels.")
+    if inside.width < min(MIN_BOX_SIDE, width) or inside.height < min(MIN_BOX_SIDE, height):
+        raise InputError(
+            f"{subject} covers only {inside.width} x {inside.height} pixels of the photo. "
+            f"Make it at least {MIN_BOX_SIDE} pixels each way."
+        )
+    return inside
+
+
+def clip_box(box: Box, width: int, height: int) -> Box | None:
+    """The part of `box` inside a photo of this size, if any."""
+    left, top = max(0, int(box.x)), max(0, int(box.y))
+    right, bottom = min(width, int(box.right)), min(height, int(box.bottom))
+    return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
+
+
+def enclosing_square(box: Box, width: int, height: int) -> Box:
+    """The smallest square around `box`, moved to lie in the photo, and cut only where it must be.
+
+    >>> enclosing_square(Box(0, 10, 20, 60), 100, 100)
+    Box(x=0, y=10, width=60, height=60)
+    """
+    side = max(box.width, box.height)
+    return box_around(box, side, side, width, height)
+
+
+def box_around(box: Box, across: int, down: int, width: int, height: int) -> Box:
+    """A box of `across` by `down`, as nearly centred on `box` as the photo's edges allow."""
+    across, down = min(across, width), min(down, height)
+    x = min(max(0, box.x - (across - box.width) // 2), width - across)
+    y = min(max(0, box.y - (down - box.height) // 2), height - down)
+    return Box(x, y, across, down)

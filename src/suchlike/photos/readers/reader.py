@@ -1,0 +1,74 @@
+"""What the readers of all formats share."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import IO
+
+from PIL import Image, ImageFile
+
+from suchlike.photos.formats import check_pixel_count
+from suchlike.photos.geometry import Box
+from suchlike.photos.layer import Layer, turned
+from suchlike.photos.metadata import exif_of, orientation_of, time_taken
+
+
+class Reader:
+    """A photo whose header has been read. Each resolution is decoded once, when first needed."""
+
+    def __init__(self, upright_size: tuple[int, int], taken: datetime | None) -> None:
+        check_pixel_count(*upright_size)
+        self.width, self.height = upright_size
+        self.taken = taken
+        self._layers: dict[int, Layer] = {}
+
+    def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
+        level = self.level_for(min(region.width / size[0], region.height / size[1]))
+        if level not in self._layers:
+            self._layers[level] = self.decode(level)
+        return self._layers[level].render(region, (self.width, self.height), size)
+
+    def level_for(self, shrink: float) -> int:
+        """The cheapest way to decode that is at most `shrink` times smaller than the photo.
+
+        Level 1 is the full size. The others mean what each reader likes.
+        """
+        return 1
+
+    def decode(self, level: int) -> Layer:
+        raise NotImplementedError
+
+
+class PillowReader(Reader):
+    """A format that Pillow decodes. Of several frames or pages, the first is the photo."""
+
+    def __init__(self, file: IO[bytes], plugin: Callable[[IO[bytes]], ImageFile.ImageFile]) -> None:
+        self.file = file
+        self._plugin = plugin
+        self.header = self.open()
+        self._unused = True
+        self.exif = self.read_exif()
+        self.orientation = orientation_of(self.exif)
+        self.profile: bytes | None = self.header.info.get("icc_profile") or self.named_profile()
+        super().__init__(self.upright_size(), time_taken(self.exif, self.header.info))
+
+    def open(self) -> ImageFile.ImageFile:
+        self.file.seek(0)
+        return self._plugin(self.file)
+
+    def undecoded(self) -> ImageFile.ImageFile:
+        """A picture to decode. Pillow decodes each only once, and at one size."""
+        unused, self._unused = self._unused, False
+        return self.header if unused else self.open()
+
+    def read_exif(self) -> Image.Exif:
+        return exif_of(self.header)
+
+    def named_profile(self) -> bytes | None:
+        """The profile of a colour space that the file names without embedding it."""
+        return None
+
+    def upright_size(self) -> tuple[int, int]:
+        return turned(self.header.size, self.orientation)
+
+    def decode(self, level: int) -> Layer:
+        return Layer(self.undecoded(), self.orientation, self.profile)
