@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from suchlike.atomic import replacing
 from suchlike.errors import InputError
 from suchlike.export.tables import write_csv
+from suchlike.export.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -67,11 +68,6 @@ class Line(NamedTuple):
     dashed: bool = False
 
 
-def printable(text: str) -> str:
-    """`text` with control characters, and a file name's undecodable bytes, made visible."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def spread(values: ArrayLike) -> tuple[float, float]:
     """The mean and the sample standard deviation, which is 0 for a single value."""
     array = np.asarray(values, dtype=float)
@@ -98,7 +94,7 @@ def write_table(path: Path, table: Table) -> None:
     text = io.StringIO(newline="")
     write_csv(text, table.columns, rows)
     with replacing(path, durable=False) as file:
-        file.write(text.getvalue().encode(errors="backslashreplace"))
+        file.write(text.getvalue().encode())
 
 
 @contextmanager

@@ -1,0 +1,109 @@
+"""The studies' vectors: computed once, and kept on disk by kind and content."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.cores import usable_cores
+from suchlike.encoders.catalogue import describe, load_encoder
+from suchlike.encoders.files import encode_files
+from suchlike.encoders.protocol import Encoder
+from suchlike.errors import PhotoError
+from suchlike.photos.geometry import Box
+from suchlike.photos.pool import DecoderPool
+from suchlike.progress import OnProgress, Progress, silent
+from suchlike.studies.vector_cache import VectorCache
+
+SIFT = "sift"
+VOCABULARY_PHOTOS = 200
+SAVE_EVERY = 2.0  # Seconds: the most work that a killed run loses.
+
+
+class Vectors(NamedTuple):
+    """One row for each photo, not normalised. A row in `errors` holds zeros."""
+
+    values: NDArray[np.float32]
+    errors: dict[int, PhotoError]
+
+    @property
+    def readable(self) -> NDArray[np.bool_]:
+        return ~np.isin(np.arange(len(self.values)), list(self.errors))
+
+
+class VectorSource:
+    """Encodes photos, unless an earlier run did. Use it in a `with` block."""
+
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
+        model_folder: Path | None = None,
+        progress: OnProgress = silent,
+    ) -> None:
+        self.progress = progress
+        self._threads = usable_cores(threads)
+        self._device, self._model_folder = device, model_folder
+        self._cache = VectorCache()
+        self.decoders = DecoderPool(self._threads)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.decoders.close()
+        self._cache.close()
+
+    def vectors(
+        self, encoder: str | Encoder, paths: Sequence[Path], boxes: Sequence[Box] | None = None
+    ) -> Vectors:
+        """The vectors of whole photos, or of a box in each. No model is loaded needlessly."""
+        info = describe(encoder) if isinstance(encoder, str) else encoder
+        items = list(zip(paths, boxes or [None] * len(paths), strict=True))
+        found = Vectors(np.zeros((len(items), info.dimensions), np.float32), {})
+        missing = []
+        for row, (path, box) in enumerate(items):
+            vector = self._cache.vector(info.kind, self._cache.digest(path), box)
+            if vector is None:
+                missing.append(row)
+            else:
+                found.values[row] = vector
+        if not missing:
+            return found
+        stage = f"Encoding with {Path(encoder).name}" if isinstance(encoder, str) else "Encoding"
+        if isinstance(encoder, str):
+            encoder = load_encoder(encoder, model_folder=self._model_folder, device=self._device)
+        moved = set() if boxes else self._cache.digests(info.kind)
+        wanted = (items[row] for row in missing)
+        results = encode_files(encoder, self.decoders, wanted, self._threads, moved.__contains__)
+        saved = time.monotonic()
+        with closing(results):
+            try:
+                for done, (row, result) in enumerate(zip(missing, results, strict=True), 1):
+                    if result.error:
+                        found.errors[row] = result.error
+                    else:
+                        found.values[row] = self._cache.add(info.kind, result)
+                    if time.monotonic() > saved + SAVE_EVERY:
+                        self._cache.save()
+                        saved = time.monotonic()
+                    self.progress(Progress(stage, done, len(missing)))
+            finally:
+                self._cache.save()
+        return found
+
+    def learn_sift(self, paths: Sequence[Path]) -> Encoder:
+        """Dense SIFT with a vocabulary learned, without labels, from a sample of `paths`."""
+        from suchlike.encoders.sift_words import SiftEncoder
+
+        pictures = []
+        for path in paths[:: -(-len(paths) // VOCABULARY_PHOTOS)]:
+            self.progress(Progress("Learning a SIFT vocabulary", 0, None))
+            with suppress(PhotoError), self.decoders.open(path) as photo:
+                pictures.append(photo.pixels(SiftEncoder.sizing))
+        return SiftEncoder.learn(pictures)
