@@ -7,8 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from PIL import Image
-
-_ORIENTATION, _MODIFIED, _EXIF_DIRECTORY, _ORIGINAL, _DIGITISED = 274, 306, 34665, 36867, 36868
+from PIL.ExifTags import IFD, Base
 
 _TIME = re.compile(r"\s*(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _XMP_TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate", "xap:CreateDate")
@@ -21,10 +20,9 @@ def exif_of(picture: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def details_of(exif: Image.Exif) -> Mapping[int, Any]:
-    """The tags that describe the exposure."""
+def directory_of(exif: Image.Exif, number: int) -> Mapping[int, Any]:
     try:
-        return exif.get_ifd(_EXIF_DIRECTORY)
+        return exif.get_ifd(number)
     except Exception:
         return {}
 
@@ -38,7 +36,7 @@ def tag(tags: Mapping[int, Any], number: int) -> Any:
 
 def orientation_of(exif: Image.Exif) -> int:
     """From 1 to 8. Any other value in the file means upright."""
-    value = tag(exif, _ORIENTATION)
+    value = tag(exif, Base.Orientation)
     return int(value) if value in range(1, 9) else 1
 
 
@@ -54,16 +52,16 @@ def time_taken(exif: Image.Exif, info: Mapping[Any, Any]) -> datetime | None:
 
 
 def _recorded_times(exif: Image.Exif, info: Mapping[Any, Any]) -> Iterator[object]:
-    details = details_of(exif)
-    yield tag(details, _ORIGINAL)
-    yield tag(exif, _ORIGINAL)
-    yield tag(details, _DIGITISED)
+    details = directory_of(exif, IFD.Exif)
+    yield tag(details, Base.DateTimeOriginal)
+    yield tag(exif, Base.DateTimeOriginal)
+    yield tag(details, Base.DateTimeDigitized)
     xmp = _text(info.get("xmp"))
     for name in _XMP_TIMES:
         if match := re.search(name + r"""\s*(?:=\s*["']|>)([^"'<]*)""", xmp):
             yield match[1]
     yield info.get("Creation Time")
-    yield tag(exif, _MODIFIED)
+    yield tag(exif, Base.DateTime)
 
 
 def _text(value: object) -> str:

@@ -13,21 +13,21 @@ def open_reader(file: IO[bytes], format: str) -> Reader:
 
             return JpegReader(file)
         case "PNG":
-            from PIL.PngImagePlugin import PngImageFile
+            from suchlike.photos.readers.png import PngReader
 
-            return PillowReader(file, PngImageFile)
+            return PngReader(file)
         case "HEIC":
-            from pillow_heif import HeifImageFile
+            from suchlike.photos.readers.heic import HeicReader
 
-            return PillowReader(file, HeifImageFile)
+            return HeicReader(file)
         case "AVIF":
-            from PIL.AvifImagePlugin import AvifImageFile
+            from suchlike.photos.readers.avif import AvifReader
 
-            return PillowReader(file, AvifImageFile)
+            return AvifReader(file)
         case "TIFF" | "RAW":
-            from suchlike.photos.readers.tiff import TiffReader
+            from suchlike.photos.readers.tiff import open_tiff_or_raw
 
-            return TiffReader(file)
+            return open_tiff_or_raw(file, named_raw=format == "RAW")
         case "WebP":
             from PIL.WebPImagePlugin import WebPImageFile
 

@@ -1,21 +1,130 @@
 """JPEG, decoded at a half, a quarter or an eighth of its size where that is enough."""
 
+import contextlib
+import io
+from functools import cached_property
 from typing import IO
 
+from PIL import Image, ImageChops, ImageFile, ImageStat
+from PIL.ExifTags import IFD, Base, Interop
 from PIL.JpegImagePlugin import JpegImageFile
 
+from suchlike.photos.formats import Unreadable
 from suchlike.photos.layer import Layer
-from suchlike.photos.readers.reader import PillowReader
+from suchlike.photos.metadata import directory_of, tag
+from suchlike.photos.profiles import adobe_rgb
+from suchlike.photos.readers.reader import Level, PillowReader
+
+_END = b"\xff\xd9"
+# A preview is compressed hard, so it must be this much larger than what is asked for.
+_PREVIEW_MARGIN = 1.5
+# Below this size, checking a preview costs as much as it saves.
+_PREVIEW_FROM_PIXELS = 3_000_000
+
+
+def reduction_for(shrink: float) -> int:
+    """The most that the decoder itself can shrink by, up to `shrink`."""
+    return next((reduction for reduction in (8, 4, 2) if reduction <= shrink), 1)
+
+
+def reduce_decoding(picture: ImageFile.ImageFile, reduction: int) -> tuple[float, float] | None:
+    """Have an undecoded JPEG come out smaller. Returns the exact size that the photo then has."""
+    size = (max(1, picture.width // reduction), max(1, picture.height // reduction))
+    draft = picture.draft(None, size)
+    return draft[1][2:] if draft else None
+
+
+def same_shape(first: tuple[int, int], second: tuple[int, int], tolerance: float = 0.02) -> bool:
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < tolerance
 
 
 class JpegReader(PillowReader):
+    """Of a multi-picture file or a motion photo, only the first picture counts."""
+
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, JpegImageFile)
+        self._stored_size = self.header.size
 
-    def level_for(self, shrink: float) -> int:
-        return next((scale for scale in (8, 4, 2) if scale <= shrink), 1)
+    def named_profile(self) -> bytes | None:
+        # How cameras mark Adobe RGB, by the DCF standard.
+        if tag(directory_of(self.exif, IFD.Exif), Base.ColorSpace) != 0xFFFF:
+            return None
+        index = tag(directory_of(self.exif, IFD.Interop), Interop.InteropIndex)
+        return adobe_rgb() if index == "R03" else None
 
-    def decode(self, level: int) -> Layer:
-        picture = self.undecoded()
-        draft = picture.draft(None, (picture.width // level, picture.height // level))
-        return Layer(picture, self.orientation, self.profile, draft[1][2:] if draft else None)
+    def level_for(self, shrink: float) -> Level:
+        if self.width * self.height >= _PREVIEW_FROM_PIXELS and self._thumbnail:
+            enough = self._thumbnail.width >= _PREVIEW_MARGIN * self._stored_size[0] / shrink
+            if enough and self._thumbnail_is_true:
+                return Level(preview=True)
+        return Level(reduction_for(shrink))
+
+    def decode(self, level: Level) -> Layer:
+        if level.preview:
+            assert self._thumbnail
+            return Layer(self._thumbnail, self.orientation, self.profile)
+        # A copy that was interrupted may end in zeros, which would decode as noise.
+        self.file.seek(-16, io.SEEK_END)
+        if any(self.file.read()):
+            with contextlib.suppress(OSError):
+                picture = self.undecoded()
+                extent = reduce_decoding(picture, level.reduction)
+                return Layer(picture, self.orientation, self.profile, extent)
+        return self._decode_remains(level.reduction)
+
+    def _decode_remains(self, reduction: int) -> Layer:
+        self.file.seek(0)
+        data = self.file.read().rstrip(b"\0")
+        picture = JpegImageFile(io.BytesIO(data + _END))
+        extent = reduce_decoding(picture, reduction)
+        rows = picture.height if data.endswith(_END) else _rows_present(picture)
+        if rows < picture.height / 2:
+            raise Unreadable(f"cut off: only {rows / picture.height:.0%} of the picture is there")
+        return Layer(picture, self.orientation, self.profile, extent)
+
+    @cached_property
+    def _thumbnail(self) -> JpegImageFile | None:
+        """The undecoded EXIF thumbnail, if it has the photo's shape."""
+        tags = directory_of(self.exif, IFD.IFD1)
+        with contextlib.suppress(Exception):  # A bad thumbnail is no fault of the photo's.
+            start = len(b"Exif\0\0") + tags[Base.JpegIFOffset]
+            data = self.header.info["exif"][start : start + tags[Base.JpegIFByteCount]]
+            thumbnail = JpegImageFile(io.BytesIO(data))
+            if same_shape(thumbnail.size, self._stored_size) and max(thumbnail.size) <= 1024:
+                return thumbnail
+        return None
+
+    @cached_property
+    def _thumbnail_is_true(self) -> bool:
+        """Editors leave old thumbnails behind, so compare it with the top of the photo itself."""
+        assert self._thumbnail
+        length = self.file.seek(0, io.SEEK_END)
+        with contextlib.suppress(Exception):
+            if "progressive" not in self.header.info:
+                self.file.seek(0)
+                top = JpegImageFile(io.BytesIO(self.file.read(length // 6) + _END))
+                reduce_decoding(top, 8)
+                return _begins_alike(self._thumbnail, top, _rows_present(top) / top.height)
+        return False
+
+
+def _rows_present(picture: Image.Image) -> int:
+    """The rows above the plain grey with which the decoder fills in for missing data."""
+    marks = [0 if value in (127, 128) else 255 for value in range(256)]
+    present = picture.point(marks * len(picture.getbands())).getbbox(alpha_only=False)
+    return present[3] if present else 0
+
+
+def _begins_alike(first: Image.Image, second: Image.Image, share: float) -> bool:
+    """Whether the top `share` of two pictures agrees, and has enough detail for that to count."""
+    rows = int(48 * share) - 1
+    if rows < 2:
+        return False
+    one, other = (
+        picture.resize(
+            (64, rows), Image.Resampling.BOX, (0, 0, picture.width, picture.height * rows / 48)
+        ).convert("RGB")
+        for picture in (first, second)
+    )
+    difference = max(ImageStat.Stat(ImageChops.difference(one, other)).rms)
+    return difference < min(6, 0.2 * max(ImageStat.Stat(one).stddev))

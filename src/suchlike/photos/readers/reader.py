@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import IO
+from typing import IO, NamedTuple
 
 from PIL import Image, ImageFile
 
@@ -12,6 +12,13 @@ from suchlike.photos.layer import Layer, turned
 from suchlike.photos.metadata import exif_of, orientation_of, time_taken
 
 
+class Level(NamedTuple):
+    """One way to decode a photo."""
+
+    reduction: int = 1
+    preview: bool = False  # From a smaller copy in the file, where that can be trusted.
+
+
 class Reader:
     """A photo whose header has been read. Each resolution is decoded once, when first needed."""
 
@@ -19,22 +26,22 @@ class Reader:
         check_pixel_count(*upright_size)
         self.width, self.height = upright_size
         self.taken = taken
-        self._layers: dict[int, Layer] = {}
+        self._layers: dict[Level, Layer] = {}
 
     def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
         level = self.level_for(min(region.width / size[0], region.height / size[1]))
+        return self.layer(level).render(region, (self.width, self.height), size)
+
+    def layer(self, level: Level) -> Layer:
         if level not in self._layers:
             self._layers[level] = self.decode(level)
-        return self._layers[level].render(region, (self.width, self.height), size)
+        return self._layers[level]
 
-    def level_for(self, shrink: float) -> int:
-        """The cheapest way to decode that is at most `shrink` times smaller than the photo.
+    def level_for(self, shrink: float) -> Level:
+        """The cheapest way to decode that is at most `shrink` times smaller than the photo."""
+        return Level()
 
-        Level 1 is the full size. The others mean what each reader likes.
-        """
-        return 1
-
-    def decode(self, level: int) -> Layer:
+    def decode(self, level: Level) -> Layer:
         raise NotImplementedError
 
 
@@ -70,5 +77,5 @@ class PillowReader(Reader):
     def upright_size(self) -> tuple[int, int]:
         return turned(self.header.size, self.orientation)
 
-    def decode(self, level: int) -> Layer:
+    def decode(self, level: Level) -> Layer:
         return Layer(self.undecoded(), self.orientation, self.profile)

@@ -1,0 +1,45 @@
+"""With the real model, a picture's vector does not depend on its container."""
+
+import numpy as np
+import pytest
+from photos.samples import BT2020, dng, encoded, exif, exif_with_thumbnail, in_space, stored
+from PIL import Image
+
+from suchlike.encoders.catalogue import load_encoder
+from suchlike.photos.formats import raw_available
+from suchlike.photos.profiles import coded_profile
+
+
+@pytest.mark.model
+def test_twins_have_a_cosine_above_095(decoders, write, data, require):
+    require(raw_available(), "rawpy is not installed")
+    encoder = load_encoder()
+    camera = data / "formats/cameras/iphone_hdr_NO.jpg"
+    large = Image.open(camera).convert("RGB").crop((0, 0, 3264, 2448))
+    plain = large.resize((640, 480))
+    grey = plain.convert("L")
+    whole = encoded(plain, quality=90)
+    twins = {
+        "reduced decode": (plain, camera.read_bytes()),
+        "thumbnail": (plain, encoded(large, exif=exif_with_thumbnail(large.resize((512, 384))))),
+        "cmyk": (plain, encoded(plain.convert("CMYK"), quality=90)),
+        "cut off": (plain, whole[: len(whole) * 95 // 100]),
+        "palette": (plain, encoded(plain, "GIF")),
+        "wide": (plain, encoded(in_space(plain, BT2020), "TIFF", icc_profile=coded_profile(9, 13))),
+        "16 bits": (grey, encoded(Image.fromarray(np.asarray(grey) * np.uint16(257)), "PNG")),
+        "heic": (plain, encoded(stored(plain, 6), "HEIF", exif=exif(6))),
+        "avif": (plain, encoded(stored(plain, 7), "AVIF", exif=exif(7))),
+        "raw preview": (plain, dng(plain, 8, stored(plain, 8))),
+        "raw developed": (plain, dng(plain, 6)),
+    }
+
+    def vector(content):
+        with decoders.open(write(content)) as photo:
+            (result,) = encoder.encode([photo.pixels(encoder.sizing)])
+        return result / np.linalg.norm(result)
+
+    cosines = {
+        name: vector(encoded(picture, "BMP")) @ vector(twin)
+        for name, (picture, twin) in twins.items()
+    }
+    assert min(cosines.values()) > 0.95, cosines
