@@ -75,6 +75,14 @@ def test_threads_share_a_few_workers_and_each_gets_its_own_photo(write):
     assert not any(map(psutil.pid_exists, pids))
 
 
+def test_a_pool_that_is_dropped_leaves_no_process(write):
+    pool = DecoderPool(1)
+    pixels(pool, write(encoded(PLAIN)))
+    pid = pool._idle[0]._process.pid
+    del pool
+    assert not psutil.pid_exists(pid)
+
+
 @posix
 @pytest.mark.parametrize(
     ("action", "reason", "passing"),

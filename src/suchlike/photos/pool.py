@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import threading
+import weakref
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
@@ -38,6 +39,7 @@ class DecoderPool:
         self._busy: set[DecoderProcess] = set()
         self._closed = False
         self._large = threading.Lock()
+        weakref.finalize(self, _stop, self._idle)  # For a pool that is dropped unclosed.
 
     def __enter__(self) -> Self:
         return self
@@ -52,8 +54,7 @@ class DecoderPool:
             processes = [*self._idle, *self._busy]
             self._idle.clear()
             self._changed.notify_all()
-        for process in processes:
-            process.stop()
+        _stop(processes)
 
     @contextlib.contextmanager
     def open(self, path: Path) -> Iterator["OpenPhoto"]:
@@ -89,6 +90,11 @@ class DecoderPool:
             if process.usable and not self._closed:
                 self._idle.append(process)
             self._changed.notify_all()
+
+
+def _stop(processes: list[DecoderProcess]) -> None:
+    for process in processes:
+        process.stop()
 
 
 class OpenPhoto:

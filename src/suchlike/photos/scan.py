@@ -1,5 +1,6 @@
 """Lists the photos under a folder, without opening any."""
 
+import contextlib
 import fnmatch
 import os
 import re
@@ -150,19 +151,38 @@ def _list(
     """One directory's listing, its folders, and its links to folders."""
     try:
         device = os.stat(path).st_dev
-        with os.scandir(path) as iterator:
-            entries = list(iterator)
+        with _entries(path) as entries:
+            listing, folders, linked = _sort_out(entries, directory, exclusions)
+        # Had the drive gone meanwhile, its files would seem deleted.
+        if os.stat(path).st_dev != device:
+            raise OSError("its drive went away")
     except OSError as error:
         return Listing(directory, [], 0, [], describe_failure(error), 0), [], []
+    return listing._replace(device=device), folders, linked
 
+
+@contextlib.contextmanager
+def _entries(path: bytes) -> Iterator[Iterator[os.DirEntry[str]]]:
+    with contextlib.ExitStack() as stack:
+        place: int | str = os.fsdecode(path)
+        if os.scandir in os.supports_fd:  # The system then looks up one name, not a whole path.
+            place = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, place)
+        yield stack.enter_context(os.scandir(place))
+
+
+def _sort_out(
+    entries: Iterator[os.DirEntry[str]], directory: bytes, exclusions: _Exclusions | None
+) -> tuple[Listing, list[bytes], list[bytes]]:
     photos, problems, unreachable, videos = [], [], [], 0
     folders: list[bytes] = []
     linked: list[bytes] = []
+    encoding, errors = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
     for entry in entries:
-        name = entry.name
-        stem, _, extension = name.rpartition(b".")
+        name = entry.name.encode(encoding, errors)
         if name[0] == 46:  # A leading dot.
             continue
+        stem, _, extension = name.rpartition(b".")
         extension = extension.lower() if stem else b""
         is_photo = extension in PHOTO_EXTENSIONS
         try:
@@ -187,17 +207,17 @@ def _list(
             ):
                 continue
             gone = isinstance(error, FileNotFoundError)
-            if gone and not os.path.islink(entry.path):
+            if gone and not entry.is_symlink():
                 continue  # Deleted since the directory was read.
             if is_photo:
                 reason = "a link to a file that is missing" if gone else describe_failure(error)
                 problems.append((name, reason))
             else:
                 unreachable.append(name)
-    return Listing(directory, photos, videos, problems, None, device, unreachable), folders, linked
+    return Listing(directory, photos, videos, problems, None, 0, unreachable), folders, linked
 
 
-def _is_link(entry: os.DirEntry[bytes]) -> bool:
+def _is_link(entry: os.DirEntry[str]) -> bool:
     if sys.platform == "win32":  # Junctions can loop too.
         return bool(entry.stat(follow_symlinks=False).st_reparse_tag)
     return entry.is_symlink()
