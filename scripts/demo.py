@@ -45,12 +45,13 @@ def make_views(folder: Path, count: int = 12, seed: int = 0) -> dict[str, list[P
 def view(original: Image.Image, chance: random.Random) -> Image.Image:
     """A part of `original`, tilted, perhaps mirrored, and in another light."""
     width, height = chance.choice(SHAPES)
-    angle = math.radians(chance.uniform(-18, 18))
+    angle = math.radians(chance.uniform(-12, 12))
     cos, sin = math.cos(angle), math.sin(angle)
     across, down = width * cos + height * abs(sin), width * abs(sin) + height * cos
-    scale = min(original.width / across, original.height / down) * chance.uniform(0.6, 1)
+    scale = min(original.width / across, original.height / down) * chance.uniform(0.72, 1)
     x = chance.uniform(scale * across / 2, original.width - scale * across / 2)
-    y = chance.uniform(scale * down / 2, original.height - scale * down / 2)
+    # Mostly near the top, so that the astronaut keeps her head.
+    y = scale * down / 2 + (original.height - scale * down) * chance.random() ** 6
     a, b = scale * cos, scale * sin
     matrix = (a, -b, x - (a * width - b * height) / 2, b, a, y - (b * width + a * height) / 2)
     picture = original.transform(

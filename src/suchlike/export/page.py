@@ -1,0 +1,163 @@
+"""A page of thumbnails in one HTML file, with no script and nothing to fetch."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+
+from suchlike.atomic import replacing
+from suchlike.cores import usable_cores
+from suchlike.errors import PhotoError
+from suchlike.export.text import printable
+from suchlike.photos.fragment import box_around, clip_box
+from suchlike.photos.geometry import Box
+from suchlike.photos.pool import DecoderPool, OpenPhoto
+from suchlike.progress import OnProgress, Progress
+
+_SIDE = 360
+_QUALITY = 75
+_SHAPES = (0.5, 3.0)  # Taller and wider pictures are cropped to these.
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+@dataclass(frozen=True)
+class Tile:
+    path: Path
+    score: float | None = None
+    box: Box | None = None  # Drawn on the photo, and shown enlarged if it is small.
+    picture: bytes | None = None  # A JPEG to show instead of the file.
+    badge: str = ""
+    remark: str = ""
+    doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """`total` photos, of which `tiles` are shown. `cutoff` is a line drawn above the section."""
+
+    title: str
+    tiles: Sequence[Tile]
+    total: int
+    note: str = ""
+    quiet: bool = False
+    cutoff: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    summary: str
+    sections: Sequence[Section]
+    warnings: Sequence[str] = ()
+    contents: bool = False  # Whether to link to each section from the top.
+
+
+def write_page(path: Path, page: Page, threads: int | None, progress: OnProgress) -> None:
+    """Write `page`, atomically. A photo that cannot be read gets a blank with the reason."""
+    figures = _figures([t for section in page.sections for t in section.tiles], threads, progress)
+    style = files(__package__).joinpath("gallery.css").read_text()
+    parts = [
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{_text(page.title)}</title>\n<style>\n{style}</style>",
+        f"<h1>{_text(page.title)}</h1>\n<p>{_text(page.summary)}</p>",
+        *(f'<p class="warning">{_text(warning)}</p>' for warning in page.warnings),
+    ]
+    headings = [f"{_text(s.title)} <small>{s.total:,}</small>" for s in page.sections]
+    if page.contents:
+        links = (f'<a href="#s{number}">{text}</a>' for number, text in enumerate(headings))
+        parts += ["<nav>", *links, "</nav>"]
+    for number, section in enumerate(page.sections):
+        if section.cutoff:
+            parts.append(f'<div class="cutoff">{_text(section.cutoff)}</div>')
+        parts += [
+            f'<section id="s{number}" class="{"quiet" * section.quiet}">',
+            f"<h2>{headings[number]}</h2>" + f"<p>{_text(section.note)}</p>" * bool(section.note),
+            '<div class="photos">',
+            *(figures[tile] for tile in section.tiles),
+            "</div></section>",
+        ]
+    parts.append("<footer>Made by suchlike. A name links to the original file.</footer>\n</html>\n")
+    with replacing(path) as file:
+        file.write("\n".join(parts).encode())
+
+
+def _figures(tiles: Sequence[Tile], threads: int | None, progress: OnProgress) -> dict[Tile, str]:
+    workers, distinct = usable_cores(threads), list(dict.fromkeys(tiles))
+    figures: dict[Tile, str] = {}
+    # The decoders close first, which ends the waiting threads at once after Ctrl-C.
+    with ThreadPoolExecutor(workers) as pool, DecoderPool(workers) as decoders:
+        drawn = pool.map(lambda tile: _figure(tile, decoders), distinct)
+        for tile, figure in zip(distinct, drawn, strict=True):
+            figures[tile] = figure
+            progress(Progress("Making the gallery", len(figures), len(distinct)))
+    return figures
+
+
+def _figure(tile: Tile, decoders: DecoderPool) -> str:
+    try:
+        if tile.picture is not None:
+            shape, inner = _stored(tile.picture, tile.path)
+        else:
+            with decoders.open(tile.path) as photo:
+                shape, inner = _photo(photo, tile.box)
+    except PhotoError as error:
+        shape, inner = 4 / 3, _text(error.reason)
+    if tile.badge:
+        inner += f'<span class="badge">{_text(tile.badge)}</span>'
+    link = escape(tile.path.absolute().as_uri())
+    caption = f'<a href="{link}" title="{_text(tile.path)}">{_text(tile.path.name)}</a>'
+    if tile.score is not None:
+        caption += f"<b>{tile.score:.2f}</b>"
+    return (
+        f'<figure class="{"doubtful" * tile.doubtful}" style="--shape:{_clamped(shape):.3f}">'
+        f'<div class="frame">{inner}</div><figcaption>{caption}</figcaption>'
+        + f'<p class="remark">{_text(tile.remark)}</p>' * bool(tile.remark)
+        + "</figure>"
+    )
+
+
+def _stored(picture: bytes, path: Path) -> tuple[float, str]:
+    from PIL import Image
+
+    try:
+        with Image.open(BytesIO(picture), formats=["JPEG"]) as image:
+            return image.width / image.height, _image(picture, "cropped")
+    except OSError as error:
+        raise PhotoError(path, "its saved picture is damaged") from error
+
+
+def _photo(photo: OpenPhoto, box: Box | None) -> tuple[float, str]:
+    width, height = photo.width, photo.height
+    shape = _clamped(width / height)
+    box = clip_box(box, width, height) if box else None
+    across, down = max(1, round(height * shape)), max(1, round(width / shape))
+    shown = box_around(box or Box(0, 0, width, height), across, down, width, height)
+    inner = _image(photo.jpeg(_SIDE, shown, _QUALITY))
+    if box:
+        left, top = (box.x - shown.x) / shown.width, (box.y - shown.y) / shown.height
+        wide, high = box.width / shown.width, box.height / shown.height
+        place = f"left:{left:.2%};top:{top:.2%};width:{wide:.2%};height:{high:.2%}"
+        inner += f'<span class="box" style="{place}"></span>'
+        if max(wide, high) < 0.25:
+            side = round(1.5 * max(box.width, box.height))
+            close = photo.jpeg(_SIDE // 3, box_around(box, side, side, width, height), _QUALITY)
+            inner += _image(close, "inset left" if left + wide / 2 > 0.5 else "inset")
+    return shape, inner
+
+
+def _clamped(shape: float) -> float:
+    return min(max(shape, _SHAPES[0]), _SHAPES[1])
+
+
+def _image(jpeg: bytes, kind: str = "") -> str:
+    return f'<img class="{kind}" alt="" src="data:image/jpeg;base64,{b64encode(jpeg).decode()}">'
+
+
+def _text(text: str | Path) -> str:
+    return escape(printable(text))

@@ -1,0 +1,166 @@
+"""An XMP document whose lists can be read and edited, while all else in it stays."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from lxml import etree
+
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_TOOLKIT = "{adobe:ns:meta/}xmptk"
+_ARRAYS = (_RDF + "Bag", _RDF + "Seq", _RDF + "Alt")
+_BLANK = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="suchlike">
+ <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+  <rdf:Description rdf:about=""
+    xmlns:dc="http://purl.org/dc/elements/1.1/"
+    xmlns:lr="http://ns.adobe.com/lightroom/1.0/"
+    xmlns:digiKam="http://www.digikam.org/ns/1.0/"/>
+ </rdf:RDF>
+</x:xmpmeta>
+<?xpacket end="w"?>
+""".encode()
+
+
+class Field(NamedTuple):
+    """A property that holds a list. `array` is the kind of list that its schema asks for."""
+
+    prefix: str
+    namespace: str
+    name: str
+    array: str = "Bag"
+
+    @property
+    def tag(self) -> str:
+        return f"{{{self.namespace}}}{self.name}"
+
+
+class Xmp:
+    """Parses `data`, or starts a blank document. Raises ValueError, with the cause.
+
+    `salvage` reads what it can of a damaged document, which must then never be written back.
+    """
+
+    def __init__(self, data: bytes = _BLANK, *, salvage: bool = False) -> None:
+        if b"\0" not in data[:4]:  # Not UTF-16, so these are padding.
+            data = data.strip(b"\0 \t\r\n")
+        parser = etree.XMLParser(
+            resolve_entities=False, no_network=True, load_dtd=False, recover=salvage
+        )
+        try:
+            self._root = etree.fromstring(data, parser)
+        except etree.XMLSyntaxError as error:
+            raise ValueError(f"it is not well-formed XML (line {error.lineno or 1})") from error
+        rdf = None if self._root is None else next(self._root.iter(_RDF + "RDF"), None)
+        if rdf is None:
+            raise ValueError("it is not XMP")
+        if not salvage and self._root.getroottree().docinfo.internalDTD is not None:
+            raise ValueError("it has a DOCTYPE, which XMP does not allow")
+        self._rdf = rdf
+        self._declared = data.removeprefix(b"\xef\xbb\xbf").startswith(b"<?xml ")
+
+    def values(self, field: Field) -> list[str]:
+        """The field's items, in whichever of RDF's forms it is written."""
+        found = []
+        for description in self._descriptions():
+            found.append(description.get(field.tag, ""))
+            for element in description.iterchildren(field.tag):
+                found.extend(_text(item) for item in _items(element))
+        return [text.strip() for text in found if text.strip()]
+
+    def add(self, field: Field, values: Sequence[str]) -> None:
+        if values:
+            array = self._array(field)
+            for value in values:
+                _append(array, _RDF + "li").text = value
+
+    def remove(self, field: Field, unwanted: Callable[[str], bool]) -> None:
+        """Take items out, and the field too if that leaves it empty."""
+        for description in self._descriptions():
+            if unwanted(description.get(field.tag, "").strip()):
+                del description.attrib[field.tag]
+            for element in list(description.iterchildren(field.tag)):
+                items = _items(element)
+                going = [item for item in items if unwanted(_text(item).strip())]
+                for item in [element] if going and len(going) == len(items) else going:
+                    _detach(item)
+
+    def is_ours_alone(self, fields: Sequence[Field]) -> bool:
+        """Whether we made it, no other program has rewritten it, and it holds only `fields`."""
+        allowed = {self._root.tag, self._rdf.tag, _RDF + "Description", _RDF + "li", *_ARRAYS}
+        allowed |= {_TOOLKIT, _RDF + "about", *(field.tag for field in fields)}
+        return self._root.get(_TOOLKIT) == "suchlike" and all(
+            node.tag in allowed and allowed.issuperset(node.keys()) for node in self._root.iter()
+        )
+
+    def to_bytes(self) -> bytes:
+        before = reversed(list(self._root.itersiblings(preceding=True)))
+        nodes = [*before, self._root, *self._root.itersiblings()]
+        lines = ['<?xml version="1.0" encoding="UTF-8"?>'] * self._declared
+        lines += [etree.tostring(node, encoding="unicode") for node in nodes]
+        return "\n".join([*lines, ""]).encode()
+
+    def _descriptions(self) -> Iterator[etree._Element]:
+        # Only the top level: deeper ones describe other things, such as a face or a preset.
+        return self._rdf.iterchildren("*")
+
+    def _array(self, field: Field) -> etree._Element:
+        """The field's list, which is made if the field is absent or holds one bare value."""
+        for description in self._descriptions():
+            for element in description.iterchildren(field.tag):
+                if (array := next(element.iter(*_ARRAYS), None)) is not None:
+                    return array
+        bare = self.values(field)
+        for description in self._descriptions():
+            if field.tag in description.attrib:
+                del description.attrib[field.tag]
+            for element in list(description.iterchildren(field.tag)):
+                _detach(element)
+        home = next(self._descriptions(), None)
+        if home is None:
+            home = _append(self._rdf, _RDF + "Description")
+            home.set(_RDF + "about", "")
+        known = field.namespace in home.nsmap.values()
+        element = _append(home, field.tag, None if known else {field.prefix: field.namespace})
+        array = _append(element, _RDF + field.array)
+        for value in bare:
+            _append(array, _RDF + "li").text = value
+        return array
+
+
+def _items(element: etree._Element) -> list[etree._Element]:
+    array = next(element.iter(*_ARRAYS), None)
+    return [element] if array is None else list(array.iterchildren(_RDF + "li"))
+
+
+def _text(item: etree._Element) -> str:
+    for node in item.iter("*"):  # An item with qualifiers keeps its text in rdf:value.
+        if node.tag == _RDF + "value":
+            return node.text or ""
+        if (value := node.get(_RDF + "value")) is not None:
+            return value
+    return (item.text or "") + "".join(child.tail or "" for child in item)
+
+
+def _append(
+    parent: etree._Element, tag: str, namespaces: dict[str, str] | None = None
+) -> etree._Element:
+    """A new last child, on a line of its own."""
+    closing = "\n" + " " * sum(1 for _ in parent.iterancestors())
+    if len(parent):
+        closing = parent[-1].tail or ""
+        parent[-1].tail = parent.text
+    else:
+        parent.text = closing + " "
+    child = etree.SubElement(parent, tag, nsmap=namespaces)
+    child.tail = closing
+    return child
+
+
+def _detach(element: etree._Element) -> None:
+    parent, previous = element.getparent(), element.getprevious()
+    assert parent is not None
+    if previous is not None:
+        previous.tail = element.tail
+    else:
+        parent.text = element.tail
+    parent.remove(element)

@@ -1,0 +1,119 @@
+import errno
+import os
+import shutil
+
+import pillow_heif
+import pytest
+from fakes import picture
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from suchlike.errors import SuchlikeError
+from suchlike.export.albums import fill_album, fill_class_folders, folder_names
+
+both_ways = pytest.mark.parametrize("link", [False, True])
+
+
+def contents(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in folder.rglob("*")
+        if not path.is_dir()
+    }
+
+
+@both_ways
+def test_same_named_photos_all_arrive_and_a_rerun_adds_none(photos, tmp_path, link):
+    album, chosen = tmp_path / "new/album", [paths[0] for paths in photos.values()]
+    assert fill_album(album, chosen, link=link).added == 6
+    first = contents(album)
+    assert sorted(first.values()) == sorted(path.read_bytes() for path in chosen)
+    assert first["0.jpg"] == chosen[0].read_bytes()
+    assert all(path.is_symlink() == link for path in album.iterdir())
+    again = fill_album(album, chosen[::-1], link=link)
+    assert (again.added, again.present) == (0, 6)
+    assert contents(album) == first
+
+
+@both_ways
+def test_nothing_is_overwritten(photos, tmp_path, link):
+    album = tmp_path / "album"
+    album.mkdir()
+    (album / "0.jpg").write_bytes(b"mine")
+    (album / "1.jpg").symlink_to(tmp_path / "nowhere.jpg")
+    (album / "2.jpg").mkdir()
+    assert fill_album(album, photos["red"][:3], link=link).added == 3
+    assert fill_album(album, photos["red"][:3], link=link).added == 0
+    assert (album / "0.jpg").read_bytes() == b"mine"
+    assert not (tmp_path / "nowhere.jpg").exists()
+    assert len(os.listdir(album)) == 6
+
+
+def test_a_copy_keeps_its_time_and_an_album_does_not_copy_itself(photos, tmp_path):
+    album, photo = tmp_path / "album", photos["red"][0]
+    os.utime(photo, (10**9, 10**9))
+    fill_album(album, [photo], link=False)
+    assert (album / "0.jpg").stat().st_mtime == 10**9
+    fill_album(album, [album / "0.jpg", photo], link=False)
+    assert os.listdir(album) == ["0.jpg"]
+
+
+def test_a_full_disk_leaves_no_half_copy_and_no_empty_class(photos, tmp_path, monkeypatch):
+    def full(source, target):
+        target.write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfile", full)
+    with pytest.raises(SuchlikeError, match="No space left"):
+        fill_class_folders(tmp_path / "set", [(photos["red"][0], "red")], link=False)
+    assert os.listdir(tmp_path / "set") == []
+
+
+@both_ways
+def test_class_folders_hold_only_what_imagefolder_loads(photos, tmp_path, link):
+    pillow_heif.from_pillow(picture("blue")).save(tmp_path / "phone.heic")
+    shutil.copyfile(tmp_path / "phone.heic", tmp_path / "lying.jpg")
+    (tmp_path / "broken.heic").write_bytes(b"no picture")
+    rows = [
+        (photos["red"][0], "red"),
+        (tmp_path / "phone.heic", "blue"),
+        (tmp_path / "lying.jpg", "blue"),
+        (tmp_path / "broken.heic", "broken"),
+        (tmp_path / "gone.jpg", "gone"),
+    ]
+    report = fill_class_folders(tmp_path / "set", rows, ["unused"], link=link)
+    assert (report.added, report.converted, len(report.skipped)) == (3, 2, 2)
+    assert fill_class_folders(tmp_path / "set", rows, link=link).added == 0
+    assert sorted(os.listdir(tmp_path / "set")) == ["blue", "red"]
+    assert sorted(contents(tmp_path / "set")) == ["blue/lying.jpg", "blue/phone.jpg", "red/0.jpg"]
+    for path in (tmp_path / "set").glob("*/*"):
+        with Image.open(path, formats=["JPEG"]) as image:
+            assert image.size == (96, 72)
+
+
+def test_no_concept_name_leads_outside(photos, tmp_path):
+    concepts = ["..", ".", "../up", str(tmp_path / "abs"), "a/b", "a_b", "a\\b", "CON", "é" * 300]
+    concepts += ["Cat", "cat", "nul\0", "\udcff", " "]
+    target = tmp_path / "deep/set"
+    fill_class_folders(target, [(photos["red"][0], name) for name in concepts], link=True)
+    assert sorted(os.listdir(tmp_path)) == ["deep", "photos"]
+    assert os.listdir(target.parent) == ["set"]
+    assert len({path.parent.name.casefold() for path in target.glob("*/0.jpg")}) == len(concepts)
+    assert {"a_b", "cat"} <= set(os.listdir(target))
+
+
+def test_a_class_folder_that_is_a_link_is_refused(photos, tmp_path):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "set/red").symlink_to(tmp_path / "outside")
+    with pytest.raises(SuchlikeError, match="link"):
+        fill_class_folders(tmp_path / "set", [(photos["red"][0], "red")], link=False)
+    assert os.listdir(tmp_path / "outside") == []
+
+
+@given(st.sets(st.text("aA./_ é\n", max_size=3)))
+def test_folder_names_are_distinct_single_levels(concepts):
+    names = folder_names(concepts).values()
+    assert len({name.casefold() for name in names}) == len(concepts)
+    assert all(name and "/" not in name and not name.startswith(".") for name in names)
