@@ -164,12 +164,35 @@ class Number(click.FloatRange):
         return number
 
 
+def _example(text: str) -> str:
+    """Left as text, since only the library can tell a box from a file with such a name."""
+    if not text:
+        raise click.BadParameter("The path is empty.")
+    return text
+
+
+def _only_one(
+    context: click.Context, parameter: click.Parameter, given: tuple[Path, ...]
+) -> object:
+    if len(given) > 1:
+        raise click.UsageError("--in takes one folder. Index several, and then leave --in out.")
+    return given[0] if given else None
+
+
+def within_option(text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add --in. A second one is refused, where Click would quietly drop the first."""
+    return click.option(
+        "--in", "within", type=PATH, multiple=True, callback=_only_one, metavar="FOLDER", help=text
+    )
+
+
 def _zoom(text: str) -> int | str:
     if text != "all" and not text.isdecimal():
         raise click.BadParameter(f"'{text}' is neither a number of regions nor 'all'.")
     return text if text == "all" else int(text)
 
 
+EXAMPLE = _example
 PATH = _Path()
 OUT_FILE = _OutFile(dir_okay=False)
 OUT_FOLDER = _OutFolder(file_okay=False)
@@ -189,4 +212,19 @@ strictness_option = click.option(
     type=Number(-1, 1),
     metavar="S",
     help="Move the cut-off: toward 1 for fewer mistakes, toward -1 for fewer misses.",
+)
+refresh_option = click.option(
+    "--no-refresh",
+    "refresh",
+    is_flag=True,
+    callback=lambda context, parameter, value: not value,
+    help="With --in: do not look for new or changed photos first.",
+)
+negatives_option = click.option(
+    "--not",
+    "negatives",
+    multiple=True,
+    type=EXAMPLE,
+    metavar="EXAMPLE",
+    help="A photo, or a folder of them, that should not match. Repeat it for more.",
 )

@@ -1,0 +1,80 @@
+"""suchlike classify"""
+
+from pathlib import Path
+
+import click
+
+from suchlike.cli import handing, options, reporting
+from suchlike.cli.output import Form, show_rows
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.export.text import counted
+from suchlike.library.records import Answers, Classification, Zoom
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
+@click.option(
+    "--concept",
+    "concepts",
+    multiple=True,
+    metavar="NAME",
+    help="Choose among these concepts only. Repeat it for more.",
+)
+@click.option("--always", is_flag=True, help="Pick the best concept even below its cut-off.")
+@options.zoom_option
+@handing.html_option
+@handing.copy_option
+@handing.link_option
+@options.output_options
+def classify(
+    paths: tuple[Path, ...],
+    concepts: tuple[str, ...],
+    always: bool,
+    zoom: Zoom | None,
+    html: Path | None,
+    copy_to: Path | None,
+    link_to: Path | None,
+    form: Form,
+) -> None:
+    """Name each photo's concept, or none.
+
+    A PATH is a photo or a folder, and is not added to the library. --copy-to and --link-to make
+    one subfolder a concept, as torchvision's ImageFolder loads them. A pipe gets the paths of
+    the photos that have a concept; --json and --csv list all, with the concept's name.
+
+    \b
+      suchlike classify inbox/ --html check.html
+      suchlike classify inbox/ --link-to dataset/
+    """
+    options.at_most_one(copy_to=copy_to, link_to=link_to)
+    album = copy_to or link_to
+    with options.open_library() as library:
+        with progress_bar() as progress:
+            answers = library.classify(
+                paths, concepts=concepts, always=always, zoom=zoom, progress=progress
+            )
+        names = [concept.name for concept in library.concepts()] if album else []
+
+    named = [(row.path, row.concept) for row in answers if row.concept is not None]
+    if html:
+        from suchlike.export.galleries import classify_page
+
+        handing.write_gallery(html, classify_page(answers))
+    if album and not answers.partial:
+        handing.make_class_folders(album, named, names, link=link_to is not None)
+    _show(answers, form, bool(zoom) or any(row.box for row in answers))
+    reporting.tell_notes(answers.skipped, answers.notes)
+    if form == "table" or not named:
+        notice(f"{len(named):,} of {counted(len(answers), 'photo')} got a concept.")
+    reporting.stop_if_partial(answers.partial)
+
+
+def _show(answers: Answers[Classification], form: Form, zoomed: bool) -> None:
+    keys = reporting.with_extras(["path", "concept", "score", "runner_up"], zoomed=zoomed)
+    rows = (
+        {key: getattr(row, key) for key in keys}
+        for row in answers
+        if row.concept is not None or form not in ("lines", "null")
+    )
+    columns = reporting.with_extras(keys, zoomed=False, partial=answers.partial)
+    show_rows(reporting.marked(rows, answers.partial), form, columns, table=[*keys[1:], "path"])

@@ -1,0 +1,144 @@
+"""suchlike concepts"""
+
+from pathlib import Path
+
+import click
+
+from suchlike.cli import options
+from suchlike.cli.options import OUT_FILE, PATH, open_library, output_options
+from suchlike.cli.output import Form, Row, show_json, show_lines, show_rows
+from suchlike.cli.reporting import tell_learned
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.library.records import Concept, Normalisation
+
+_NONE_YET = "The library has no concepts yet. Make one: suchlike teach NAME EXAMPLE..."
+
+
+def _row(concept: Concept) -> Row:
+    negatives = sum(example.negative for example in concept.examples)
+    return {
+        "name": concept.name,
+        "examples": len(concept.examples) - negatives,
+        "negatives": negatives,
+        "strictness": concept.strictness,
+        "zoom": concept.zoom,
+        "outgrown": concept.outgrown,
+    }
+
+
+@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND ...]")
+@output_options
+def app(form: Form) -> None:
+    """List the saved concepts, or work on one.
+
+    A concept is outgrown when the library has changed much since its weights were fixed.
+    """
+    if click.get_current_context().invoked_subcommand:
+        return
+    with open_library() as library:
+        concepts = library.concepts()
+    columns = ["name", "examples", "negatives", "strictness", "zoom", "outgrown"]
+    show_rows(map(_row, concepts), form, columns, line="name")
+    if not concepts:
+        notice(_NONE_YET)
+    elif any(concept.outgrown for concept in concepts):
+        notice("The library has outgrown some concepts. `suchlike concepts refresh` renews them.")
+
+
+@app.command()
+@click.argument("name")
+@output_options
+def show(name: str, form: Form) -> None:
+    """List a concept's examples."""
+    with open_library() as library:
+        concept = library.concept(name)
+    examples = [
+        {"id": e.id, "path": e.path, "box": e.box, "negative": e.negative, "doubtful": e.suspect}
+        for e in concept.examples
+    ]
+    if form == "json":
+        row = dict(_row(concept), examples=examples)
+        del row["negatives"]
+        show_json(row)
+        return
+    if form == "table":
+        zoom = f", zoom {concept.zoom}" if concept.zoom else ""
+        show_lines(f"{concept.name}: strictness {concept.strictness:g}{zoom}", "")
+    show_rows(examples, form, ["id", "path", "box", "negative", "doubtful"])
+
+
+@app.command()
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Give a concept another name."""
+    with open_library() as library:
+        library.rename_concept(old, new)
+    notice(f"Renamed '{old}' to '{new}'.")
+
+
+@app.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+def forget(names: tuple[str, ...]) -> None:
+    """Delete concepts. Photos and sidecars are not touched."""
+    with open_library() as library:
+        # All are looked up first, so that one wrong name changes nothing.
+        for name in dict.fromkeys([library.concept(name).name for name in names]):
+            library.forget_concept(name)
+            notice(f"Forgot '{name}'.")
+
+
+@app.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+def refresh(names: tuple[str, ...]) -> None:
+    """Learn concepts again from the library as it is now.
+
+    `classify` and `tag` keep the weights and cut-off fixed at `teach` until this is run.
+    Without a NAME, it renews all.
+    """
+    with open_library() as library, progress_bar() as progress:
+        concepts = library.refresh_concepts(*names, progress=progress)
+    for concept in concepts:
+        tell_learned("Refreshed", concept)
+    if not concepts:
+        notice(_NONE_YET)
+
+
+@app.command()
+@click.argument("name")
+@click.argument("file", type=OUT_FILE, required=False, metavar="FILE")
+@click.option("--out", type=OUT_FILE, metavar="FILE", help="Another way to give the FILE.")
+@click.option(
+    "--no-pixels",
+    is_flag=True,
+    help="Leave the pictures out. The file then works only with the same encoder.",
+)
+def export(name: str, file: Path | None, out: Path | None, no_pixels: bool) -> None:
+    """Write a concept to one file, to keep or to share."""
+    path = file or out
+    if path is None or (file and out):
+        raise click.UsageError("Give one FILE to write.")
+    with open_library() as library:
+        library.export_concept(name, path, pixels=not no_pixels)
+    notice(f"Wrote {path.absolute()}")
+
+
+@app.command("import")
+@click.argument("file", type=PATH)
+@click.option("--name", metavar="NAME", help="Save it under this name.")
+@click.option("--replace", is_flag=True, help="Replace a concept of the same name.")
+@options.encoder_options
+def import_(
+    file: Path,
+    name: str | None,
+    replace: bool,
+    encoder: str | None,
+    normalisation: Normalisation | None,
+) -> None:
+    """Read a concept from a file.
+
+    One from another encoder is encoded again from its pictures.
+    """
+    with open_library(encoder, normalisation) as library, progress_bar() as progress:
+        concept = library.import_concept(file, name=name, replace=replace, progress=progress)
+    tell_learned("Imported", concept)

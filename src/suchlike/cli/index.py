@@ -1,0 +1,58 @@
+"""suchlike index"""
+
+from pathlib import Path
+
+import click
+
+from suchlike.cli.options import PATH, encoder_options, open_library, output_options
+from suchlike.cli.output import Form, show_json, show_lines, show_rows
+from suchlike.cli.reporting import tell_left_out
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.library.records import Normalisation
+
+_COUNTS = ("added", "changed", "moved", "removed", "unchanged")
+
+
+@click.command()
+@click.argument("folders", nargs=-1, type=PATH, metavar="[FOLDER]...")
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out files and folders that match, such as 'Screenshots' or '*.png'. Repeat it "
+    "for more. The folder remembers them until others are given; --exclude '' clears them.",
+)
+@click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
+@encoder_options
+@output_options
+def index(
+    folders: tuple[Path, ...],
+    exclude: tuple[str, ...],
+    ray: str | None,
+    encoder: str | None,
+    normalisation: Normalisation | None,
+    form: Form,
+) -> None:
+    """Add folders to the library, or refresh them. Alone, it refreshes all.
+
+    Only new and changed photos are read. Ctrl-C loses nothing: the next run resumes.
+    """
+    if exclude and not folders:
+        raise click.UsageError("--exclude needs the FOLDER that it is meant for.")
+    patterns = [pattern for pattern in exclude if pattern] if exclude else None
+    with open_library(encoder, normalisation) as library:
+        with progress_bar() as progress:
+            report = library.index(*folders, exclude=patterns, ray=ray, progress=progress)
+        counts = {name: getattr(report, name) for name in _COUNTS}
+        if not folders and not any(counts.values()) and not library.folders():
+            notice("The library has no folders yet. Add one: suchlike index FOLDER")
+    tell_left_out(report)
+    if form == "json":
+        skipped = [{"path": file.path, "reason": file.reason} for file in report.skipped]
+        show_json({**counts, "skipped": skipped})
+        return
+    counts["skipped"] = len(report.skipped)
+    if form == "csv":
+        show_rows([counts], form, list(counts))
+    else:
+        show_lines(", ".join(f"{count:,} {name}" for name, count in counts.items()))

@@ -1,0 +1,77 @@
+"""What several commands tell the user besides their results."""
+
+from collections.abc import Iterable, Sequence
+
+import click
+
+from suchlike.cli.output import Row
+from suchlike.cli.terminal import INTERRUPTED, notice
+from suchlike.export.text import counted
+from suchlike.library.records import Concept, Example, IndexReport, Skipped
+
+_NAMED_AGAIN = 5
+
+
+def tell_skipped(skipped: Iterable[Skipped]) -> None:
+    for file in skipped:
+        notice(f"Skipped {file.path}: {file.reason}")
+
+
+def tell_left_out(report: IndexReport, *, briefly: bool = False) -> None:
+    """What an indexing did not take in. `briefly` names only the first few skipped files."""
+    named = report.skipped[:_NAMED_AGAIN] if briefly else report.skipped
+    tell_skipped(named)
+    if more := len(report.skipped) - len(named):
+        notice(f"Skipped {counted(more, 'more file')}: `suchlike status` lists them.")
+    if report.videos:
+        notice(f"Passed over {counted(report.videos, 'video')}.")
+    if report.raw_left:
+        notice(raw_line(report.raw_left))
+    for folder in report.away:
+        notice(
+            f"{folder} is missing or empty, so its photos are kept as they were. If it has "
+            "moved or gone for good, see `suchlike folders --help`."
+        )
+
+
+def raw_line(count: int) -> str:
+    return (
+        f"Left {counted(count, 'RAW file')} unread, for want of the `raw` extra: pip install rawpy"
+    )
+
+
+def tell_doubtful(examples: Iterable[Example]) -> None:
+    for example in examples:
+        notice(f"Doubtful example, unlike the others: {example}")
+
+
+def tell_learned(verb: str, concept: Concept) -> None:
+    negatives = sum(example.negative for example in concept.examples)
+    size = counted(len(concept.examples) - negatives, "example")
+    size += f" and {counted(negatives, 'negative')}" if negatives else ""
+    notice(f"{verb} '{concept.name}', with {size}.")
+    tell_doubtful(Example(e.path, e.box) for e in concept.examples if e.suspect)
+
+
+def tell_notes(skipped: Iterable[Skipped], notes: Iterable[str]) -> None:
+    tell_skipped(skipped)
+    for note in notes:
+        notice(note)
+
+
+def marked(rows: Iterable[Row], partial: bool) -> Iterable[Row]:
+    """The rows of an interrupted zoom say that they are partial."""
+    return ({**row, "partial": True} for row in rows) if partial else rows
+
+
+def with_extras(columns: Sequence[str], *, zoomed: bool, partial: bool = False) -> list[str]:
+    return [*columns, *["box"] * zoomed, *["partial"] * partial]
+
+
+def stop_if_partial(partial: bool) -> None:
+    if partial:
+        notice(
+            "Stopped early, so these results are partial. What was looked at is kept, and the "
+            "same command resumes."
+        )
+        raise click.exceptions.Exit(INTERRUPTED)

@@ -1,0 +1,89 @@
+"""suchlike teach"""
+
+import os
+from pathlib import Path
+
+import click
+
+from suchlike.cli import options
+from suchlike.cli.reporting import tell_learned
+from suchlike.cli.terminal import progress_bar
+from suchlike.library.records import Normalisation, Zoom
+
+
+@click.command()
+@click.argument("name", required=False, metavar="NAME")
+@click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
+@click.option(
+    "--from",
+    "source",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="Make one concept from each subfolder, named after it.",
+)
+@options.negatives_option
+@click.option(
+    "--remove",
+    multiple=True,
+    type=options.EXAMPLE,
+    metavar="EXAMPLE",
+    help="Take an example out, by its path or its id in `concepts show`. Repeat it for more.",
+)
+@options.strictness_option
+@options.zoom_option
+@options.encoder_options
+def teach(
+    name: str | None,
+    examples: tuple[str, ...],
+    source: Path | None,
+    negatives: tuple[str, ...],
+    remove: tuple[str, ...],
+    strictness: float | None,
+    zoom: Zoom | None,
+    encoder: str | None,
+    normalisation: Normalisation | None,
+) -> None:
+    """Save examples as a concept, or add to one and correct it.
+
+    An EXAMPLE is a photo, a folder of photos, or part of a photo in pixels. The concept keeps
+    small copies, so the files may go. --strictness and --zoom are saved with it.
+
+    \b
+      suchlike teach kayaking trip/1.jpg trip/2.jpg trip/3.jpg
+      suchlike teach kayaking --not canoe.jpg --strictness 0.5
+      suchlike teach --from sorted/
+    """
+    if source is not None:
+        if name is not None or negatives or remove:
+            raise click.UsageError("--from takes no NAME, EXAMPLE, --not or --remove.")
+    elif name is None:
+        raise click.UsageError("Give a NAME and its examples, or --from FOLDER.")
+    elif not (examples or negatives or remove) and strictness is None and zoom is None:
+        raise click.UsageError("Give at least one EXAMPLE after the concept's NAME.")
+    elif os.path.isfile(name) and _is_photo_name(name):
+        raise click.UsageError(f"The concept's NAME comes first, and {name} is a photo.")
+
+    going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]
+    with options.open_library(encoder, normalisation) as library, progress_bar() as progress:
+        if source is not None:
+            taught = library.teach_from(source, strictness=strictness, zoom=zoom, progress=progress)
+        else:
+            assert name is not None
+            concept = library.teach(
+                name,
+                examples,
+                negatives=negatives,
+                remove=going,
+                strictness=strictness,
+                zoom=zoom,
+                progress=progress,
+            )
+            taught = [concept]
+    for concept in taught:
+        tell_learned("Saved", concept)
+
+
+def _is_photo_name(name: str) -> bool:
+    from suchlike.photos.formats import PHOTO_EXTENSIONS
+
+    return os.fsencode(Path(name).suffix[1:].lower()) in PHOTO_EXTENSIONS
