@@ -28,16 +28,17 @@ class Vocabulary:
     def learn(cls, descriptors: NDArray[np.float32], seed: int = 0) -> "Vocabulary":
         from sklearn.cluster import KMeans
         from sklearn.exceptions import ConvergenceWarning
+        from threadpoolctl import threadpool_limits
 
         if not len(descriptors):
             raise InputError("The images are too small to learn a SIFT vocabulary from.")
         means = KMeans(min(WORDS, len(descriptors)), init="random", max_iter=25, n_init=1)
-        with warnings.catch_warnings():
+        # With several threads the sums' order varies, and a seed would not fix the words.
+        with threadpool_limits(1), warnings.catch_warnings():
             # Plain drawings have fewer distinct descriptors than there are words.
             warnings.simplefilter("ignore", ConvergenceWarning)
             means.set_params(random_state=seed).fit(descriptors)
-        # Summing in threads leaves noise in the last bits, which a seed does not fix.
-        return cls(np.round(means.cluster_centers_, 4).astype(np.float32))
+        return cls(means.cluster_centers_.astype(np.float32))
 
     def histogram(self, descriptors: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each word's count, scaled to unit length, and then the square root of each element."""
