@@ -42,6 +42,11 @@ class Split(NamedTuple):
     train: NDArray[np.intp]
     test: NDArray[np.intp]
 
+    def keep(self, wanted: NDArray[np.bool_]) -> "Split":
+        """The same split of `dataset.keep(wanted)`."""
+        moved = np.cumsum(wanted) - 1
+        return Split(*(moved[rows[wanted[rows]]] for rows in self))
+
 
 def read_class_folders(folder: Path, per_class: int | None = None, seed: int = 0) -> Dataset:
     """Each subfolder is a class, with all the photos under it or a sample of `per_class`."""
