@@ -1,6 +1,7 @@
 """Running DINOv2 (Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision")."""
 
 import functools
+import math
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +28,7 @@ class Dinov2Encoder:
         self.kind = info.kind
         self.dimensions = info.dimensions
         self.sizing = info.sizing
+        # On a processor this is 1, as int8 takes its scales from all the pictures of a run.
         self.batch_size = device.batch_size
         self._folder = folder
         self._device = device
@@ -38,7 +40,7 @@ class Dinov2Encoder:
     def encode(self, pictures: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
         vectors = np.empty((len(pictures), self.dimensions), np.float32)
         for indices, batch in by_shape(pictures, self.batch_size):
-            vectors[indices] = self._run("vector", batch)
+            vectors[indices] = self._run("vector", batch)[:, 0]
         return vectors
 
     def encode_patches(self, pictures: Sequence[NDArray[np.uint8]]) -> list[NDArray[np.float32]]:
@@ -65,7 +67,9 @@ class Dinov2Encoder:
         patches = batch.reshape(count, rows, PATCH, columns, PATCH * 3).swapaxes(2, 3)
         with self._lock:  # Most processes need only one of the two graphs.
             if graph not in self._sessions:
-                self._sessions[graph] = Session(self._folder / f"{graph}.onnx", self._device)
+                self._sessions[graph] = Session(
+                    self._folder / f"{graph}.onnx", self._device, tuned=True
+                )
         return self._sessions[graph].run(
             {
                 "patches": patches.reshape(count, rows * columns, -1),
@@ -75,19 +79,20 @@ class Dinov2Encoder:
 
 
 def resize_positions(table: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
-    """The trained (side, side, d) position embeddings, for another grid: (rows * columns, d)."""
+    """Position embeddings for a square grid, (1 + side * side, d), as (1 + rows * columns, d)."""
+    side = math.isqrt(len(table))
+    grid = table[1:].reshape(side, side, -1)
     for axis, size in enumerate((rows, columns)):
         # PyTorch's bicubic interpolation: four taps with a = -0.75, and no antialiasing.
-        side = table.shape[axis]
         centres = (np.arange(size)[:, None] + 0.5) * side / size - 0.5
         taps = np.floor(centres).astype(int) + np.arange(-1, 3)
         d = np.abs(taps - centres).astype(np.float32)
         weights = np.where(
             d <= 1, (1.25 * d - 2.25) * d * d + 1, ((3.75 - 0.75 * d) * d - 6) * d + 3
         )
-        near = table.take(taps, axis, mode="clip")
-        table = np.einsum("itjd,it->ijd" if axis == 0 else "ijtd,jt->ijd", near, weights)
-    return table.reshape(rows * columns, -1)
+        near = grid.take(taps, axis, mode="clip")
+        grid = np.einsum("itjd,it->ijd" if axis == 0 else "ijtd,jt->ijd", near, weights)
+    return np.concatenate([table[:1], grid.reshape(rows * columns, -1)])
 
 
 def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precision) -> None:
@@ -96,4 +101,6 @@ def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precisi
     write_dinov2(folder, info.dimensions, tensors, precision)
 
 
-NETWORK = Network(2, ("int8", "int8-reduced"), _write, Dinov2Encoder)
+NETWORK = Network(
+    version=3, cpu_precisions=("int8", "int8-reduced"), write=_write, open=Dinov2Encoder
+)

@@ -42,12 +42,12 @@ class Graph:
         self._constants: list[onnx.TensorProto] = []
 
     def input(self, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
-        """A new input, converted to the graph's type of float."""
         self._inputs.append(helper.make_tensor_value_info(name, _type(dtype), shape))
-        return name if np.dtype(dtype) == self._floats else self.cast(name, self._floats)
+        return name
 
-    def cast(self, value: str, dtype: DTypeLike) -> str:
-        return self("Cast", value, to=_type(dtype))
+    def as_floats(self, value: str) -> str:
+        """Convert a value to the type in which this graph computes."""
+        return self("Cast", value, to=_type(self._floats))
 
     def __call__(self, operator: str, *inputs: str | ArrayLike, **attributes: Any) -> str:
         return self.several(1, operator, *inputs, **attributes)[0]
@@ -64,10 +64,18 @@ class Graph:
         return outputs
 
     def save(self, path: Path, output: str) -> None:
+        """Write the part of the graph that leads to `output`, which it gives as float32."""
         if self._floats != np.float32:
-            output = self.cast(output, np.float32)
+            output = self("Cast", output, to=_type(np.float32))
+        needed = {output}
+        nodes = []
+        for node in reversed(self._nodes):
+            if needed.intersection(node.output):
+                needed.update(node.input)
+                nodes.append(node)
+        constants = [constant for constant in self._constants if constant.name in needed]
         outputs = [helper.make_tensor_value_info(output, _type(np.float32), None)]
-        graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
+        graph = helper.make_graph(nodes[::-1], path.stem, self._inputs, outputs, constants)
         versions = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIBUTED, 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=9)
         path.write_bytes(model.SerializeToString())

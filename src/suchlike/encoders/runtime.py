@@ -31,22 +31,30 @@ def require(device: Device) -> None:
 
 
 class Session:
-    """One graph, ready to run. Each of any number of threads may run it at once."""
+    """One graph, which any number of threads may run at once.
 
-    def __init__(self, graph: Path, device: Device) -> None:
+    A graph that is `tuned` is run as it was written. `content` stands in for the file's.
+    """
+
+    def __init__(
+        self, graph: Path, device: Device, *, tuned: bool = False, content: bytes | None = None
+    ) -> None:
         require(device)
         self._graph = graph
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # Errors arrive as exceptions.
+        if tuned:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         providers: list[Any] = [CPU]
         if device.gpu is not None:
             onnxruntime.preload_dlls()
-            # TF32 would make the float32 reference inexact.
-            providers.insert(0, (CUDA, {"device_id": device.gpu, "use_tf32": 0}))
+            # The search for the best convolution would be repeated for each size of batch.
+            settings = {"device_id": device.gpu, "cudnn_conv_algo_search": "HEURISTIC"}
+            providers.insert(0, (CUDA, settings))
         try:
             self._session = onnxruntime.InferenceSession(
-                graph, options, providers, enable_fallback=False
+                content or graph, options, providers, enable_fallback=False
             )
         except Exception as error:  # The runtime's exceptions share no narrower base.
             advice = "" if device.gpu is None else f" {_INSTALL}"
