@@ -117,3 +117,15 @@ def test_folder_names_are_distinct_single_levels(concepts):
     names = folder_names(concepts).values()
     assert len({name.casefold() for name in names}) == len(concepts)
     assert all(name and "/" not in name and not name.startswith(".") for name in names)
+
+
+def test_a_cut_off_jpeg_is_mended_and_one_with_a_trailer_is_not_touched(tmp_path):
+    picture("red", size=(400, 300)).save(tmp_path / "whole.jpg")
+    whole = (tmp_path / "whole.jpg").read_bytes()
+    (tmp_path / "cut.jpg").write_bytes(whole[:-200])
+    (tmp_path / "motion.jpg").write_bytes(whole + b"a video")
+    rows = [(tmp_path / name, "red") for name in ("cut.jpg", "motion.jpg")]
+    assert fill_class_folders(tmp_path / "set", rows, link=False).converted == 1
+    assert (tmp_path / "set/red/motion.jpg").read_bytes() == whole + b"a video"
+    with Image.open(tmp_path / "set/red/cut.jpg") as image:
+        image.load()

@@ -1,7 +1,6 @@
 """The table of commands, and how each way of ending becomes a message and an exit status."""
 
 import os
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +28,7 @@ COMMANDS = {
     "status": ("status", "Show what the library holds, and what was skipped."),
     "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),
 }
+_RESUMABLE = ("find", "index", "tag", "settings", "evaluate")
 
 
 class _Commands(click.Group):
@@ -60,15 +60,12 @@ class _Commands(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
-        # These are caught here because Click, further out, would end both with status 1.
         try:
             super().invoke(ctx)
-            sys.stdout.flush()
-        except KeyboardInterrupt:
-            notice("Stopped. Photos indexed so far are kept, and the same command resumes.")
+        except KeyboardInterrupt:  # Click, further out, would not know which command it was.
+            resumes = ctx.invoked_subcommand in _RESUMABLE
+            notice("Stopped." + " The work so far is kept: run it again to resume." * resumes)
             ctx.exit(INTERRUPTED)
-        except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-            _drop_output()
 
 
 @click.group(
@@ -112,14 +109,4 @@ def run(arguments: list[str] | None) -> int:
         name = error.filename
         where = f"{os.fsdecode(name)}: " if isinstance(name, str | bytes | os.PathLike) else ""
         notice(f"Error: {where}{error.strerror or error}.")
-        try:
-            sys.stdout.flush()
-        except OSError:
-            _drop_output()
     return 1
-
-
-def _drop_output() -> None:
-    """Python flushes standard output once more as it exits, and would complain again."""
-    with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())

@@ -11,6 +11,7 @@ import click
 
 from suchlike.cli.output import Form, default_form
 from suchlike.errors import InputError
+from suchlike.photos.formats import PHOTO_EXTENSIONS
 
 if TYPE_CHECKING:
     from suchlike import Library
@@ -128,6 +129,8 @@ class _OutFile(_Path):
         path = super().convert(value, param, ctx)
         if os.path.isdir(path) or str(value).endswith(os.sep):
             raise InputError(f"Cannot write {value}: it is a folder. Give a file's name.")
+        if is_photo(path):  # As in `find --html a.jpg b.jpg`, where the FILE was forgotten.
+            raise InputError(f"Will not write over the photo {path}. Give another file's name.")
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise InputError(f"Cannot write {path}: it is read-only.")
         if os.path.isfile(path) or not os.path.exists(path):
@@ -143,6 +146,11 @@ class _OutFolder(_Path):
         whole = path.absolute()
         _check_folder(path, next(p for p in (whole, *whole.parents) if os.path.lexists(p)))
         return path
+
+
+def is_photo(path: Path) -> bool:
+    """Whether there is a file at `path`, named like a photo."""
+    return os.fsencode(path.suffix[1:].lower()) in PHOTO_EXTENSIONS and os.path.isfile(path)
 
 
 def _check_folder(target: Path, folder: Path) -> None:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from suchlike.cli.terminal import is_terminal
+from suchlike.errors import SuchlikeError
 from suchlike.export.text import printable
 
 Form = Literal["table", "lines", "null", "csv", "json"]
@@ -109,9 +110,17 @@ def _encoded(text: str) -> bytes:
 
 
 def _write(pieces: Iterable[bytes]) -> None:
-    sys.stdout.flush()
     remaining = iter(pieces)
-    while chunk := memoryview(b"".join(islice(remaining, 1024))):
-        while chunk:  # An unbuffered stream (python -u) may take only a part.
-            chunk = chunk[sys.stdout.buffer.write(chunk) :]
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.flush()
+        while chunk := memoryview(b"".join(islice(remaining, 1024))):
+            while chunk:  # An unbuffered stream (python -u) may take only a part.
+                chunk = chunk[sys.stdout.buffer.write(chunk) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain again.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        # A reader that has all it wants, such as `head`, is no reason to stop or to fail.
+        if not isinstance(error, BrokenPipeError):
+            raise SuchlikeError(f"Cannot write the results: {error.strerror}.") from error

@@ -60,7 +60,7 @@ def teach(
         raise click.UsageError("Give a NAME and its examples, or --from FOLDER.")
     elif not (examples or negatives or remove) and strictness is None and zoom is None:
         raise click.UsageError("Give at least one EXAMPLE after the concept's NAME.")
-    elif os.path.isfile(name) and _is_photo_name(name):
+    elif options.is_photo(Path(name)):
         raise click.UsageError(f"The concept's NAME comes first, and {name} is a photo.")
 
     going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]
@@ -81,9 +81,3 @@ def teach(
             taught = [concept]
     for concept in taught:
         tell_learned("Saved", concept)
-
-
-def _is_photo_name(name: str) -> bool:
-    from suchlike.photos.formats import PHOTO_EXTENSIONS
-
-    return os.fsencode(Path(name).suffix[1:].lower()) in PHOTO_EXTENSIONS

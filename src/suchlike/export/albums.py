@@ -12,16 +12,18 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 from suchlike.errors import PhotoError, SuchlikeError
 from suchlike.export.text import printable
 from suchlike.library.records import Skipped
+from suchlike.photos.formats import sniff
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress, silent
 
-# What torchvision's ImageFolder picks up, and how such a file begins when its name is honest.
+# What torchvision's ImageFolder picks up.
 _DATASET_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
-_DATASET_STARTS = (b"\xff\xd8", b"\x89PNG", b"BM", b"II*", b"MM\0*", b"RIFF", b"GIF8")
+_JPEG_END = b"\xff\xd9"
 _CONVERTED_SIDE = 4096
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -129,12 +131,10 @@ class _Album:
             raise PhotoError(photo, "it is not there any more")
         try:
             with photo.open("rb") as file:
-                start = file.read(4)
+                if self._decoders is None or _loads_as_it_is(file, photo.suffix):
+                    return None
         except OSError as error:
             raise PhotoError(photo, f"it cannot be read ({error.strerror})") from error
-        loads = photo.suffix.lower() in _DATASET_SUFFIXES and start.startswith(_DATASET_STARTS)
-        if loads or self._decoders is None:
-            return None
         with self._decoders.open(photo) as opened:
             return opened.jpeg(_CONVERTED_SIDE, quality=95)
 
@@ -153,6 +153,21 @@ class _Album:
         target = spare if os.path.lexists(taken[0]) else taken[0]
         self._claimed.add(target)
         return target
+
+
+def _loads_as_it_is(file: BinaryIO, suffix: str) -> bool:
+    """Whether ImageFolder picks the file up, and Pillow reads it without help."""
+    kind = sniff(file.read(64))
+    if suffix.lower() not in _DATASET_SUFFIXES or kind in (None, "HEIC", "AVIF", "RAW"):
+        return False
+    file.seek(-2, os.SEEK_END)
+    if kind != "JPEG" or file.read() == _JPEG_END:
+        return True
+    # It has a trailer, as a motion photo does, or its tail is cut off, which Pillow refuses.
+    file.seek(2)
+    while len(header := file.read(4)) == 4 and header[1] != 0xDA:
+        file.seek(max(0, int.from_bytes(header[2:]) - 2), os.SEEK_CUR)
+    return _JPEG_END in file.read()
 
 
 def _names(photo: Path, folder: Path, suffix: str) -> Iterator[Path]:

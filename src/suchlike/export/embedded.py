@@ -120,8 +120,10 @@ def _png_text(kind: bytes, data: bytes) -> _Blocks:
         profile = bytes.fromhex(b"".join(text.split()[2:]).decode())
         if name.endswith(b"xmp"):
             yield "xmp", profile
+        elif name.endswith(b"iptc") and b"8BIM" not in profile:
+            yield "iptc", profile
         elif name.endswith((b"iptc", b"8bim")):
-            yield from _photoshop(profile) if b"8BIM" in profile else [("iptc", profile)]
+            yield from _photoshop(profile)
         else:
             yield from _exif(profile)
 

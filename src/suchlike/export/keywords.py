@@ -115,7 +115,7 @@ def set_tags(document: Xmp, tags: Collection[str], inherited: Keywords) -> None:
 def _key(keyword: str) -> _Key:
     """A keyword's levels, the same whichever field it came from."""
     levels = re.split("[|/]", unicodedata.normalize("NFC", keyword))
-    return tuple(level.strip() for level in levels if level.strip()) or (keyword.replace("/", "|"),)
+    return tuple(level.strip() for level in levels if level.strip()) or ("",)
 
 
 def _is_ours(key: _Key) -> bool:

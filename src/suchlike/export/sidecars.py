@@ -56,7 +56,7 @@ def plan_sidecars(
     for row in tagged:
         by_folder[row.path.parent][row.path.name] = [tag.concept for tag in row.matches]
     total, done = sum(map(len, by_folder.values())), 0
-    changes = []
+    changes: list[SidecarChange] = []
     for folder, tags in by_folder.items():
         existing = _sidecars_by_stem(_names(folder))
         for name, photos in _assign(tags, existing, short_names).items():
@@ -186,8 +186,7 @@ def _apply(change: SidecarChange) -> SidecarChange:
         if data is None:
             change.sidecar.unlink()
         else:
-            # Only a sidecar that held something before is worth the wait for the disk.
-            with replacing(change.sidecar, durable=document is not None) as file:
+            with replacing(change.sidecar) as file:
                 file.write(data)
     except _Problem as problem:
         return replace(change, problem=str(problem))
