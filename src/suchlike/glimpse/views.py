@@ -1,6 +1,7 @@
 """The parts of a photo that are encoded: the glance, and overlapping regions of the original."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from suchlike.photos.source import Pixels, PixelSource
 Tokens = NDArray[np.float32]
 
 # Views are sized by the side, in patches, of a square of their area.
-GLANCE_SIDE = 16
+GLANCE_SIDE = 20
 REGION_SIDE = 15
+CLOSE_UP_SIDE = 10
+CLOSE_UP_LEVEL = 3  # Regions have level 1, and the regions of regions level 2.
 # Neighbours share this much of a region. Anything too large to lie whole in one region for that
 # reason is about a patch wide in the view above, and so is seen there.
 OVERLAP = 1 / 6
@@ -51,6 +54,10 @@ class View(NamedTuple):
         return np.stack(np.meshgrid(across, down), axis=-1)
 
 
+# Gives the tokens of any view of one photo.
+See = Callable[[View], Tokens]
+
+
 def glance(width: int, height: int, side: int = GLANCE_SIDE) -> View:
     """The whole photo."""
     return View(Box(0, 0, width, height), side, 0)
@@ -74,6 +81,11 @@ def regions(
 def _spans(length: int, count: int) -> list[tuple[int, int]]:
     size = max(1, round(length / (count - (count - 1) * OVERLAP)))
     return [(round(index * (length - size) / max(1, count - 1)), size) for index in range(count)]
+
+
+def size_of(box: Box) -> float:
+    """The side of a square of the box's area."""
+    return math.sqrt(box.width * box.height)
 
 
 def cut(photo: PixelSource, view: View, patch_size: int) -> Pixels:
