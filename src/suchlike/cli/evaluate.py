@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from suchlike.cli.glimpse import evaluate_glimpse
 from suchlike.cli.options import OUT_FOLDER, PATH, Number, shared
 from suchlike.cli.output import show_lines
 from suchlike.cli.terminal import notice, progress_bar
@@ -167,6 +168,9 @@ def retrieval(out: Path, **options: Any) -> None:
     settings = study.Settings(**options)
     with _running(out, [settings.folder, *settings.distractors]) as (source, tables):
         tables += study.retrieval(settings, source, out)
+
+
+app.add_command(evaluate_glimpse, "glimpse")
 
 
 @contextmanager

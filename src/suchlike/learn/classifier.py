@@ -130,8 +130,8 @@ class PositiveOnlyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def _learn(self, X: ArrayLike, y: ArrayLike, afresh: bool, alone: bool = False) -> None:
         self._check_options()
-        if afresh:
-            vars(self).pop("classes_", None)  # A refusal below must not leave half a classifier.
+        if afresh and self.__sklearn_is_fitted__():
+            delattr(self, "classes_")  # A refusal below must not leave half a classifier.
         vectors, y = validate_data(self, X, y, reset=afresh, dtype=_FLOATS)
         with warnings.catch_warnings():
             # One example a class is usual here, and no sign of a regression problem.

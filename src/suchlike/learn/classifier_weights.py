@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Decorrelator, Floats
@@ -83,7 +84,7 @@ class Rivalry:
     """What stands in for a background when there is none: how the classes vary within."""
 
     centre: Floats
-    within: Floats
+    factor: tuple[Floats, bool]  # Cholesky's, of the covariance within classes and its ridge.
     lift: float
 
     @classmethod
@@ -93,19 +94,22 @@ class Rivalry:
         shares = np.array([examples.count for examples in classes]) / everything.count
         between = (means - everything.mean) * np.sqrt(shares)[:, None]
         total = Decorrelator.of(everything)
-        within = total.covariance - between.T @ between
+        within = total.covariance
+        within -= between.T @ between
         ridge = SHARED_RIDGE / everything.count + SHARED_RIDGE_FLOOR
         within.flat[:: len(within) + 1] += ridge * total.variance
         # Every class counts alike, so that a large one does not become the centre.
         centre = means.mean(0)
-        slopes = np.linalg.solve(within, (means - centre).T).T
-        rivalry = cls(centre, within, LIFT * float(np.vecdot(slopes, means - centre).mean()))
+        factor = cho_factor(within.T, overwrite_a=True, check_finite=False)
+        slopes = cho_solve(factor, (means - centre).T, check_finite=False).T
+        rivalry = cls(centre, factor, LIFT * float(np.vecdot(slopes, means - centre).mean()))
         return rivalry, rivalry._scaled(slopes, means)
 
     def weights(self, classes: Sequence[Examples]) -> Weights:
         """For classes that came later."""
         means = np.array([examples.mean for examples in classes])
-        return self._scaled(np.linalg.solve(self.within, (means - self.centre).T).T, means)
+        slopes = cho_solve(self.factor, (means - self.centre).T, check_finite=False).T
+        return self._scaled(slopes, means)
 
     def _scaled(self, slopes: Floats, means: Floats) -> Weights:
         # The angle to the class's mean, seen from a point `lift` above the centre. From the
@@ -141,7 +145,7 @@ def _tuned_slopes(
 
 
 def _compact(rows: Floats) -> Floats:
-    return np.linalg.qr(rows, mode="r") if len(rows) > rows.shape[1] else rows
+    return np.asarray(np.linalg.qr(rows, mode="r")) if len(rows) > rows.shape[1] else rows
 
 
 def _root(squares: Floats) -> Floats:

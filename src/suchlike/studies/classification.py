@@ -17,7 +17,15 @@ from suchlike.store.vectors import normalised
 from suchlike.studies.curves import Curve, Curves
 from suchlike.studies.experiment import Experiment, Features, Method, Trial
 from suchlike.studies.listings import name_skipped
-from suchlike.studies.methods import COSINE, OURS, OURS_ALONE, PAPER, linear_svm, with_ridge
+from suchlike.studies.methods import (
+    COSINE,
+    OURS,
+    OURS_ALONE,
+    PAPER,
+    PAPER_WITH_RIDGE,
+    linear_svm,
+    with_ridge,
+)
 from suchlike.studies.report import COLOURS, Cell, Table, drawing, spread, write_table
 
 RIDGES = (0, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
@@ -56,13 +64,13 @@ def normalisation(experiment: Experiment, encoders: Sequence[str], out: Path) ->
     for encoder in encoders:
         for name in NORMALISATIONS:
             features = experiment.features(encoder, name)
-            for method in (PAPER, OURS):
+            for method in (PAPER, PAPER_WITH_RIDGE, OURS):
                 values = experiment.measure(features, method).accuracy
                 curves.append(Curve((features.encoder, method.name, name), values))
             if name == "none":
                 norms[features.encoder] = np.linalg.norm(features.vectors, axis=1)
     keys = ("encoder", "method", "normalisation")
-    found = _by_examples(experiment, "Normalisation", keys, "accuracy", curves, panels_a_row=2)
+    found = _by_examples(experiment, "Normalisation", keys, "accuracy", curves)
     return [found.write(out, "normalisation"), _write_norms(experiment, norms, out)]
 
 
@@ -81,7 +89,7 @@ def background(experiment: Experiment, encoders: Sequence[str], out: Path) -> li
 
 def encoders_compared(experiment: Experiment, encoders: Sequence[str], out: Path) -> list[Table]:
     """Accuracy and AUC of each encoder, learned from positives alone and with negatives."""
-    methods = (PAPER, OURS, linear_svm(experiment.settings.svm_c))
+    methods = (PAPER, PAPER_WITH_RIDGE, OURS, linear_svm(experiment.settings.svm_c))
     measured = [
         ((method.name, features.encoder), experiment.measure(features, method))
         for features in map(experiment.features, encoders)
@@ -93,7 +101,7 @@ def encoders_compared(experiment: Experiment, encoders: Sequence[str], out: Path
     tables = []
     for measure, name in (("accuracy", "encoders"), ("auc", "encoders-auc")):
         curves = [Curve(keys, getattr(values, measure)) for keys, values in by_method]
-        found = _by_examples(experiment, "Encoders", ("method", "encoder"), measure, curves)
+        found = _by_examples(experiment, "Encoders", ("method", "encoder"), measure, curves, 2)
         tables.append(found.write(out, name))
     return tables
 

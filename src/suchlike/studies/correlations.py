@@ -56,7 +56,8 @@ def correlation(covariance: Floats) -> Floats:
     """A dimension that never varies is correlated with nothing."""
     deviations = np.sqrt(np.diag(covariance))
     deviations[deviations == 0] = np.inf
-    return covariance / np.outer(deviations, deviations)
+    matrix: Floats = covariance / np.outer(deviations, deviations)
+    return matrix
 
 
 def _measures(covariance: Floats, encoder: str) -> dict[str, float]:

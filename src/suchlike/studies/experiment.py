@@ -95,6 +95,7 @@ class Experiment:
     def __init__(self, settings: Settings, source: VectorSource, encoder: str) -> None:
         self.settings, self.source = settings, source
         self._measured: dict[tuple[str, str, str], Measured] = {}
+        self._warned: set[str] = set()
         folder = existing_folder(settings.folder)
         if partitions := settings.partitions or find_partitions(folder):
             self._use_partitions(folder, partitions, encoder)
@@ -117,6 +118,16 @@ class Experiment:
         found = self.source.vectors(self.encoder(encoder), self.dataset.paths)
         for error in found.errors.values():
             raise InputError(f"{encoder} failed on a photo that the study needs. {error}")
+        photos, dimensions = found.values.shape
+        if photos <= dimensions and encoder not in self._warned:
+            self._warned.add(encoder)
+            logging.getLogger("suchlike").info(
+                "%s has %d dimensions and there are only %d photos, so their covariance has no "
+                "inverse. Expect the paper's formula, which has no ridge, to be near chance.",
+                encoder,
+                dimensions,
+                photos,
+            )
         return Features(encoder, normalisation, normalised(found.values, normalisation))
 
     def trial(self, features: Features, split: int, size: int) -> Trial:

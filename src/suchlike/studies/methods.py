@@ -15,6 +15,10 @@ OURS_ALONE = Method(
     "suchlike, no background", lambda t: Rivalry.of(Background.of(t.vectors), t.classes)[1]
 )
 PAPER = Method("paper", lambda t: against_background(t.features.background, t.classes, 0, False))
+# Keeps the paper's arg-max in view where too few photos leave its formula without an inverse.
+PAPER_WITH_RIDGE = Method(
+    "paper, ridge 1", lambda t: against_background(t.features.background, t.classes, 1, False)
+)
 COSINE = Method("cosine", lambda t: by_cosine(t.classes))
 
 

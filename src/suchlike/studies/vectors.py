@@ -64,7 +64,7 @@ class VectorSource:
     ) -> Vectors:
         """The vectors of whole photos, or of a box in each. No model is loaded needlessly."""
         info = describe(encoder) if isinstance(encoder, str) else encoder
-        items = list(zip(paths, boxes or [None] * len(paths), strict=True))
+        items = [(path, boxes[row] if boxes else None) for row, path in enumerate(paths)]
         found = Vectors(np.zeros((len(items), info.dimensions), np.float32), {})
         missing = []
         for row, (path, box) in enumerate(items):
