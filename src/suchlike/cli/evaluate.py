@@ -13,6 +13,7 @@ from suchlike.cli.glimpse import evaluate_glimpse
 from suchlike.cli.options import OUT_FOLDER, PATH, Number, shared
 from suchlike.cli.output import show_lines
 from suchlike.cli.terminal import notice, progress_bar
+from suchlike.cli.zoom import evaluate_zoom
 from suchlike.encoders.catalogue import DEFAULT, NAMES, describe
 from suchlike.errors import InputError
 
@@ -171,6 +172,7 @@ def retrieval(out: Path, **options: Any) -> None:
 
 
 app.add_command(evaluate_glimpse, "glimpse")
+app.add_command(evaluate_zoom, "zoom")
 
 
 @contextmanager

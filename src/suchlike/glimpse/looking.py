@@ -9,7 +9,7 @@ from suchlike.glimpse.views import Tokens, View
 class Observer(Protocol):
     """Gathers the evidence about one photo, and says where to look next."""
 
-    def see(self, view: View, tokens: Tokens) -> None: ...
+    def see(self, view: View, tokens: Tokens, /) -> None: ...
 
     def choose(self, unseen: Sequence[View]) -> View | None:
         """The view to look at next, or None when the answer is clear.

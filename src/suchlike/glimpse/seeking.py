@@ -24,7 +24,7 @@ _FINE_GRID = 12
 _FINE_LOOKS = 16  # With "all", as all 144 would cost ten times as much.
 _SPECK = SPANS.index(1.5) + 1  # Only a thing this small is helped by a second zoom.
 _SAME_CLOSE_UP = 0.35
-_RIVAL = 0.7  # A lead with less than this much of the best one's likeness is not checked.
+_RIVAL = 0.8  # A lead with less than this much of the best one's likeness is not checked.
 
 
 class Find(NamedTuple):
@@ -62,6 +62,8 @@ class Seeker:
         self.concept = concept
         self.finds: list[Find] = []
         self.leads: list[Lead] = []
+        self.trail: list[View] = []
+        self._budget = budget
         self._size = width, height
         self._thorough = budget == "all"
         self._close_ups = 4 if budget == "all" else min(4, 1 + (budget + 1) // 3)
@@ -75,8 +77,12 @@ class Seeker:
     def best(self) -> Find:
         return max(self.finds, key=lambda find: find.score)
 
-    def see(self, view: View, tokens: Tokens) -> None:
-        white = self.concept.whiten(view, tokens)
+    def run(self, first: View, views: Sequence[View], see: See) -> None:
+        """Look at `first`, and then among `views`. `see` gives whitened tokens."""
+        count = len(views) if self._budget == "all" else self._budget
+        [self.trail] = look([self], [first], [views], count, lambda asked: [see(asked[0][1])])
+
+    def see(self, view: View, white: Tokens, /) -> None:
         if view.level == CLOSE_UP_LEVEL:
             lead = self._checked[view]
             vector, box = self.concept.describe(view, white)
@@ -140,20 +146,15 @@ class Seeker:
         return None
 
 
-def seek(
-    concept: PatchConcept,
-    width: int,
-    height: int,
-    budget: Budget,
-    see: See,
-    among: Sequence[View] | None = None,
-) -> Seeker:
-    """Look at one photo: at `budget` of its regions at most, or of those `among`."""
+def seek(concept: PatchConcept, width: int, height: int, budget: Budget, see: See) -> Seeker:
+    """Glance at one photo, and look at `budget` of its regions at most."""
     seeker = Seeker(concept, width, height, budget)
-    views = regions_of(width, height) if among is None else among
-    count = len(views) if budget == "all" else budget
-    look([seeker], [glance(width, height)], [views], count, lambda asked: [see(asked[0][1])])
+    seeker.run(glance(width, height), regions_of(width, height), whitened(concept, see))
     return seeker
+
+
+def whitened(concept: PatchConcept, see: See) -> See:
+    return lambda view: concept.whiten(view, see(view))
 
 
 def _holds(views: Sequence[View], points: NDArray[np.float64]) -> NDArray[np.bool_]:

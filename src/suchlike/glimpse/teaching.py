@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from suchlike.glimpse import cutoffs
+from suchlike.glimpse.leads import overlap
 from suchlike.glimpse.lessons import Lesson, span_weights, staged_views, suspects
 from suchlike.glimpse.patch_backgrounds import SCALES, background_of, packaged_patches, whitening
 from suchlike.glimpse.patch_concept import Floats, PatchConcept
@@ -102,6 +103,11 @@ def learn_concept(
         return concept.promise(glance(*around.sizes[index]), glances[index])
 
     scouted = around.of_photos(sorted(glances, key=promise, reverse=True)[:_SCOUTED], scout)
+    # The examples' own photos would confirm whatever the examples say.
+    for index, (seeker, _) in list(scouted.items()):
+        shown = zip((examples[at] for at in trusted), lessons[1], strict=True)
+        if any(_is_example(seeker.best, around.sizes[index], *example) for example in shown):
+            del scouted[index], glances[index]
     concept = _calibrated(concept, lessons[1], {i: seeker for i, (seeker, _) in scouted.items()})
     scores = {index: _best_score(concept, seeker) for index, (seeker, _) in scouted.items()}
     sure = [index for index in scores if scores[index] > concept.cutoff]
@@ -157,6 +163,11 @@ def _ruled_out(concept: PatchConcept, stage: Stage, see: See) -> Floats:
     return np.stack(
         [find.vector for find in seek(concept, stage.width, stage.height, 4, see).finds]
     )
+
+
+def _is_example(find: Find, size: tuple[int, int], stage: Stage, lesson: Lesson) -> bool:
+    same_place = size == (stage.width, stage.height) and overlap(find.box, stage.thing) > 0.05
+    return same_place and float(find.vector @ lesson.close_up) > 0.8
 
 
 def _recruit(concept: PatchConcept, view: View, tokens: Tokens, box: Box) -> Floats:
@@ -224,7 +235,5 @@ def _place(box: Box, width: int, height: int) -> tuple[float, float]:
 
 
 def _with_places(concept: PatchConcept, places: Sequence[tuple[float, float]]) -> PatchConcept:
-    # A sample may hold the examples' own photos, and a place seen twice there is no habit.
     points = np.array(places[-_MOST_PLACES:], np.float32).reshape(-1, 2)
-    twins = np.triu(np.abs(points[:, None] - points).max(-1, initial=0) < 0.005, 1).any(0)
-    return replace(concept, places=points[~twins], habit=habit_of(points[~twins]))
+    return replace(concept, places=points, habit=habit_of(points))
