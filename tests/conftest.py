@@ -32,6 +32,7 @@ def data(require):
 def _own_library(tmp_path, monkeypatch):
     """No test touches the user's library."""
     monkeypatch.setenv("SUCHLIKE_LIBRARY", str(tmp_path / "library"))
+    monkeypatch.setenv("SUCHLIKE_STUDY_CACHE", str(tmp_path / "study-cache"))
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from suchlike.photos.excerpt import Excerpt
+
 Zoom = int | Literal["all"]
 Expand = Literal["auto", "none", "average", "svm", "lda", "graph"]
 Normalisation = Literal["l2", "l1", "none"]
@@ -93,7 +95,12 @@ class ConceptExample:
     box: Box | None
     negative: bool
     suspect: bool  # It does not look like the other examples.
-    picture: bytes | None = field(repr=False)  # A small JPEG of the photo, or of its box.
+    _excerpt: "Excerpt | None" = field(repr=False, compare=False)
+
+    @property
+    def picture(self) -> bytes | None:
+        """A small JPEG of the photo, or of its box. None if it was imported without one."""
+        return self._excerpt.picture() if self._excerpt else None
 
 
 @dataclass(frozen=True)
@@ -135,6 +142,7 @@ class Answers(list[_Row], Generic[_Row]):
     skipped: tuple[Skipped, ...] = ()  # Photos that could not be judged.
     notes: tuple[str, ...] = ()  # Advice, one line each.
     partial: bool = False  # A zoom was interrupted, so some photos are missing.
+    indexed: IndexReport | None = None  # What refreshing the folder did first.
 
 
 @dataclass(frozen=True)

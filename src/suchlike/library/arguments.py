@@ -1,0 +1,57 @@
+"""Checks of what callers pass in, made before anything is changed."""
+
+import math
+import os
+from collections.abc import Iterable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TypeAlias, TypeVar, cast
+
+from suchlike.errors import InputError
+from suchlike.library.records import Example, Zoom
+from suchlike.store.location import absolute
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
+Examples: TypeAlias = PathLike | Example | Iterable[PathLike | Example]
+
+_Item = TypeVar("_Item")
+
+
+def as_list(given: _Item | Iterable[_Item]) -> list[_Item]:
+    """One thing or several, as a list."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [cast(_Item, given)]
+
+
+def checked_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{path!r} is not a path.")
+    if not os.fspath(path) or "\0" in os.fspath(path):
+        raise InputError(f"{os.fspath(path)!r} is not a path.")
+    return absolute(path)
+
+
+def check_count(name: str, value: int | None, least: int = 1) -> None:
+    if value is not None and not (isinstance(value, Integral) and value >= least):
+        raise InputError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
+
+
+def check_number(name: str, value: float | None, least: float, most: float = math.inf) -> None:
+    if value is None or (
+        isinstance(value, Real) and math.isfinite(value) and least <= value <= most
+    ):
+        return
+    span = f"from {least} up" if most == math.inf else f"from {least} to {most}"
+    raise InputError(f"`{name}` must be a number {span}, not {value!r}.")
+
+
+def chosen_zoom(given: Zoom | None, saved: Zoom | None = None) -> Zoom | None:
+    """`given`, or without it a concept's own. 0 means no zoom."""
+    if given is None:
+        return saved
+    if given == "all":
+        return "all"
+    check_count("zoom", given, 0)
+    return int(given) or None

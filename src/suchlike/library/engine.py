@@ -1,0 +1,200 @@
+"""What the library's jobs share: the database, the encoder, the decoders and the matrix.
+
+Each is started when first needed, so that a job pays only for what it uses.
+"""
+
+import os
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, cast, get_args
+
+from suchlike.cores import usable_cores
+from suchlike.encoders import catalogue
+from suchlike.encoders.catalogue import EncoderInfo
+from suchlike.encoders.devices import Device
+from suchlike.errors import InputError, LibraryError
+from suchlike.library.records import Normalisation
+from suchlike.store import concepts, contents
+from suchlike.store.database import Database
+
+if TYPE_CHECKING:
+    from suchlike.encoders.protocol import Encoder
+    from suchlike.learn.background import Background
+    from suchlike.library.zoom import Zoomer
+    from suchlike.photos.pool import DecoderPool
+    from suchlike.store.matrix import Matrix, Snapshot
+
+ZOOM_CACHE_LIMIT = 4 * 10**9
+CUSTOM = "custom"  # The name of an encoder that was given as an object.
+
+
+class Engine:
+    def __init__(
+        self, database: Database, model_folder: Path | None, device: str, threads: int | None
+    ) -> None:
+        Device.parse(device)
+        self.database = database
+        self.cache = database.folder / "cache"
+        self.model_folder = model_folder
+        self.device = device
+        self.threads = usable_cores(threads)
+        self.custom: dict[str, Encoder] = {}  # By kind, like `_loaded`.
+        self._loaded: dict[str, Encoder] = {}
+        self._loading = threading.Lock()
+        self._starting = threading.Lock()
+        self._decoders: dict[bool, DecoderPool] = {}
+        self._matrix: Matrix | None = None
+
+    @property
+    def info(self) -> EncoderInfo:
+        """The library's encoder. Read anew each time, since another process may change it."""
+        from suchlike.photos.geometry import Sizing
+
+        settings = self.database.settings()
+        if "kind" not in settings:
+            return catalogue.describe(catalogue.DEFAULT)
+        name, kind = os.fsdecode(settings["encoder"]), settings["kind"]
+        if kind in self.custom:
+            return self.describe(self.custom[kind])
+        if name in catalogue.NAMES and catalogue.describe(name).kind == kind:
+            return catalogue.describe(name)
+        # Only the encoder itself knows the rest, and a search by concept does not need it.
+        return EncoderInfo(name, kind, settings["dimensions"], Sizing(0, 0), None)
+
+    @property
+    def normalisation(self) -> Normalisation:
+        return cast(Normalisation, self.database.settings()["normalisation"])
+
+    @property
+    def zoom_cache_limit(self) -> int:
+        return int(self.database.settings().get("zoom_cache_limit", ZOOM_CACHE_LIMIT))
+
+    def describe(self, encoder: "str | os.PathLike[str] | Encoder") -> EncoderInfo:
+        if isinstance(encoder, str | os.PathLike):
+            return catalogue.describe(os.fspath(encoder))
+        from suchlike.encoders.protocol import Encoder, PatchEncoder
+
+        if not isinstance(encoder, Encoder):
+            raise InputError("An encoder needs `kind`, `dimensions`, `sizing` and `encode`.")
+        self.custom[encoder.kind] = encoder
+        patch_size = encoder.patch_size if isinstance(encoder, PatchEncoder) else None
+        return EncoderInfo(
+            CUSTOM, encoder.kind, int(encoder.dimensions), encoder.sizing, patch_size
+        )
+
+    def choose(
+        self, encoder: "str | os.PathLike[str] | Encoder | None", normalisation: str | None
+    ) -> None:
+        """Take these for a library that holds nothing yet. Any other must have them already."""
+        info = self.info if encoder is None else self.describe(encoder)
+        normalisation = checked_normalisation(normalisation or self.normalisation)
+        now = self.info
+        if (info.kind, normalisation) == (now.kind, self.normalisation):
+            if info.name not in (now.name, CUSTOM):
+                self.record(info, normalisation)  # An ONNX file that has moved.
+            return
+        with self.database.write() as connection:
+            if contents.last_id(connection) or concepts.names(connection):
+                raise LibraryError(
+                    f"The library {self.database.folder} uses the encoder {now.name} "
+                    f"({now.kind}) with {self.normalisation} normalisation. Change that with "
+                    "`suchlike settings` or `Library.change_encoder`, or choose another library."
+                )
+            self.record(info, normalisation)
+
+    def record(self, info: EncoderInfo, normalisation: str) -> None:
+        self.database.set(
+            encoder=os.fsencode(info.name),
+            kind=info.kind,
+            dimensions=info.dimensions,
+            normalisation=normalisation,
+        )
+
+    def expect(self, info: EncoderInfo) -> None:
+        """Check that vectors made with `info` still belong here."""
+        if self.info.kind != info.kind:
+            raise LibraryError("The library's encoder was changed meanwhile. Run this again.")
+
+    def bind(self, info: EncoderInfo) -> None:
+        """Call this in each transaction that saves a vector."""
+        self.expect(info)
+        if "kind" not in self.database.settings():
+            self.record(info, self.normalisation)
+
+    def encoder(self, info: EncoderInfo) -> "Encoder":
+        if info.kind in self.custom:
+            return self.custom[info.kind]
+        if info.name == CUSTOM:
+            raise LibraryError(
+                f"The library {self.database.folder} was made with a program's own encoder "
+                f"({info.kind}). Open it with Library(path, encoder=that_encoder)."
+            )
+        with self._loading:
+            if info.kind not in self._loaded:
+                encoder = catalogue.load_encoder(
+                    info.name, model_folder=self.model_folder, device=self.device
+                )
+                if encoder.kind != info.kind:
+                    raise LibraryError(
+                        f"The encoder {info.name} has changed since the library was made. Put "
+                        "the old one back, or move to the new with `suchlike settings --encoder`."
+                    )
+                self._loaded[info.kind] = encoder
+            return self._loaded[info.kind]
+
+    def check_device(self) -> None:
+        """A device that was asked for must be there, also when nothing is left to encode."""
+        if self.device != "cpu":
+            self.encoder(self.info)
+
+    def decoders(self, *, bulk: bool = True) -> "DecoderPool":
+        """Examples have workers of their own, so that a search never queues behind indexing."""
+        from suchlike.photos.pool import DecoderPool
+
+        with self._starting:
+            if bulk not in self._decoders:
+                self._decoders[bulk] = DecoderPool(self.threads if bulk else min(self.threads, 2))
+            return self._decoders[bulk]
+
+    def snapshot(self) -> "Snapshot":
+        from suchlike.store.matrix import Matrix
+
+        with self._starting:
+            matrix = self._matrix or Matrix(self.database, self.cache / "matrix", self.threads)
+            self._matrix = matrix
+        return matrix.snapshot(self.info.dimensions)
+
+    def forget_matrix(self) -> None:
+        self._matrix = None
+
+    def packaged(self) -> "Background | None":
+        from suchlike.learn.packaged import packaged_background
+
+        return packaged_background(self.info.kind, self.normalisation)
+
+    def zoomer(self, info: EncoderInfo) -> "Zoomer":
+        from suchlike.library.zoom import Zoomer
+
+        if info.name == CUSTOM:
+            self.encoder(info)  # Says what is missing, if it is.
+        return Zoomer(
+            self.cache,
+            self.zoom_cache_limit,
+            info,
+            lambda: self.encoder(info),
+            self.decoders(),
+            self.threads,
+        )
+
+    def close(self) -> None:
+        for pool in self._decoders.values():
+            pool.close()
+        self.forget_matrix()
+        self._loaded.clear()
+        self.database.close()
+
+
+def checked_normalisation(normalisation: str) -> str:
+    if normalisation not in get_args(Normalisation):
+        raise InputError(f"There is no normalisation {normalisation!r}. Choose l2, l1 or none.")
+    return normalisation

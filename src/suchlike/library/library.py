@@ -1,0 +1,326 @@
+"""The public face of a library. Each call imports what it needs, so that quick jobs start fast."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from suchlike.errors import InputError
+from suchlike.library import folders, indexing
+from suchlike.library.arguments import Examples, PathLike, Paths, as_list, check_count, checked_path
+from suchlike.library.engine import Engine, checked_normalisation
+from suchlike.library.records import (
+    Answers,
+    Classification,
+    Concept,
+    Embedding,
+    Example,
+    Expand,
+    Folder,
+    IndexReport,
+    Normalisation,
+    Photo,
+    Status,
+    Tagged,
+    Zoom,
+)
+from suchlike.library.results import Results, photo_of
+from suchlike.progress import OnProgress, silent
+from suchlike.store import files
+from suchlike.store.database import Database
+from suchlike.store.location import library_folder
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from suchlike.encoders.protocol import Encoder
+
+
+class Library:
+    """Indexed photos and saved concepts, kept in one folder. Threads and processes may share it.
+
+    `path` defaults to $SUCHLIKE_LIBRARY, and then to the user's data directory. `encoder` (a name,
+    an ONNX file or an `Encoder`) and `normalisation` are chosen while the library is empty; later
+    they may be left out, and otherwise must agree. `threads` caps the cores used.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        encoder: "PathLike | Encoder | None" = None,
+        normalisation: Normalisation | None = None,
+        model_folder: PathLike | None = None,
+        device: str = "cpu",
+        threads: int | None = None,
+    ) -> None:
+        check_count("threads", threads)
+        weights = None if model_folder is None else checked_path(model_folder)
+        self._database = Database(library_folder(path))
+        try:
+            self._engine = Engine(self._database, weights, device, threads)
+            if encoder is not None or normalisation is not None:
+                self._engine.choose(encoder, normalisation)
+        except BaseException:
+            self._database.close()
+            raise
+
+    @property
+    def path(self) -> Path:
+        return self._database.folder
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Library({str(self.path)!r})"
+
+    def index(
+        self,
+        *folders: Paths,
+        exclude: Sequence[str] | None = None,
+        ray: str | None = None,
+        progress: OnProgress = silent,
+    ) -> IndexReport:
+        """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns."""
+        paths = [path for given in folders for path in _paths(given)]
+        patterns = None if exclude is None else as_list(exclude)
+        return indexing.index(self._engine, paths, patterns, ray, progress)
+
+    def folders(self) -> list[Folder]:
+        return folders.list_folders(self._database)
+
+    def remove_folder(self, path: PathLike) -> None:
+        """Forget a folder and its photos' vectors. Files and concepts are not touched."""
+        folders.remove(self._database, checked_path(path))
+
+    def relocate_folder(self, old: PathLike, new: PathLike) -> None:
+        """Say that a folder, or the drive that holds folders, is now somewhere else."""
+        folders.relocate(self._database, checked_path(old), checked_path(new))
+
+    def status(self) -> Status:
+        from suchlike.library.status import status
+
+        return status(self._engine)
+
+    def photos(self, *, offset: int = 0, limit: int | None = None) -> list[Photo]:
+        """The indexed photos, newest first."""
+        check_count("offset", offset, 0)
+        check_count("limit", limit, 0)
+        with self._database.read() as connection:
+            return list(map(photo_of, files.newest_photos(connection, offset, limit)))
+
+    def photo(self, id: int) -> Photo:
+        with self._database.read() as connection:
+            if row := files.photo_by_id(connection, id):
+                return photo_of(row)
+        raise InputError(f"There is no photo with the id {id} in the library.")
+
+    def photo_shapes(self) -> "NDArray[np.int64]":
+        """A row of id, width, height and seconds since 1970 for each photo, newest first."""
+        import numpy as np
+
+        with self._database.read() as connection:
+            return np.fromiter(files.newest_shapes(connection), np.dtype((np.int64, 4)))
+
+    def find(
+        self,
+        examples: Examples = (),
+        *,
+        concept: str | None = None,
+        within: PathLike | None = None,
+        refresh: bool = True,
+        negatives: Examples = (),
+        top: int | None = None,
+        all: bool = False,
+        expand: Expand = "auto",
+        neighbours: int | None = None,
+        ridge: float | None = None,
+        square: bool = False,
+        strictness: float | None = None,
+        distinct: bool = False,
+        before: date | None = None,
+        after: date | None = None,
+        zoom: Zoom | None = None,
+        questions: int = 0,
+        progress: OnProgress = silent,
+    ) -> Results:
+        """The photos like these examples, or like a saved concept, best first.
+
+        Those above the cut-off are listed, unless `top` or `all` is given. `within` is indexed
+        first, unless `refresh` is false, and is the only folder searched.
+        """
+        from suchlike.library.search import Query, find
+
+        query = Query(
+            examples=examples,
+            negatives=negatives,
+            concept=concept,
+            within=None if within is None else checked_path(within),
+            refresh=refresh,
+            top=top,
+            all=all,
+            expand=expand,
+            neighbours=neighbours,
+            ridge=ridge,
+            square=square,
+            strictness=strictness,
+            distinct=distinct,
+            before=before,
+            after=after,
+            zoom=zoom,
+            questions=questions,
+        )
+        return find(self._engine, query, progress)
+
+    def teach(
+        self,
+        name: str,
+        examples: Examples = (),
+        *,
+        negatives: Examples = (),
+        remove: Examples | int | Iterable[PathLike | Example | int] = (),
+        strictness: float | None = None,
+        zoom: Zoom | None = None,
+        progress: OnProgress = silent,
+    ) -> Concept:
+        """Save a concept, or change one. `remove` takes examples or their ids."""
+        from suchlike.library.teaching import teach
+
+        going: list[PathLike | Example | int] = as_list(remove)
+        teach(self._engine, [(name, examples, negatives)], going, strictness, zoom, progress)
+        return self.concept(name)
+
+    def teach_from(
+        self,
+        folder: PathLike,
+        *,
+        strictness: float | None = None,
+        zoom: Zoom | None = None,
+        progress: OnProgress = silent,
+    ) -> list[Concept]:
+        """Teach a concept from each subfolder, named after it."""
+        from suchlike.library.teaching import described, lessons_from, teach
+
+        lessons = lessons_from(checked_path(folder))
+        teach(self._engine, lessons, (), strictness, zoom, progress)
+        return described(self._engine, [name for name, *_ in lessons])
+
+    def concepts(self) -> list[Concept]:
+        from suchlike.library.teaching import described
+
+        return described(self._engine, ())
+
+    def concept(self, name: str) -> Concept:
+        from suchlike.library.teaching import described
+
+        return described(self._engine, [name])[0]
+
+    def rename_concept(self, old: str, new: str) -> None:
+        from suchlike.library.teaching import rename
+
+        rename(self._engine, old, new)
+
+    def forget_concept(self, name: str) -> None:
+        from suchlike.library.teaching import forget
+
+        forget(self._engine, name)
+
+    def refresh_concepts(self, *names: str, progress: OnProgress = silent) -> list[Concept]:
+        """Fix the weights and cut-offs of these concepts, or of all, against today's library."""
+        from suchlike.library.teaching import described, refresh
+
+        refresh(self._engine, names, progress)
+        return described(self._engine, names)
+
+    def export_concept(self, name: str, path: PathLike, *, pixels: bool = True) -> None:
+        """Without `pixels` the file shows no picture, and serves only the same encoder."""
+        from suchlike.library.concept_file import export_concept
+
+        export_concept(self._engine, name, checked_path(path), pixels=pixels)
+
+    def import_concept(
+        self,
+        path: PathLike,
+        *,
+        name: str | None = None,
+        replace: bool = False,
+        progress: OnProgress = silent,
+    ) -> Concept:
+        from suchlike.library.concept_file import import_concept
+
+        file = checked_path(path)
+        return self.concept(
+            import_concept(self._engine, file, name, overwrite=replace, progress=progress)
+        )
+
+    def classify(
+        self,
+        paths: Paths,
+        *,
+        concepts: Sequence[str] = (),
+        always: bool = False,
+        zoom: Zoom | None = None,
+        progress: OnProgress = silent,
+    ) -> Answers[Classification]:
+        """Name each photo's concept, or None. With `always`, the best even below its cut-off."""
+        from suchlike.library.judging import classify
+        from suchlike.library.panel import Panel
+
+        panel = Panel(self._engine, as_list(concepts), zoom)
+        return classify(self._engine, panel, _paths(paths), always=always, progress=progress)
+
+    def tag(
+        self,
+        *names: str,
+        within: PathLike | None = None,
+        refresh: bool = True,
+        zoom: Zoom | None = None,
+        progress: OnProgress = silent,
+    ) -> Answers[Tagged]:
+        """Each photo, with every concept that it matches: of those named, or of all."""
+        from suchlike.library.judging import tag
+        from suchlike.library.panel import Panel
+
+        folder = None if within is None else checked_path(within)
+        panel = Panel(self._engine, names, zoom)
+        return tag(self._engine, panel, folder, refresh=refresh, progress=progress)
+
+    def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
+        """Vectors of unit length, straight from the encoder. Nothing is added to the library."""
+        from suchlike.library.batches import embed
+
+        return embed(self._engine, _paths(paths), progress)
+
+    def change_encoder(
+        self,
+        encoder: "PathLike | Encoder | None" = None,
+        *,
+        normalisation: Normalisation | None = None,
+        progress: OnProgress = silent,
+    ) -> None:
+        """Encode the photos and the concepts again. If it is stopped, another call resumes it."""
+        from suchlike.library.moving import move
+
+        info = self._engine.info if encoder is None else self._engine.describe(encoder)
+        chosen = checked_normalisation(normalisation or self._engine.normalisation)
+        move(self._engine, info, chosen, progress)
+
+    def set_zoom_cache_limit(self, limit_bytes: int) -> None:
+        from suchlike.store.patch_cache import trim_zoom_cache
+
+        check_count("limit_bytes", limit_bytes, 0)
+        self._database.set(zoom_cache_limit=min(int(limit_bytes), 2**62))
+        trim_zoom_cache(self._engine.cache, limit_bytes)
+
+
+def _paths(given: Paths) -> list[Path]:
+    paths: list[PathLike] = as_list(given)
+    return [checked_path(path) for path in paths]

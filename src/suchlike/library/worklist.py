@@ -1,0 +1,67 @@
+"""What one run of indexing has to do. It spills to a temporary file, so memory stays flat."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from suchlike.errors import LibraryError
+
+
+class Task(NamedTuple):
+    """A file to read."""
+
+    directory_id: int
+    name: bytes
+    directory: bytes  # Absolute.
+    size: int
+    mtime_ns: int
+    has_row: bool
+    old_content: int | None
+
+    @property
+    def place(self) -> tuple[int, bytes]:
+        return self.directory_id, self.name
+
+
+class Worklist:
+    def __init__(self) -> None:
+        self.total = 0
+        self.counts: Counter[str] = Counter()  # By the names in IndexReport.
+        self.seals: dict[int, tuple[bytes | None, int]] = {}  # Signature and videos by directory.
+        self.gone_directories: list[int] = []
+        self.away: list[Path] = []
+        self._lists = sqlite3.connect("", check_same_thread=False)
+        self._lists.executescript(
+            f"""CREATE TABLE tasks ({", ".join(Task._fields)});
+            CREATE TABLE gone (id INTEGER PRIMARY KEY, content_id);
+            CREATE INDEX gone_content ON gone (content_id);"""
+        )
+
+    def close(self) -> None:
+        self._lists.close()
+
+    def add(self, tasks: list[Task], gone: list[tuple[int, int | None]]) -> None:
+        """Note files to read, and the ids and contents of files that are no longer there."""
+        try:
+            self._lists.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", tasks)
+            self._lists.executemany("INSERT INTO gone VALUES (?, ?)", gone)
+        except sqlite3.OperationalError as error:
+            raise LibraryError(
+                f"Cannot write to the folder for temporary files: {error}."
+            ) from error
+        self.total += len(tasks)
+
+    def tasks(self) -> Iterator[Task]:
+        return map(Task._make, self._lists.execute("SELECT * FROM tasks ORDER BY rowid"))
+
+    def gone(self) -> Iterator[tuple[int, int | None]]:
+        return self._lists.execute("SELECT id, content_id FROM gone")
+
+    def claim(self, content_id: int) -> int | None:
+        """The id of a vanished file with this content, which then counts as moved."""
+        query = "SELECT id FROM gone WHERE content_id = ? LIMIT 1"
+        if row := self._lists.execute(query, (content_id,)).fetchone():
+            self._lists.execute("DELETE FROM gone WHERE id = ?", row)
+        return row[0] if row else None

@@ -1,0 +1,81 @@
+"""Distinct contents of files. Each outlives its last file for a while, in case that comes back."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+KEEP_SECONDS = 365 * 24 * 3600
+
+
+class Content(NamedTuple):
+    id: int
+    digest: bytes
+    width: int
+    height: int
+
+
+def by_digest(connection: sqlite3.Connection, digest: bytes) -> Content | None:
+    return _one(connection, "digest", digest)
+
+
+def by_id(connection: sqlite3.Connection, id: int) -> Content | None:
+    return _one(connection, "id", id)
+
+
+def _one(connection: sqlite3.Connection, column: str, value: object) -> Content | None:
+    query = f"SELECT id, digest, width, height FROM contents WHERE {column} = ?"
+    row = connection.execute(query, (value,)).fetchone()
+    return Content(*row) if row else None
+
+
+def all_digests(connection: sqlite3.Connection) -> Iterator[bytes]:
+    return (digest for (digest,) in connection.execute("SELECT digest FROM contents"))
+
+
+def add_content(
+    connection: sqlite3.Connection, digest: bytes, width: int, height: int, taken: int | None
+) -> int:
+    cursor = connection.execute(
+        "INSERT INTO contents (digest, width, height, taken) VALUES (?, ?, ?, ?)",
+        (digest, width, height, taken),
+    )
+    assert cursor.lastrowid is not None
+    return cursor.lastrowid
+
+
+def last_id(connection: sqlite3.Connection, below: int = 2**62) -> int:
+    """The highest id under `below`, or 0."""
+    query = "SELECT max(id) FROM contents WHERE id < ?"
+    return int(connection.execute(query, (below,)).fetchone()[0] or 0)
+
+
+def unusual_counts(connection: sqlite3.Connection) -> tuple[str, str]:
+    """The ids of the contents that have not exactly one file, and their numbers of files."""
+    query = "SELECT group_concat(id), group_concat(copies) FROM contents WHERE copies != 1"
+    ids, copies = connection.execute(query).fetchone()
+    return ids or "", copies or ""
+
+
+def forget_unused(connection: sqlite3.Connection, among: Sequence[int] | None = None) -> None:
+    """Delete the contents without a file: those `among` some ids, or else the long unseen."""
+    unused = "DELETE FROM contents WHERE copies != 1 AND copies = 0"
+    if among is None:
+        cursor = connection.execute(f"{unused} AND last_seen < ?", (time.time() - KEEP_SECONDS,))
+    else:
+        query = f"{unused} AND id IN (SELECT value FROM json_each(?))"
+        cursor = connection.execute(query, (json.dumps(among),))
+    if cursor.rowcount:
+        new_epoch(connection)
+
+
+def new_epoch(connection: sqlite3.Connection) -> None:
+    """Outdate every cache that was derived from the vectors."""
+    connection.execute("UPDATE settings SET value = lower(hex(randomblob(8))) WHERE name = 'epoch'")
+
+
+def sample(connection: sqlite3.Connection, size: int) -> list[int]:
+    """Ids of contents in use. The order of hashes is as good as random, and repeatable."""
+    query = "SELECT id FROM contents WHERE copies > 0 ORDER BY digest LIMIT ?"
+    return [id for (id,) in connection.execute(query, (size,))]

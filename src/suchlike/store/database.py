@@ -1,0 +1,185 @@
+"""Transactions on the library's SQLite database, from any thread."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from suchlike.errors import LibraryError
+from suchlike.store import migrations
+from suchlike.store.location import check_place
+from suchlike.store.locks import PATIENCE, execute_when_free, held
+
+_WAITING = "Waiting for another command that is writing to this library."
+
+
+class Database:
+    """Nothing is made on disk before the first write. Until then, reads see an empty library."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.file = folder / "library.sqlite"
+        self._idle: list[sqlite3.Connection] = []
+        self._thread = threading.local()
+        self._closed = False
+        check_place(folder, self.file)
+        with self.read() as connection:
+            outdated = migrations.format_of(connection) < len(migrations.MIGRATIONS)
+        if outdated:
+            with self.write() as connection:
+                migrations.migrate(connection)
+
+    @property
+    def exists(self) -> bool:
+        return os.path.lexists(self.file) or os.path.lexists(f"{self.file}-wal")
+
+    def read(self) -> AbstractContextManager[sqlite3.Connection]:
+        """One unchanging view. Inside another transaction of this thread, that one's view."""
+        return self._transaction(writing=False)
+
+    def write(self) -> AbstractContextManager[sqlite3.Connection]:
+        """All of the block's changes, or none."""
+        return self._transaction(writing=True)
+
+    def settings(self) -> dict[str, Any]:
+        with self.read() as connection:
+            return dict(connection.execute("SELECT name, value FROM settings"))
+
+    def set(self, **values: str | int | None) -> None:
+        with self.write() as connection:
+            connection.executemany("REPLACE INTO settings VALUES (?, ?)", values.items())
+
+    def lock(self, job: str) -> AbstractContextManager[None]:
+        """Be the only one that is doing `job`, such as "indexing"."""
+        self._make_folder()
+        waiting = f"Waiting for another command that is {job} in this library."
+        return held(self.folder / f"{job}.lock", waiting)
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    def damaged(self, cause: object) -> LibraryError:
+        return LibraryError(
+            f"The library's database {self.file} is damaged ({cause}), and was left as it is. "
+            "Restore it from a backup, or move the library's folder away to start anew."
+        )
+
+    @contextmanager
+    def _transaction(self, *, writing: bool) -> Iterator[sqlite3.Connection]:
+        if outer := getattr(self._thread, "connection", None):
+            yield outer
+            return
+        if self._closed:
+            raise LibraryError(f"The library {self.folder} has been closed.")
+        try:
+            if writing and not self.exists:
+                self._create()
+            with self._borrow() as connection:
+                try:
+                    self._thread.connection = connection
+                    execute_when_free(
+                        connection, "BEGIN IMMEDIATE" if writing else "BEGIN", _WAITING
+                    )
+                    self._check_format(connection)
+                    yield connection
+                    if writing:
+                        connection.execute(
+                            "UPDATE settings SET value = value + 1 WHERE name = 'generation'"
+                        )
+                    connection.commit()
+                finally:
+                    self._thread.connection = None
+                    connection.rollback()
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    @contextmanager
+    def _borrow(self) -> Iterator[sqlite3.Connection]:
+        if not self.exists:
+            with closing(sqlite3.connect(":memory:", isolation_level=None)) as empty:
+                migrations.migrate(empty)
+                yield empty
+            return
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = self._connect()
+        try:
+            yield connection
+        finally:
+            self._idle.append(connection)
+            if self._closed:
+                self.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        # SQLite would take an empty file for a new database, and delete its log.
+        if not self.file.exists() or not self.file.stat().st_size:
+            raise self.damaged("the file is empty or missing")
+        connection = sqlite3.connect(
+            self.file, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        try:
+            execute_when_free(connection, "PRAGMA synchronous = FULL", _WAITING)
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _check_format(self, connection: sqlite3.Connection) -> None:
+        # The first read takes the transaction's lock, which a recovery after a crash may hold.
+        execute_when_free(connection, "PRAGMA schema_version", _WAITING)
+        if connection.execute("PRAGMA application_id").fetchone()[0] != migrations.APPLICATION_ID:
+            raise self.damaged("it is not a suchlike library")
+        found, known = migrations.format_of(connection), len(migrations.MIGRATIONS)
+        if found > known:
+            raise LibraryError(
+                f"The library {self.folder} is from a newer version of suchlike: it has format "
+                f"{found}, and this version knows {known}. Upgrade suchlike to open it."
+            )
+
+    def _make_folder(self) -> None:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise LibraryError(f"Cannot make {self.folder}: {error.strerror}.") from error
+
+    def _create(self) -> None:
+        """Build it aside, so that a database which exists is never a half-made one."""
+        with self.lock("starting"):
+            if self.exists:
+                return
+            draft = self.folder / "library.draft"
+            try:
+                for leftover in self.folder.glob("library.draft*"):
+                    leftover.unlink()
+                with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                    connection.execute("BEGIN")
+                    migrations.migrate(connection)
+                    connection.commit()
+                    connection.execute("PRAGMA journal_mode = WAL")
+                draft.replace(self.file)
+            except OSError as error:
+                raise LibraryError(f"Cannot make {self.file}: {error.strerror}.") from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> LibraryError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            return LibraryError(
+                f"The disk that holds the library {self.folder} is full or failing ({error}). "
+                "What was done is kept: free some space, and run the command again."
+            )
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+            return LibraryError(
+                f"The library {self.folder} is read-only or cannot be opened ({error}). "
+                "Check its permissions, or choose another with --library."
+            )
+        return self.damaged(error)
