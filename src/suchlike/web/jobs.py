@@ -1,0 +1,102 @@
+"""Long work in the background, with progress, which can be stopped."""
+
+import logging
+import secrets
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Literal
+
+from suchlike.errors import SuchlikeError
+from suchlike.progress import OnProgress, Progress
+
+Kind = Literal["index", "zoom", "teach", "preview", "write"]
+State = Literal["waiting", "running", "done", "stopped", "failed"]
+
+UNEXPECTED = "Something went wrong inside suchlike. The terminal that runs it shows the details."
+# Results can be large, so only the last few of each kind can be fetched again.
+_KEPT = 8
+
+
+class _Stopped(KeyboardInterrupt):
+    """The library treats this as it treats Ctrl-C: it keeps what is done."""
+
+
+class Job:
+    def __init__(self, kind: Kind, work: Callable[[OnProgress], object]) -> None:
+        self.id = secrets.token_hex(8)
+        self.kind = kind
+        self.state: State = "waiting"
+        self.progress: Progress | None = None
+        self.result: object = None
+        self.error: str | None = None
+        self.ended: Future[None] = Future()
+        self._work = work
+        self._stop = threading.Event()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def run(self) -> None:
+        try:
+            if self._stop.is_set():
+                raise _Stopped
+            self.state = "running"
+            self.result = self._work(self._report)
+            self.state = "done"
+        except KeyboardInterrupt:
+            self.state = "stopped"
+        except SuchlikeError as error:
+            self.error, self.state = str(error), "failed"
+        except Exception:
+            logging.getLogger("suchlike").exception("A background job failed.")
+            self.error, self.state = UNEXPECTED, "failed"
+        finally:
+            self.ended.set_result(None)
+
+    def _report(self, progress: Progress) -> None:
+        self.progress = progress
+        if self._stop.is_set():
+            raise _Stopped
+
+
+class Jobs:
+    """Jobs of one kind run in turn, and those of different kinds side by side."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: dict[str, Job] = {}
+        self._runners: dict[Kind, ThreadPoolExecutor] = defaultdict(
+            lambda: ThreadPoolExecutor(1, "suchlike-job")
+        )
+
+    def start(self, kind: Kind, work: Callable[[OnProgress], object]) -> Job:
+        job = Job(kind, work)
+        with self._lock:
+            ended = [old for old in self._jobs.values() if old.kind == kind and old.ended.done()]
+            for old in ended[: 1 - _KEPT]:
+                del self._jobs[old.id]
+            self._jobs[job.id] = job
+            self._runners[kind].submit(job.run)
+        return job
+
+    def get(self, job_id: str) -> Job | None:
+        return self._jobs.get(job_id)
+
+    def of_kind(self, kind: Kind) -> list[Job]:
+        """Oldest first."""
+        with self._lock:
+            return [job for job in self._jobs.values() if job.kind == kind]
+
+    def stop(self, kind: Kind) -> list[Job]:
+        """Ask the unfinished jobs of a kind to stop, and return them."""
+        unfinished = [job for job in self.of_kind(kind) if not job.ended.done()]
+        for job in unfinished:
+            job.stop()
+        return unfinished
+
+    def close(self) -> None:
+        wait([job.ended for kind in list(self._runners) for job in self.stop(kind)])
+        for runner in self._runners.values():
+            runner.shutdown()

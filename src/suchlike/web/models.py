@@ -1,0 +1,248 @@
+"""The JSON that the API takes and gives. Its keys are promises: add, but never change."""
+
+import os
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from suchlike.web.jobs import Kind, State
+
+
+def readable(text: object) -> object:
+    """JSON cannot hold the bytes of a file name that are not UTF-8, so they become U+FFFD."""
+    if isinstance(text, os.PathLike):
+        text = os.fspath(text)
+    if isinstance(text, str) and not text.isascii():
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
+LARGEST_ID = 2**53
+
+Text = Annotated[str, BeforeValidator(readable)]
+Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+Box = Annotated[
+    tuple[Id, Id, Id, Id], Field(description="x, y, width, height, in pixels of the upright photo.")
+]
+Strictness = Annotated[
+    float, Field(ge=-1, le=1, description="-1 for fewer misses, 1 for fewer mistakes.")
+]
+Zoom = Annotated[
+    Annotated[int, Field(ge=0, le=10_000)] | Literal["all"],
+    Field(description="How many regions of each photo to look at. 0 is no zoom."),
+]
+Name = Annotated[str, Field(min_length=1)]
+
+
+class _Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Given(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Example(_Asked):
+    photo: Id | str = Field(description="A photo's id (a number) or an upload's id (a string).")
+    box: Box | None = None
+
+
+class Query(_Asked):
+    examples: list[Example] = []
+    negatives: list[Example] = []
+    concept: Name | None = Field(None, description="A saved concept, to which examples add.")
+    strictness: Strictness | None = None
+
+
+class Search(Query):
+    top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
+    questions: int = Field(0, ge=0, le=100, description="How many questions to offer.")
+
+
+class ZoomSearch(Query):
+    zoom: Zoom = 4
+    questions: int = Field(0, ge=0, le=100)
+
+
+class Lesson(_Asked):
+    name: Name
+    examples: list[Example] = []
+    negatives: list[Example] = []
+    remove: list[Id] = Field([], description="Ids of the concept's saved examples.")
+    strictness: Strictness | None = None
+    zoom: Zoom | None = None
+
+
+class Renaming(_Asked):
+    name: Name
+
+
+class Indexing(_Asked):
+    folder: str | None = Field(
+        None, description="A whole path or a `file:` URI. Without it, all folders are refreshed."
+    )
+
+
+class SidecarChoice(_Asked):
+    concepts: list[Name] = Field([], description="Without any, all concepts.")
+    short_names: bool = Field(False, description="`photo.xmp` in place of `photo.jpg.xmp`.")
+
+
+class Approval(_Asked):
+    preview: str = Field(description="The id of a finished preview job.")
+
+
+class Problem(_Given):
+    detail: Text
+
+
+class Photo(_Given):
+    id: int
+    path: Text
+    width: int
+    height: int
+    taken: datetime = Field(description="The camera's clock, or else the file's time.")
+
+
+class Upload(_Given):
+    id: str
+    width: int
+    height: int
+
+
+class Day(_Given):
+    date: date
+    photos: int
+
+
+class Timeline(_Given):
+    """Every photo, newest first, in columns."""
+
+    ids: list[int]
+    widths: list[int]
+    heights: list[int]
+    days: list[Day] = Field(description="Consecutive runs of the photos.")
+
+
+class Match(_Given):
+    photo: Photo
+    score: float
+    match: bool = Field(description="It is above the cut-off.")
+    example: bool
+    box: Box | None
+
+
+class Skipped(_Given):
+    path: Text
+    reason: Text
+
+
+class Results(_Given):
+    results: list[Match] = Field(description="Best first.")
+    near_misses: list[Match] = Field(description="A few photos just below the cut-off.")
+    questions: list[Match] = Field(description="The photos whose yes or no would help most.")
+    cutoff: float
+    match_count: int = Field(description="All that are above the cut-off, whatever `top` is.")
+    searched: int
+    suspects: list[int] = Field(description="Positions of the examples that look wrong.")
+    skipped: list[Skipped]
+    notes: list[Text]
+    partial: bool = Field(description="A zoom was stopped before it had seen every photo.")
+
+
+class ConceptExample(_Given):
+    id: int
+    path: Text
+    box: Box | None
+    negative: bool
+    suspect: bool
+    has_picture: bool
+
+
+class Concept(_Given):
+    name: Text
+    examples: list[ConceptExample]
+    strictness: float
+    zoom: Zoom | None
+    outgrown: bool = Field(description="The library has changed much since it was taught.")
+
+
+class SidecarChange(_Given):
+    photo: int | None
+    path: Text
+    sidecar: Text
+    added: list[Text]
+    removed: list[Text]
+    problem: Text | None = Field(description="Why this sidecar is left alone.")
+
+
+class Sidecars(_Given):
+    changes: list[SidecarChange]
+    matched: int = Field(description="Photos that match, whether their sidecars change or not.")
+    skipped: list[Skipped]
+    notes: list[Text]
+
+
+class IndexReport(_Given):
+    added: int
+    changed: int
+    moved: int
+    removed: int
+    unchanged: int
+    skipped: list[Skipped]
+
+
+class Progress(_Given):
+    stage: Text
+    done: int
+    total: int | None
+
+
+class JobState(_Given):
+    id: str
+    kind: Kind
+    state: State
+    progress: Progress | None
+    error: Text | None
+
+
+class Job(JobState):
+    result: IndexReport | Results | Concept | Sidecars | None = Field(
+        description="Once `done`: that of index, of zoom, of teach, or of preview and write."
+    )
+
+
+class Directory(_Given):
+    name: Text
+    path: Text
+    uri: str = Field(description="The exact path, also where it is not UTF-8.")
+
+
+class Listing(_Given):
+    trail: list[Directory] = Field(description="From the top of the disk down to this folder.")
+    folders: list[Directory]
+    places: list[Directory] = Field(description="Where photos usually are on this machine.")
+
+
+class Folder(Directory):
+    photos: int
+    away: bool = Field(description="It is missing or empty now, and kept as it was.")
+
+
+class Folders(_Given):
+    folders: list[Folder]
+    indexing: JobState | None = Field(description="The index job in progress, or else the last.")
+    edition: str = Field(description="Changes when pictures fetched earlier may be out of date.")
+
+
+class Status(_Given):
+    path: Text
+    photos: int
+    videos: int
+    raw_left: int = Field(description="RAW files that wait for rawpy to be installed.")
+    concepts: int
+    skipped: list[Skipped]
+    encoder: Text
+    database_bytes: int
+    cache_bytes: int

@@ -1,0 +1,63 @@
+"""The library's records, as the API gives them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from suchlike.export.sidecars import SidecarChange
+from suchlike.library.records import Concept, Example, IndexReport
+from suchlike.library.results import Results
+from suchlike.web import models
+from suchlike.web.jobs import Job
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a zoom job keeps: its reply, and the exact paths for the list."""
+
+    results: Results
+    reply: models.Results
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a preview job keeps: its reply, and the very changes that the reply shows."""
+
+    changes: list[SidecarChange]
+    reply: models.Sidecars
+
+
+def results(found: Results, examples: Sequence[Example]) -> models.Results:
+    return models.Results.model_validate(
+        {
+            "results": list(found),
+            "near_misses": found.near_misses,
+            "questions": found.questions,
+            "cutoff": found.cutoff,
+            "match_count": found.match_count,
+            "searched": found.searched,
+            "suspects": [i for i, example in enumerate(examples) if example in found.suspects],
+            "skipped": found.skipped,
+            "notes": found.notes,
+            "partial": found.partial,
+        }
+    )
+
+
+def concept(saved: Concept) -> models.Concept:
+    examples = [{**vars(e), "has_picture": e.picture is not None} for e in saved.examples]
+    return models.Concept.model_validate({**vars(saved), "examples": examples})
+
+
+def directory(path: Path) -> models.Directory:
+    return models.Directory(name=path.name or str(path), path=str(path), uri=path.as_uri())
+
+
+def job(running: Job) -> models.Job:
+    state = models.JobState.model_validate(running)
+    result = running.result if state.state == "done" else None
+    if isinstance(result, Found | Plan):
+        result = result.reply
+    elif isinstance(result, IndexReport):
+        result = models.IndexReport.model_validate(result)
+    return models.Job.model_validate({**dict(state), "result": result})

@@ -1,0 +1,59 @@
+"""Saved concepts. A name can be any text, even "..", so it is never part of a route's path."""
+
+from fastapi import APIRouter, HTTPException, Response
+
+from suchlike.progress import OnProgress
+from suchlike.web import models, replies
+from suchlike.web.routes.photos import JPEG
+from suchlike.web.workspace import Work
+
+router = APIRouter(tags=["concepts"])
+
+
+@router.get("/concepts")
+def list_concepts(work: Work) -> list[models.Concept]:
+    """Every concept, with its examples."""
+    return [replies.concept(concept) for concept in work.library.concepts()]
+
+
+@router.post("/concepts", status_code=202)
+def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
+    """Save a concept or change it. With nothing but a name, learn it again from today's library."""
+    examples, negatives = work.examples(lesson.examples), work.examples(lesson.negatives)
+
+    def teach(progress: OnProgress) -> models.Concept:
+        if lesson.model_fields_set == {"name"}:
+            return replies.concept(work.library.refresh_concepts(lesson.name, progress=progress)[0])
+        taught = work.library.teach(
+            lesson.name,
+            examples,
+            negatives=negatives,
+            remove=lesson.remove,
+            strictness=lesson.strictness,
+            zoom=lesson.zoom,
+            progress=progress,
+        )
+        return replies.concept(taught)
+
+    return replies.job(work.jobs.start("teach", teach))
+
+
+@router.patch("/concepts", status_code=204)
+def rename_concept(work: Work, name: str, renaming: models.Renaming) -> None:
+    """Give a concept the name in the body."""
+    work.library.rename_concept(name, renaming.name)
+
+
+@router.delete("/concepts", status_code=204)
+def forget_concept(work: Work, name: str) -> None:
+    """Delete a concept. Photos and sidecars are not touched."""
+    work.library.forget_concept(name)
+
+
+@router.get("/concepts/picture", **JPEG)
+def get_example_picture(work: Work, name: str, example: int) -> Response:
+    """The small JPEG that a concept keeps of one of its examples."""
+    for saved in work.library.concept(name).examples:
+        if saved.id == example and saved.picture:
+            return Response(saved.picture, media_type="image/jpeg")
+    raise HTTPException(404, "The concept has no picture of that example.")

@@ -1,0 +1,31 @@
+"""Following and stopping background work."""
+
+import asyncio
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from suchlike.web import models, replies
+from suchlike.web.workspace import Work
+
+router = APIRouter(tags=["jobs"])
+
+Seconds = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the job to end.")]
+
+
+@router.get("/jobs/{id}")
+async def get_job(work: Work, id: str, wait: Seconds = 0) -> models.Job:
+    """A job's progress, and its result once it is done."""
+    job = work.job(id)
+    deadline = time.monotonic() + wait
+    # Looking again costs no thread, and leaves no callback behind on a job that runs for hours.
+    while not job.ended.done() and time.monotonic() < deadline:
+        await asyncio.sleep(0.02)
+    return replies.job(job)
+
+
+@router.delete("/jobs/{id}", status_code=204)
+async def stop_job(work: Work, id: str) -> None:
+    """Ask a job to stop. What is done is kept: a zoom ends as `done`, with partial results."""
+    work.job(id).stop()

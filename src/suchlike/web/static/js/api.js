@@ -1,0 +1,60 @@
+// Calls to the server.
+
+import { Signal } from "./signal.js";
+
+const ROOT = "/api/v1";
+
+/** Why the server cannot be used, or null. */
+export const outage = new Signal(null);
+
+const GONE = "suchlike does not answer. Start “suchlike serve” again, and open its new address.";
+const LOCKED = "suchlike was restarted. Open the new address that “suchlike serve” printed.";
+
+export function url(path, parameters = {}) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, v]) => v != null));
+  return `${ROOT}${path}${query.size ? `?${query}` : ""}`;
+}
+
+export async function request(method, path, { query, body, ...options } = {}) {
+  const json = body !== undefined && !(body instanceof Blob);
+  let response;
+  try {
+    response = await fetch(url(path, query), {
+      method,
+      headers: json ? { "Content-Type": "application/json" } : {},
+      body: json ? JSON.stringify(body) : body,
+      ...options,
+    });
+  } catch {
+    outage.set(GONE);
+    throw new Error(GONE);
+  }
+  const reason = response.status === 401 ? LOCKED : null;
+  if (reason !== outage.value) outage.set(reason);
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({ detail: response.statusText }));
+  throw new Error(reason ?? problem.detail);
+}
+
+export const get = async (path, query) => (await request("GET", path, { query })).json();
+
+export const post = async (path, body, query) =>
+  (await request("POST", path, { body, query })).json();
+
+// A job that has ended or is forgotten needs no stopping, so a failure here is no news.
+export const stop = (job) =>
+  request("DELETE", `/jobs/${job.id}`, { keepalive: true }).catch(() => {});
+
+/** Follow a job to its end. Gives its result, or null if it was stopped. */
+export async function finish(job, onProgress = () => {}) {
+  while (job.state === "waiting" || job.state === "running") {
+    onProgress(job.progress);
+    job = await get(`/jobs/${job.id}`, { wait: 0.3 });
+  }
+  if (job.state === "failed") throw new Error(job.error);
+  return job.result;
+}
+
+/** The library's photos have numbers for ids, and uploads have strings. */
+export const photoRoute = (photo) =>
+  typeof photo === "number" ? `/photos/${photo}` : `/uploads/${encodeURIComponent(photo)}`;

@@ -1,0 +1,33 @@
+// Building elements. Strings become text nodes and never markup, so names stay text.
+
+export function h(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined || value === null) continue;
+    if (name.includes("-") || name === "role") element.setAttribute(name, value);
+    else element[name] = value;
+  }
+  return fill(element, ...children);
+}
+
+/** Replace the children. Arrays are flattened and empty values dropped, for `test && child`. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, ...children);
+}
+
+/** Like `fill`, but the keyboard's focus stays on the control in the same position. */
+export function refill(element, ...children) {
+  const controls = () => [...element.querySelectorAll("button:enabled, a[href], input")];
+  const position = controls().indexOf(document.activeElement);
+  fill(element, ...children);
+  if (position >= 0) (controls()[position] ?? controls().at(-1))?.focus({ preventScroll: true });
+}

@@ -1,0 +1,71 @@
+// The keys of the whole page. A dialog or a text field keeps them to itself.
+
+import { address, hasSearch, undo } from "./address.js";
+import { clearSearch } from "./answers.js";
+import { pickFiles } from "./dropping.js";
+import { TABS, showTab } from "./header.js";
+import { showHelp } from "./help.js";
+import { matches } from "./matches.js";
+import { questions } from "./questions.js";
+import { saveConcept } from "./saving.js";
+import { downloadList } from "./search.js";
+import { timeline } from "./timeline.js";
+import { reporting } from "./toast.js";
+import { nudgeCutOff, toggleZoom } from "./toolbar.js";
+
+const ANYWHERE = {
+  "?": showHelp,
+  o: pickFiles,
+  u: undo,
+  t() {
+    showTab("photos");
+    timeline.scrubber.element.focus();
+  },
+  ...Object.fromEntries(TABS.map(({ view }, i) => [i + 1, () => showTab(view)])),
+};
+
+const IN_MATCHES = {
+  c: matches.showCutOff,
+  d: reporting(downloadList),
+  q: () => questions.focus(),
+  s: saveConcept,
+  z: toggleZoom,
+  "-": () => nudgeCutOff(1),
+  "+": () => nudgeCutOff(-1),
+  "=": () => nudgeCutOff(-1),
+};
+
+function handled(event, view) {
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (event.ctrlKey || event.metaKey || event.altKey) {
+    if (key !== "z" || event.altKey || event.shiftKey) return false;
+    undo();
+    return true;
+  }
+  // A held key would answer for photos that nobody has looked at.
+  if (event.repeat && /^[a-z ]$/.test(key)) return true;
+  const searching = hasSearch(address.value);
+  const correcting = searching && address.value.view === "matches";
+  const action =
+    ANYWHERE[key] ??
+    (correcting ? IN_MATCHES[key] : undefined) ??
+    (searching && view.grid ? { x: clearSearch }[key] : undefined) ??
+    (key === "Escape" ? () => view.grid?.element.focus() : undefined);
+  if (action) {
+    action();
+    return true;
+  }
+  if (correcting && questions.key(key)) return true;
+  const { target } = event;
+  if (target.matches("input[type=range]") && key.length > 1) return false;
+  if (target.matches("button, a, input") && (key === "Enter" || key === " ")) return false;
+  return view.input?.key(key) ?? false;
+}
+
+export function installKeys(currentView) {
+  addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || event.isComposing) return;
+    if (document.querySelector("dialog[open]")) return;
+    if (handled(event, currentView())) event.preventDefault();
+  });
+}

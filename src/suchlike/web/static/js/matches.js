@@ -1,0 +1,122 @@
+// The Matches view: the ranking, with the cut-off as a line across it.
+
+import { address, canUndo, go, hasSearch, undo } from "./address.js";
+import { clearSearch, isRejected } from "./answers.js";
+import { blank, button } from "./controls.js";
+import { h, refill } from "./dom.js";
+import { pickFiles } from "./dropping.js";
+import { GridInput } from "./grid-input.js";
+import { Grid } from "./grid.js";
+import { notes } from "./notes.js";
+import { questions } from "./questions.js";
+import { hasMore, loadMore, runSearch, search } from "./search.js";
+import { changes, follow } from "./signal.js";
+import { Toolbar, nudgeCutOff } from "./toolbar.js";
+import { counted, fileName } from "./words.js";
+
+const LINE_HEIGHT = 64;
+const LOAD_AHEAD = 60;
+
+const grid = new Grid("ranking", "Results, best first");
+const cover = h(".cover");
+const toolbar = new Toolbar(showCutOff);
+const stage = h(".stage", {}, grid.element, cover);
+const body = h(".body", {}, stage, questions.element);
+const element = h("section.view.matches", { "aria-label": "Matches" }, toolbar.element, notes, body);
+
+let shown = { found: null, rejected: "" };
+
+function cutOffLine(count) {
+  const nudge = (label, symbol, steps) =>
+    button(label, () => nudgeCutOff(steps), { kind: "small", symbol, tabIndex: -1 });
+  const words = count ? `${counted(count, "match", "matches")} above` : "No matches";
+  return h(
+    ".cut-off",
+    {},
+    h("span.pill", {}, h("strong", {}, "Cut-off"), words),
+    h("span.rule"),
+    nudge("Fewer", "minus", 1),
+    nudge("More", "plus", -1),
+  );
+}
+
+function contentOf(found) {
+  // A zoom gives its matches and a few more. Any other search gives the top of one ranking.
+  const ranked = search.value.zoomJob ? [...found.results, ...found.near_misses] : found.results;
+  const results = ranked.filter(({ photo }) => !isRejected(photo.id));
+  const sections = [{ start: 0, height: 8 }];
+  if (ranked.length >= found.match_count) {
+    const start = results.filter((result) => result.match).length;
+    sections.push({ start, height: LINE_HEIGHT, heading: () => cutOffLine(found.match_count) });
+  }
+  sections.push({ start: results.length, height: 24 });
+  return {
+    ids: results.map(({ photo }) => photo.id),
+    widths: results.map(({ photo }) => photo.width),
+    heights: results.map(({ photo }) => photo.height),
+    sections,
+    facts(position) {
+      const { photo, match, example, box } = results[position];
+      const label = `${fileName(photo.path)}, ${match ? "a match" : "below the cut-off"}`;
+      return { label, width: photo.width, height: photo.height, below: !match, example, box };
+    },
+  };
+}
+
+async function showCutOff() {
+  const { found } = search.value;
+  if (found && found.results.length <= found.match_count) {
+    await loadMore(found.match_count + 2 * LOAD_AHEAD);
+  }
+  const line = grid.rows.find((row) => row.section?.heading);
+  if (!line) return;
+  grid.cursor = Math.min(line.start, grid.content.ids.length - 1);
+  grid.scrollTo(line.top - grid.element.clientHeight / 2 + LINE_HEIGHT / 2);
+}
+
+function coverOf({ found, error }) {
+  if (!hasSearch(address.value)) {
+    return blank(
+      "search",
+      "Pick an example to begin",
+      "Click any of your photos, or drop or paste one from outside. Its like will appear here.",
+      button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
+      button("Use a file", pickFiles),
+    );
+  }
+  if (error) {
+    return blank("warning", "That search did not work", error, [
+      button("Try again", runSearch, { kind: "primary" }),
+      canUndo() && button("Undo the last change", undo),
+      button("Start a new search", clearSearch),
+    ]);
+  }
+  if (!found) return blank("wait", "Searching");
+  if (found.searched || found.partial) return null;
+  return blank("folder", "There are no photos to search yet", "Add a folder of photos first.", [
+    button("Go to Folders", () => go({ view: "folders" }), { kind: "primary" }),
+  ]);
+}
+
+const coverChanged = changes();
+
+function render() {
+  const { found, error, busy } = search.value;
+  const rejected = JSON.stringify(address.value.not);
+  if (found === shown.found && rejected === shown.rejected) grid.repaint();
+  else if (found) grid.show(contentOf(found));
+  else grid.clear();
+  shown = { found, rejected };
+  grid.element.setAttribute("aria-busy", busy);
+  if (coverChanged(hasSearch(address.value), error, found && found.searched > 0)) {
+    refill(cover, coverOf(search.value));
+  }
+}
+
+grid.onDraw = () => {
+  const nearEnd = () => hasMore() && grid.reach() + LOAD_AHEAD > grid.content.ids.length;
+  if (nearEnd()) queueMicrotask(() => nearEnd() && loadMore());
+};
+follow([search, address], render);
+
+export const matches = { element, grid, input: new GridInput(grid), showCutOff };

@@ -1,0 +1,62 @@
+// Saving the search as a concept.
+
+import { NO_SEARCH, address, go, hasSearch } from "./address.js";
+import { finish, post, stop } from "./api.js";
+import { ask, textField } from "./dialog.js";
+import { h } from "./dom.js";
+import { conceptNamed, loadConcepts } from "./library.js";
+import { strictness, zoomLevel } from "./search.js";
+import { toast } from "./toast.js";
+import { counted } from "./words.js";
+
+/** Save or change a concept. Gives it, or null if that was stopped. */
+export async function teach(lesson, onStart = () => {}) {
+  const job = await post("/concepts", lesson);
+  onStart(job);
+  const concept = await finish(job);
+  await loadConcepts();
+  return concept;
+}
+
+export function hasUnsaved() {
+  const { like, not, concept } = address.value;
+  const saved = conceptNamed(concept);
+  if (!saved || like.length || not.length) return hasSearch(address.value);
+  return strictness() !== saved.strictness || zoomLevel() !== (saved.zoom ?? 0);
+}
+
+export function saveConcept() {
+  if (!hasUnsaved()) return;
+  const { like, not, concept } = address.value;
+  const lesson = { examples: like, negatives: not, strictness: strictness(), zoom: zoomLevel() };
+  const kept = [
+    like.length && counted(like.length, "example"),
+    not.length && counted(not.length, "rejected photo"),
+    "the cut-off",
+    zoomLevel() && "zoom",
+  ].filter(Boolean);
+  const summary = `This keeps ${new Intl.ListFormat("en-GB").format(kept)}.`;
+  const warning = h("p.quiet");
+  const name = textField("Name", { placeholder: "Kayaking" });
+  const typed = () => name.input.value.trim();
+  name.input.oninput = () => {
+    const taken = "A concept has that name already. Saving adds these examples to it.";
+    warning.textContent = conceptNamed(typed()) ? taken : "";
+  };
+  let job = null;
+  ask({
+    title: concept === null ? "Save as a concept" : ["Save changes to ", h("bdi", {}, concept)],
+    body: [concept === null && name.element, warning, h("p.quiet", {}, summary)],
+    label: "Save",
+    onClose: () => job && stop(job),
+    async action(close) {
+      if (concept === null && !typed()) throw new Error("Give the concept a name.");
+      const saved = await teach({ ...lesson, name: concept ?? typed() }, (j) => (job = j));
+      job = null;
+      if (!saved) return;
+      close();
+      go({ ...NO_SEARCH, concept: saved.name, view: "matches" }, { keep: { undo: [] } });
+      toast(`Saved “${saved.name}”.`);
+    },
+  });
+}

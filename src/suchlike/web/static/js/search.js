@@ -1,0 +1,121 @@
+// Runs the search that the address describes, again at each change.
+
+import { address, hasSearch } from "./address.js";
+import { finish, post, request, stop } from "./api.js";
+import { conceptNamed, concepts, library } from "./library.js";
+import { Signal, changes } from "./signal.js";
+
+const FIRST_RESULTS = 200;
+const QUESTIONS = 4;
+const ZOOM_REGIONS = 4;
+
+const IDLE = {
+  found: null, // The last results. They stay on show while newer ones are on their way.
+  foundAmong: 0, // The library's count of photos when they were asked for.
+  zoomJob: null, // The job that gave `found`, if a zoom did.
+  busy: false,
+  zooming: null, // {job, progress}
+  zoomStopped: false,
+  error: null,
+};
+
+export const search = new Signal(IDLE);
+
+let top = FIRST_RESULTS;
+let latest = 0;
+let inFlight = Promise.resolve();
+
+export const strictness = () =>
+  address.value.strictness ?? conceptNamed(address.value.concept)?.strictness ?? 0;
+
+/** The number of regions to look at, or 0. */
+export function zoomLevel() {
+  const { zoom, concept } = address.value;
+  const saved = conceptNamed(concept)?.zoom ?? 0;
+  return zoom === null ? saved : zoom ? saved || ZOOM_REGIONS : 0;
+}
+
+function query() {
+  const { like, not, concept, strictness } = address.value;
+  return { examples: like, negatives: not, concept, strictness };
+}
+
+export function stopZoom() {
+  if (search.value.zooming) stop(search.value.zooming.job);
+}
+
+export async function runSearch() {
+  const turn = ++latest;
+  const current = () => turn === latest;
+  stopZoom();
+  if (!hasSearch(address.value)) return search.set(IDLE);
+  const zoom = zoomLevel();
+  const foundAmong = library.value.photos;
+  search.update({ busy: true, zooming: null, zoomStopped: false, error: null });
+  try {
+    // The server cannot drop a search half way, so quick clicks wait, and only the last is sent.
+    await inFlight;
+    if (!current()) return;
+    if (!zoom || !search.value.zoomJob) {
+      const asked = post("/search", { ...query(), top, questions: QUESTIONS });
+      inFlight = asked.catch(() => {});
+      const found = await asked;
+      if (!current()) return;
+      search.update({ found, foundAmong, zoomJob: null, busy: Boolean(zoom) });
+    }
+    if (!zoom) return;
+    const started = post("/zoom", { ...query(), zoom, questions: QUESTIONS });
+    inFlight = started.catch(() => {});
+    const job = await started;
+    if (!current()) return stop(job);
+    const found = await finish(job, (progress) => {
+      if (current()) search.update({ zooming: { job, progress } });
+    });
+    if (!current()) return;
+    const outcome = found ? { found, foundAmong, zoomJob: job } : { zoomStopped: true };
+    search.update({ ...outcome, busy: false, zooming: null });
+  } catch (error) {
+    if (current()) search.set({ ...IDLE, error: error.message });
+  }
+}
+
+export function hasMore() {
+  const { found, busy } = search.value;
+  return Boolean(found) && !busy && !zoomLevel() && found.results.length === top;
+}
+
+/** Fetch further down the ranking, at least to position `reach`. */
+export async function loadMore(reach = 0) {
+  if (!hasMore()) return;
+  top = Math.max(top * 2, reach);
+  await runSearch();
+}
+
+export async function downloadList() {
+  const { zoomJob } = search.value;
+  const response = await (zoomJob
+    ? request("GET", `/zoom/${zoomJob.id}/list`)
+    : request("POST", "/search/list", { body: query() }));
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = `${address.value.concept ?? "matches"}.csv`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** `inView` gives how far down the ranking the user is looking. */
+export function watchSearch(inView) {
+  const changed = changes();
+  const subjectChanged = changes();
+  const check = () => {
+    const { concept } = address.value;
+    if (!changed(query(), zoomLevel(), conceptNamed(concept))) return;
+    if (subjectChanged(concept)) search.update({ found: null, zoomJob: null });
+    top = FIRST_RESULTS + (search.value.found ? inView() : 0);
+    runSearch();
+  };
+  address.watch(check);
+  concepts.watch(check);
+  addEventListener("pagehide", stopZoom);
+  check();
+}

@@ -1,0 +1,55 @@
+// Loads thumbnails a few at a time, those in sight first.
+//
+// A browser opens six connections to a server. If thumbnails took them all, a search would wait
+// behind slow photos, and a quick scroll would leave a long queue of ones no longer wanted.
+
+const AT_ONCE = 4;
+const REMEMBERED = 5000;
+
+const waiting = new Map();
+const loading = new Map();
+const loaded = new Set();
+let scheduled = false;
+
+/** `urgency` gives a number when asked, and the lowest goes first. */
+export function load(image, url, urgency = () => 0) {
+  image.onload = image.onerror = ({ type }) => {
+    if (loaded.size > REMEMBERED) loaded.clear();
+    if (type === "load") loaded.add(url);
+    image.dataset.state = type === "load" ? "loaded" : "failed";
+    loading.delete(image);
+    schedule();
+  };
+  if (loaded.has(url)) {
+    image.dataset.state = "known";
+    image.src = url;
+  } else {
+    waiting.set(image, { url, urgency });
+    schedule();
+  }
+}
+
+export function abandon(image) {
+  waiting.delete(image);
+  if (loading.delete(image)) {
+    image.onload = image.onerror = null;
+    image.removeAttribute("src");
+    schedule();
+  }
+}
+
+function schedule() {
+  if (!scheduled) queueMicrotask(start);
+  scheduled = true;
+}
+
+function start() {
+  scheduled = false;
+  for (const image of waiting.keys()) if (!image.isConnected) waiting.delete(image);
+  const queue = [...waiting].sort(([, a], [, b]) => a.urgency() - b.urgency());
+  for (const [image, { url }] of queue.slice(0, Math.max(AT_ONCE - loading.size, 0))) {
+    waiting.delete(image);
+    loading.set(image, url);
+    image.src = url;
+  }
+}

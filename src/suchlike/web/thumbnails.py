@@ -1,0 +1,46 @@
+"""Upright JPEGs of photos, in sizes that a browser can show, cached by content."""
+
+from pathlib import Path
+from typing import Literal
+
+from suchlike.photos.fragment import check_box
+from suchlike.photos.geometry import Box
+from suchlike.photos.pool import DecoderPool
+from suchlike.web.disk_cache import DiskCache
+
+Size = Literal["small", "large"]
+
+# The thumbnail inside a phone's HEIC is 320 x 240, and far quicker to read than the photo.
+_SMALL_SHORT_SIDE = 240
+_SMALL_LONGEST = 960
+_LARGE_LONGEST = 2560
+_VERSION = 1
+
+
+class Thumbnails:
+    def __init__(self, cache: DiskCache, decoders: DecoderPool) -> None:
+        self._cache = cache
+        self._decoders = decoders
+
+    def cached(self, digest: str, size: Size, box: Box | None) -> bytes | None:
+        content = self._cache.read(_name(digest, size, box))
+        # A crash can leave a cache file empty or cut short.
+        return content if content and content.endswith(b"\xff\xd9") else None
+
+    def make(self, path: Path, size: Size, box: Box | None) -> bytes:
+        with self._decoders.open(path) as photo:
+            part = box and check_box(path, box, photo.width, photo.height)
+            if size == "large":
+                content = photo.jpeg(_LARGE_LONGEST, part)
+            else:
+                short, long = sorted(part[2:] if part else (photo.width, photo.height))
+                longest = min(round(_SMALL_SHORT_SIDE * long / short), _SMALL_LONGEST)
+                content = photo.jpeg(longest, part, quality=82)
+            digest = photo.digest.hex()
+        self._cache.write(_name(digest, size, box), content)
+        return content
+
+
+def _name(digest: str, size: Size, box: Box | None) -> str:
+    # A digest begins with its version, so its end is what spreads files over subfolders.
+    return "-".join([digest[-2:], digest, f"{size}{_VERSION}", *map(str, box or ())]) + ".jpg"

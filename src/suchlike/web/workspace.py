@@ -1,0 +1,86 @@
+"""Everything that one running server works with."""
+
+import asyncio
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from suchlike.cores import usable_cores
+from suchlike.errors import InputError
+from suchlike.library.library import Library
+from suchlike.library.records import Example, IndexReport, Photo
+from suchlike.photos.geometry import Box
+from suchlike.photos.pool import DecoderPool
+from suchlike.progress import OnProgress
+from suchlike.web import models
+from suchlike.web.body_limit import MEGABYTE
+from suchlike.web.disk_cache import DiskCache
+from suchlike.web.jobs import Job, Jobs
+from suchlike.web.thumbnails import Thumbnails
+from suchlike.web.uploads import Upload, Uploads
+
+_UPLOADS_KEPT_BYTES = 1000 * MEGABYTE
+
+
+class Workspace:
+    def __init__(self, library: Library, thumbnail_bytes: int) -> None:
+        self.library = library
+        self.jobs = Jobs()
+        workers = min(usable_cores(), 4)
+        self._decoders = DecoderPool(workers)
+        # Requests wait here rather than in threads, which searches need too.
+        self.decoding = asyncio.Semaphore(workers)
+        cache = library.path / "cache"
+        self.thumbnails = Thumbnails(
+            DiskCache(cache / "thumbnails", thumbnail_bytes), self._decoders
+        )
+        self.uploads = Uploads(DiskCache(cache / "uploads", _UPLOADS_KEPT_BYTES), self._decoders)
+        self.edition = secrets.token_hex(4)
+
+    def close(self) -> None:
+        self.jobs.close()
+        self._decoders.close()
+
+    def index(self, *folders: Path) -> Job:
+        def work(progress: OnProgress) -> IndexReport:
+            report = self.library.index(*folders, progress=progress)
+            if report.changed:
+                self.edition = secrets.token_hex(4)
+            return report
+
+        return self.jobs.start("index", work)
+
+    def photo(self, photo_id: int) -> Photo:
+        try:
+            return self.library.photo(photo_id)
+        except InputError as error:
+            raise HTTPException(404, f"Photo {photo_id} is not in the library.") from error
+
+    def upload(self, upload_id: str) -> Upload:
+        if upload := self.uploads.get(upload_id):
+            return upload
+        raise HTTPException(404, "That uploaded photo is no longer kept. Add it again.")
+
+    def job(self, job_id: str) -> Job:
+        if job := self.jobs.get(job_id):
+            return job
+        raise HTTPException(404, "That job is no longer kept. Start it again.")
+
+    def examples(self, given: list[models.Example]) -> list[Example]:
+        return [
+            Example(
+                (self.photo(e.photo) if isinstance(e.photo, int) else self.upload(e.photo)).path,
+                Box(*e.box) if e.box else None,
+            )
+            for e in given
+        ]
+
+
+async def _of_request(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+Work = Annotated[Workspace, Depends(_of_request)]
