@@ -24,8 +24,8 @@ def packaged_background(kind: str, normalisation: str) -> Background | None:
     path = packaged_path(kind, normalisation)
     if not path.is_file():
         return None
-    header, background = expand(path.read_bytes())
-    return background if header == kind else None
+    made_for, background = expand(path.read_bytes())
+    return background if made_for == kind else None
 
 
 def compress(background: Background, kind: str) -> bytes:
