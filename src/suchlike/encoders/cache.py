@@ -94,6 +94,8 @@ def _build(
     model_folder: Path | None,
     device: Device,
 ) -> None:
+    from threadpoolctl import threadpool_limits
+
     from suchlike.encoders.precision import build_fastest
     from suchlike.encoders.weights import find_weights, read_tensors
 
@@ -103,7 +105,8 @@ def _build(
     drafts = folder.with_name(f"{folder.name}.draft")
     shutil.rmtree(drafts, ignore_errors=True)
     try:
-        precision, draft = build_fastest(drafts, info, network, tensors, device)
+        with threadpool_limits(1):  # The user may have capped the threads.
+            precision, draft = build_fastest(drafts, info, network, tensors, device)
         manifest = {"precision": precision, "files": _checksums(draft, os.listdir(draft))}
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1))
         if folder.exists():

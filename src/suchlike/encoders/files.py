@@ -34,7 +34,7 @@ _REMEMBERED = 1024
 class Encoded(NamedTuple):
     """One file's result. With neither a vector nor an error, its content was already known.
 
-    A file that could not be read at all has an empty digest, and 0 for its size and time.
+    A file that could not be opened as a photo has an empty digest, and 0 for its size and time.
     """
 
     path: Path

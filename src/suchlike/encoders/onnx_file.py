@@ -5,7 +5,7 @@ import os
 import stat
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,7 +104,7 @@ class OnnxFileEncoder:
         return content
 
     def _setting(
-        self, key: str, default: NDArray[np.float32], least: float, most: float
+        self, key: str, default: NDArray[Any], least: float, most: float
     ) -> NDArray[np.float32]:
         """Numbers from the file's metadata, separated by commas."""
         if (text := self._session.metadata.get(f"suchlike.{key}")) is None:
@@ -131,19 +131,18 @@ def _may_have_outside_weights(content: bytes) -> bool:
 
 def _has_outside_weights(content: bytes) -> bool:
     import onnx
-    from google.protobuf.message import DecodeError, Message
 
-    def search(message: Message) -> bool:
+    def search(message: Any) -> bool:
         if isinstance(message, onnx.TensorProto):
             return bool(message.data_location == onnx.TensorProto.EXTERNAL)
         return any(
             search(part)
             for field, value in message.ListFields()
             if field.message_type
-            for part in ([value] if isinstance(value, Message) else value)
+            for part in ([value] if hasattr(value, "ListFields") else value)
         )
 
     try:
         return search(onnx.load_from_string(content))
-    except DecodeError:
-        return False  # The runtime will say what is wrong.
+    except Exception:  # It is not ONNX, which the runtime will say.
+        return False

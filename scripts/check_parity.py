@@ -1,0 +1,95 @@
+"""Check that the float32 graphs give the vectors of the makers' models in transformers.
+
+    pip install torch transformers
+    python scripts/check_parity.py PHOTO_OR_FOLDER [--encoder NAME]...
+
+Both sides get the same pixels. The status is 1 if any cosine is below 0.9999.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from suchlike.encoders.catalogue import ENTRIES
+from suchlike.encoders.devices import Device
+from suchlike.encoders.precision import cosines
+from suchlike.encoders.weights import find_weights, read_tensors
+from suchlike.photos.geometry import Sizing
+from suchlike.photos.pool import DecoderPool
+from suchlike.photos.scan import photo_paths
+
+LEAST = 0.9999
+NAMES = [name for name, entry in ENTRIES.items() if entry.weights]
+
+
+def reference_model(entry):
+    """A function from one picture to the output of transformers: one row for each token."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import torch
+    from transformers import Dinov2Model, ResNetForImageClassification
+
+    family = Dinov2Model if entry.module == "dinov2" else ResNetForImageClassification
+    weights = entry.weights
+    model = family.from_pretrained(weights.repository, revision=weights.revision, token=False)
+
+    @torch.inference_mode()
+    def run(picture):
+        pixels = (picture / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+        batch = torch.tensor(pixels, dtype=torch.float32).permute(2, 0, 1)[None]
+        if family is Dinov2Model:
+            return model(batch).last_hidden_state[0].numpy()
+        if entry.info.name.endswith("outputs"):
+            return model(batch).logits.numpy()
+        return model.resnet(batch).pooler_output.flatten(1).numpy()
+
+    return run
+
+
+def compare(entry, paths):
+    """Pairs of our rows and theirs, by what they are."""
+    with DecoderPool(1) as decoders, tempfile.TemporaryDirectory() as folder:
+        tensors = read_tensors(find_weights(entry.weights, None))
+        entry.network.write(Path(folder), entry.info, tensors, "float32")
+        ours = entry.network.open(Path(folder), entry.info, Device())
+        theirs = reference_model(entry)
+        pairs = {}
+        for index, path in enumerate(paths):
+            with decoders.open(path) as photo:
+                picture = photo.pixels(ours.sizing)
+                pairs.setdefault("vectors", []).append(
+                    (ours.encode([picture]), theirs(picture)[:1])
+                )
+                if entry.info.patch_size and index < 2:
+                    picture = photo.pixels(Sizing(280, 280, keep_aspect=True, multiple=14))
+                    tokens = ours.encode_patches([picture])[0].reshape(-1, ours.dimensions)
+                    pairs.setdefault("patch tokens", []).append((tokens, theirs(picture)[1:]))
+    return {what: [np.vstack(side) for side in zip(*p, strict=True)] for what, p in pairs.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--encoder", action="append", choices=NAMES)
+    parser.add_argument("--count", type=int, default=8, help="how many of the photos to use")
+    arguments = parser.parse_args()
+    paths = photo_paths(arguments.photos)
+    if not paths:
+        parser.error(f"{arguments.photos} holds no photos")
+    paths = paths[:: max(1, len(paths) // arguments.count)][: arguments.count]
+    passed = True
+    for name in arguments.encoder or NAMES:
+        for what, (ours, theirs) in compare(ENTRIES[name], paths).items():
+            least = cosines(ours.astype(float), theirs.astype(float)).min()
+            lengths = np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
+            error = np.abs(lengths - 1).max()
+            passed &= bool(least >= LEAST and error < 0.01)
+            print(f"{name}, {what}: least cosine {least:.7f}, lengths within {error:.1e}")
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
