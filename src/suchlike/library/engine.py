@@ -14,7 +14,7 @@ from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.devices import Device
 from suchlike.errors import InputError, LibraryError
 from suchlike.library.records import Normalisation
-from suchlike.store import concepts, contents
+from suchlike.store import contents
 from suchlike.store.database import Database
 
 if TYPE_CHECKING:
@@ -93,6 +93,8 @@ class Engine:
             if info.name not in (now.name, CUSTOM):
                 self.record(info, normalisation)  # An ONNX file that has moved.
             return
+        from suchlike.store import concepts
+
         with self.database.write() as connection:
             if contents.last_id(connection) or concepts.names(connection):
                 raise LibraryError(

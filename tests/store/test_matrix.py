@@ -1,0 +1,87 @@
+import shutil
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from suchlike.store import contents, files, folders, matrix, vectors
+from suchlike.store.database import Database
+
+DIMENSIONS = 24
+
+
+@pytest.fixture
+def database(tmp_path, monkeypatch):
+    monkeypatch.setattr(matrix, "SEGMENT_ROWS", 32)
+    with closing(Database(tmp_path / "library")) as opened:
+        yield opened
+
+
+def add(database, count, seed):
+    random = np.random.default_rng(seed)
+    with database.write() as connection:
+        folder = folders.save_folder(connection, database.folder / "photos", ())
+        directory = folders.open_directory(connection, folder.id, b"", None)
+        for vector in random.normal(2, 1, (count, DIMENSIONS)).astype(np.float32):
+            id = contents.add_content(connection, random.bytes(17), 1, 1, None)
+            vectors.save_vector(connection, id, vector)
+            files.save_file(connection, (directory, b"%d" % id), 1, 1, content_id=id)
+
+
+def check(database, expected_ids):
+    """A new process would see exactly the database's vectors, whatever the caches hold."""
+    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS)
+    assert snapshot.ids.tolist() == list(expected_ids)
+    exact = snapshot.vectors(snapshot.ids)
+    np.testing.assert_allclose(snapshot.background.mean, exact.mean(0), atol=1e-6)
+    np.testing.assert_allclose(snapshot.background.covariance, np.cov(exact.T, ddof=0), atol=1e-6)
+    weights = vectors.normalised(np.random.default_rng(0).normal(size=(3, DIMENSIONS)), "l2").T
+    for step in (1, 2, 7):
+        pool = snapshot.pool(snapshot.ids[::step])
+        np.testing.assert_allclose(pool.dot(weights), exact[::step] @ weights, atol=0.006)
+        np.testing.assert_array_equal(pool.dot(weights, 3, 50), pool.dot(weights)[3:50])
+
+
+def test_the_caches_follow_additions_removals_and_purges(database):
+    add(database, 70, seed=1)
+    check(database, range(1, 71))
+    add(database, 40, seed=2)
+    with database.write() as connection:
+        files.delete_files(connection, range(30, 66))
+    left = [*range(1, 30), *range(66, 111)]
+    check(database, left)
+    with database.write() as connection:
+        contents.forget_unused(connection, list(range(200)))
+    check(database, left)
+
+
+def test_adding_photos_rewrites_only_the_last_segment(database):
+    add(database, 70, seed=1)
+    check(database, range(1, 71))
+    before = {path: path.stat().st_ino for path in (database.folder / "matrix").glob("*.int8")}
+    add(database, 10, seed=2)
+    check(database, range(1, 81))
+    assert [path.name for path in before if path.stat().st_ino != before[path]] == ["2.int8"]
+
+
+@pytest.mark.parametrize("name", ["0.int8", "2.int8", "statistics"])
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-5], lambda b: b[:-99] + bytes(99)])
+def test_a_damaged_cache_is_rebuilt(database, name, damage):
+    add(database, 70, seed=1)
+    check(database, range(1, 71))
+    path = database.folder / "matrix" / name
+    whole = path.read_bytes()
+    path.write_bytes(damage(whole))
+    check(database, range(1, 71))
+    assert path.read_bytes() != damage(whole)
+
+
+def test_a_cache_from_after_a_restored_backup_is_not_trusted(database, tmp_path):
+    add(database, 40, seed=1)
+    database.close()
+    shutil.copy(database.file, tmp_path / "backup")
+    for seed in (2, 3):
+        shutil.copy(tmp_path / "backup", database.file)
+        with closing(Database(database.folder)) as restored:
+            add(restored, 30, seed)
+            check(restored, range(1, 71))
