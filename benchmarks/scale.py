@@ -107,9 +107,7 @@ def adding(library, scratch):
         library.index(folder)
 
     add, search = medians(add_ten, lambda: library.find(concept="50", top=100), repeats=3)
-    print(
-        f"  adding ten photos {add * 1e3:.0f} ms, and the first query after it {search * 1e3:.0f} ms"
-    )
+    print(f"  adding ten photos {add * 1e3:.0f} ms, and the next query {search * 1e3:.0f} ms")
 
 
 def measure(count, scratch):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias
 
 from suchlike.errors import InputError
 from suchlike.library.records import Example, Zoom
@@ -15,14 +15,12 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
 Examples: TypeAlias = PathLike | Example | Iterable[PathLike | Example]
 
-_Item = TypeVar("_Item")
 
-
-def as_list(given: _Item | Iterable[_Item]) -> list[_Item]:
+def as_list(given: object) -> list[Any]:
     """One thing or several, as a list."""
     if isinstance(given, Iterable) and not isinstance(given, str | bytes):
         return list(given)
-    return [cast(_Item, given)]
+    return [given]
 
 
 def checked_path(path: PathLike) -> Path:

@@ -194,8 +194,8 @@ class Library:
         """Save a concept, or change one. `remove` takes examples or their ids."""
         from suchlike.library.teaching import teach
 
-        going: list[PathLike | Example | int] = as_list(remove)
-        teach(self._engine, [(name, examples, negatives)], going, strictness, zoom, progress)
+        lesson = name, examples, negatives
+        teach(self._engine, [lesson], as_list(remove), strictness, zoom, progress)
         return self.concept(name)
 
     def teach_from(
@@ -322,5 +322,4 @@ class Library:
 
 
 def _paths(given: Paths) -> list[Path]:
-    paths: list[PathLike] = as_list(given)
-    return [checked_path(path) for path in paths]
+    return [checked_path(path) for path in as_list(given)]

@@ -84,7 +84,9 @@ class Listing:
         count = wanted
         while True:
             rows = best_rows(self._scores, min(count, self._rows))
-            rows = rows[first_of_each_group(self._scope.pool.take(rows))]
+            scope = self._scope
+            vectors = scope.pool.take(rows)
+            rows = rows[first_of_each_group(vectors, scope.snapshot.background, scope.packaged)]
             if len(rows) >= wanted or count >= self._rows:
                 return rows
             count *= 2

@@ -34,6 +34,7 @@ class Scope:
         self._database = engine.database
         self._period = period
         self.snapshot = engine.snapshot()
+        self.packaged = engine.packaged()
         self.directories: list[int] | None = None
         self.pool = self.snapshot.pool()
         self.copies: NDArray[np.integer] = self.snapshot.live_copies

@@ -115,7 +115,7 @@ class _Search:
             positives,
             scope.pool,
             scope.snapshot.background,
-            self.engine.packaged(),
+            scope.packaged,
             negatives=negatives if len(negatives) else None,
             expand=self.query.expand,
             neighbours=self.query.neighbours,

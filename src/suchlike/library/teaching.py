@@ -96,7 +96,7 @@ def teach(
     if chosen_zoom(zoom):
         engine.zoomer(info)
     reader = ExampleReader(engine, info, pixels=True)
-    read = [(checked_name(name), reader.read(*given, progress)) for name, *given in lessons]
+    read = [(checked_name(name), reader.read(yes, no, progress)) for name, yes, no in lessons]
     for name, samples in read:
         if not split(samples)[0]:
             _need_existing(engine, name)

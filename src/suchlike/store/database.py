@@ -48,7 +48,7 @@ class Database:
         with self.read() as connection:
             return dict(connection.execute("SELECT name, value FROM settings"))
 
-    def set(self, **values: str | int | None) -> None:
+    def set(self, **values: str | bytes | int | None) -> None:
         with self.write() as connection:
             connection.executemany("REPLACE INTO settings VALUES (?, ?)", values.items())
 

@@ -94,8 +94,8 @@ class StoredPool:
         """The rows of those of `ids` that are here."""
         wanted = np.unique(np.array(ids, np.int64))
         rows = np.searchsorted(self.ids, wanted)
-        inside = rows < len(self.ids)
-        return rows[inside][self.ids[rows[inside]] == wanted[inside]]
+        rows = rows[rows < len(self.ids)]
+        return np.extract(self.ids[rows] == wanted[: len(rows)], rows)
 
 
 class Matrix:

@@ -30,8 +30,7 @@ def normalised(vectors: Vectors, normalisation: str) -> Vectors:
         sizes = np.abs(vectors).sum(axis=1)
     else:
         sizes = np.sqrt(np.einsum("nd,nd->n", vectors, vectors))
-    result: Vectors = vectors / np.where(sizes > 0, sizes, np.float32(1))[:, None]
-    return result
+    return np.asarray(vectors / np.where(sizes > 0, sizes, np.float32(1))[:, None], np.float32)
 
 
 def id_array(joined: str) -> Ids:
