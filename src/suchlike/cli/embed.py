@@ -1,5 +1,6 @@
 """suchlike embed"""
 
+from io import BytesIO
 from pathlib import Path
 
 import click
@@ -34,6 +35,11 @@ def embed(
     tell_skipped(embedding.skipped)
     if not embedding.paths:
         raise InputError(f"No photo could be read, so {out} was not written.")
+    names = np.array(list(map(str, embedding.paths)))
     with replacing(out) as file:
-        np.savez(file, paths=np.array(list(map(str, embedding.paths))), vectors=embedding.vectors)
+        # A device such as /dev/null only pretends to seek, which a zip file relies on.
+        target = BytesIO() if out.is_char_device() else file
+        np.savez(target, paths=names, vectors=embedding.vectors)
+        if isinstance(target, BytesIO):
+            file.write(target.getbuffer())
     notice(f"Wrote {counted(len(embedding.paths), 'vector')} to {out.absolute()}")

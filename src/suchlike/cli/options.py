@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from suchlike.cli.output import Form, default_form
+from suchlike.cores import usable_cores
 from suchlike.errors import InputError
 from suchlike.photos.formats import PHOTO_EXTENSIONS
 
@@ -71,8 +73,15 @@ def add_shared_options(command: click.Command) -> None:
 
 
 def _keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
+    given = context.meta.setdefault(_SHARED, {})
     if value is not None:
-        context.meta.setdefault(_SHARED, {})[parameter.name] = value
+        given[parameter.name] = value
+    # NumPy's BLAS sizes its own threads, once, as it loads, and knows no container's limit.
+    if parameter.name == "threads" and "numpy" not in sys.modules:
+        cores = usable_cores(given.get("threads"))
+        for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+            preset = os.environ.get(name, "")
+            os.environ[name] = str(min(int(preset), cores) if preset.isdecimal() else cores)
 
 
 def at_most_one(**given: object) -> None:

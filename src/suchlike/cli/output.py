@@ -93,7 +93,7 @@ def _cell(value: object) -> str:
     if value is None:
         return "-"
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return "yes" if value else "-"
     if isinstance(value, float):
         return f"{value:.3f}"
     if isinstance(value, int):
@@ -110,6 +110,8 @@ def _encoded(text: str) -> bytes:
 
 
 def _write(pieces: Iterable[bytes]) -> None:
+    if sys.stdout is None:  # It was closed before the start.
+        return
     remaining = iter(pieces)
     try:
         sys.stdout.flush()

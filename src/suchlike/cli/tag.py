@@ -80,7 +80,8 @@ def tag(
         _show_changes(changes, form)
     else:
         _show_tags(answers, form, bool(zoom))
-    reporting.tell_notes(answers.skipped, answers.notes)
+    told = set(report.skipped if report else ())
+    reporting.tell_notes([file for file in answers.skipped if file not in told], answers.notes)
     tagged = sum(bool(row.matches) for row in answers)
     if form == "table" or not tagged:
         notice(f"{tagged:,} of {counted(len(answers), 'photo')} got a tag.")

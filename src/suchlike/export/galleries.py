@@ -2,12 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
+from suchlike.errors import PhotoError
 from suchlike.export.page import Page, Section, Tile
 from suchlike.export.text import counted
-from suchlike.library.records import Answers, Classification, Concept, Match, Tagged
+from suchlike.library.records import (
+    Answers,
+    Classification,
+    Concept,
+    ConceptExample,
+    Example,
+    Match,
+    Tagged,
+)
 from suchlike.library.results import Results
 
 MOST_MATCHES = 360  # On a whole page.
@@ -18,19 +28,9 @@ _PARTIAL = "Partial results: the search was stopped before it had looked at ever
 
 def find_page(results: Results, concept: Concept | None = None) -> Page:
     """The examples, the matches, the cut-off, and the photos that just missed it."""
-    doubted = {(example.path, example.box) for example in results.suspects}
-    examples = {
-        (e.path, e.box): Tile(e.path, box=e.box, picture=e.picture, doubtful=e.suspect)
-        for e in (concept.examples if concept else ())
-        if not e.negative
-    }
-    for example in results.examples:
-        examples.setdefault((example.path, example.box), Tile(example.path, box=example.box))
-    marked = [
-        replace(tile, doubtful=True, badge="doubtful") if tile.doubtful or key in doubted else tile
-        for key, tile in examples.items()
-    ]
-    marked.sort(key=lambda tile: not tile.doubtful)
+    saved = {Example(e.path, e.box): e for e in (concept.examples if concept else ())}
+    examples = sorted(results.examples, key=lambda example: example not in results.suspects)
+    given = [_example(e, saved.get(e), e in results.suspects) for e in examples[:MOST_OTHERS]]
     matches = [_tile(match) for match in takewhile(lambda match: match.match, results)]
     below = results[len(matches) : len(matches) + MOST_OTHERS]
     misses = [_tile(match) for match in max(below, list(results.near_misses), key=len)]
@@ -41,14 +41,14 @@ def find_page(results: Results, concept: Concept | None = None) -> Page:
     elif results.match_count > len(matches):
         note = f"Only the best {len(matches):,} were asked for. {found.note}"
         found = replace(found, total=results.match_count, note=note.strip())
-    doubts = "A doubtful example does not look like the others." * any(t.doubtful for t in marked)
+    doubts = "A doubtful example does not look like the others." * bool(results.suspects)
     cutoff = f"cut-off {results.cutoff:.2f}"
     return Page(
         f"Photos of {concept.name}" if concept else "Photos like these",
         f"{counted(results.match_count, 'match', 'matches')} among "
-        f"{counted(results.searched, 'photo')}, from {counted(len(marked), 'example')}.",
+        f"{counted(results.searched, 'photo')}, from {counted(len(examples), 'example')}.",
         [
-            Section("Examples", marked[:MOST_OTHERS], len(marked), doubts, quiet=True),
+            Section("Examples", given, len(examples), doubts, quiet=True),
             found,
             Section("Near misses", misses, len(misses), quiet=True, cutoff=cutoff),
         ],
@@ -118,3 +118,11 @@ def _abridged(title: str, tiles: Sequence[Tile], room: int) -> Section:
 
 def _tile(match: Match) -> Tile:
     return Tile(match.path, match.score, match.box, badge="example" * match.example)
+
+
+def _example(example: Example, saved: ConceptExample | None, doubtful: bool) -> Tile:
+    """A concept's own copy is preferred, since the file may have gone or changed."""
+    picture = None
+    with suppress(PhotoError):
+        picture = saved.picture if saved else None
+    return Tile(example.path, None, example.box, picture, "doubtful" * doubtful, doubtful=doubtful)

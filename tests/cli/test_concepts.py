@@ -1,0 +1,117 @@
+"""teach, concepts, classify and tag."""
+
+import os
+import shutil
+
+import lxml.html
+import pytest
+
+from suchlike.export import sidecars
+
+
+def sections(path):
+    page = lxml.html.fromstring(path.read_bytes())
+    return {s.find("h2").text.strip(): s.xpath(".//a/@title") for s in page.xpath("//section")}
+
+
+def test_teaching_and_correcting(cli, taught, photos, tmp_path):
+    cli("teach", "red", photos["red"][4], "--not", photos["pink"][0], "--strictness", 0.5)
+    (shown,) = cli("concepts", "show", "red", "--json").rows
+    assert [example["negative"] for example in shown["examples"]].count(True) == 1
+    first = shown["examples"][0]["id"]
+    ran = cli("teach", "red", "--remove", first, "--remove", photos["red"][1])
+    assert "3 examples and 1 negative" in ran.err
+    listed = {row["name"]: row for row in cli("concepts", "--json").rows}
+    assert (listed["red"]["examples"], listed["red"]["strictness"]) == (3, 0.5)
+    assert "NAME comes first" in cli("teach", *photos["red"][:2], status=2).err
+
+    shutil.rmtree(photos["red"][0].parent)
+    cli("find", "--concept", "red", "--html", tmp_path / "a.html")
+    page = lxml.html.fromstring((tmp_path / "a.html").read_bytes())
+    assert len(page.xpath("//section[1]//img")) == 3
+
+
+def test_a_concepts_life(cli, photos, folder, tmp_path):
+    cli("teach", "--from", folder)
+    assert sorted(cli("concepts").paths) == sorted(photos)
+    cli("concepts", "rename", "red", "=röt/猫")
+    assert "\n'=röt/猫," in cli("concepts", "--csv").text
+    cli("concepts", "export", "=röt/猫", tmp_path / "whole")
+    cli("concepts", "export", "=röt/猫", "--out", tmp_path / "bare", "--no-pixels")
+    assert (tmp_path / "bare").stat().st_size < (tmp_path / "whole").stat().st_size
+    cli("concepts", "import", tmp_path / "whole", status=1)
+    cli("concepts", "import", tmp_path / "whole", "--replace")
+    cli("concepts", "import", tmp_path / "bare", "--name", "again")
+    cli("concepts", "forget", "blue", "unknown", status=1)
+    cli("concepts", "forget", "blue", "green", "cyan", "pink", "yellow")
+    assert cli("concepts", "refresh").err.count("Refreshed") == 2
+    assert sorted(cli("concepts").paths) == ["=röt/猫", "again"]
+
+
+def test_classify(cli, taught, photos, folder, tmp_path):
+    dataset, gallery = tmp_path / "dataset", tmp_path / "a.html"
+    rows = cli("classify", folder, "--json", "--copy-to", dataset, "--html", gallery).rows
+    assert all(list(row) == ["path", "concept", "score", "runner_up"] for row in rows)
+    answer = {row["path"]: row["concept"] for row in rows}
+    assert len(answer) == 48
+    assert [answer[str(photos[c][0])] for c in ("red", "blue", "green")] == ["red", "blue", None]
+    assert cli("classify", folder).paths == [path for path in answer if answer[path]]
+    assert sorted(os.listdir(dataset)) == ["blue", "red"]
+    for concept in ("red", "blue"):
+        paths = sorted(path for path in answer if answer[path] == concept)
+        assert len(os.listdir(dataset / concept)) == len(paths)
+        assert sorted(sections(gallery)[concept]) == paths
+    assert str(photos["green"][0]) in sections(gallery)["None of these"]
+    forced = cli("classify", folder / "red", "--always", "--concept", "blue", "--json").rows
+    assert {row["concept"] for row in forced} == {"blue"}
+
+
+def test_tag_lists_every_photo_in_json_and_the_matches_elsewhere(cli, taught, folder, tmp_path):
+    (folder / "bad.jpg").write_bytes(b"no picture")
+    ran = cli("tag", "--in", folder, "--json", "--html", tmp_path / "a.html")
+    assert "bad.jpg" in ran.err
+    assert len(ran.rows) == 48
+    matched = [row for row in ran.rows if row["matches"]]
+    assert 8 <= len(matched) < 48
+    assert all(list(tag) == ["concept", "score"] for row in matched for tag in row["matches"])
+    assert cli("tag").paths == [row["path"] for row in matched]
+    assert cli("tag", "--csv").text.splitlines()[0] == "path,concept,score"
+    assert sorted(cli("tag", "red").paths) == sorted(sections(tmp_path / "a.html")["red"])
+    assert not list(folder.rglob("*.xmp"))
+
+
+@pytest.mark.parametrize("short", [[], ["--short-names"]])
+def test_sidecars_there_and_back(cli, taught, photos, folder, tmp_path, short):
+    def written():
+        return {str(path): path.stat().st_mtime_ns for path in folder.rglob("*.xmp")}
+
+    planned = cli("tag", "--in", folder, "--xmp", "--dry-run", *short).paths
+    assert written() == {}
+    cli("tag", "--in", folder, "--xmp", *short)
+    first, sidecar = written(), folder / ("red/0.xmp" if short else "red/0.jpg.xmp")
+    assert sorted(first) == sorted(planned)
+    assert "No sidecar was changed" in cli("tag", "--xmp", *short).err
+    assert written() == first
+
+    cli("concepts", "rename", "red", "crimson")
+    cli("tag", "blue", "--xmp")
+    assert "suchlike|red" in sidecar.read_text()
+    cli("tag", "--xmp")
+    assert "suchlike|crimson" in sidecar.read_text()
+    assert "suchlike|red" not in sidecar.read_text()
+
+    cli("tag", "crimson", "--untag")
+    assert not sidecar.exists()
+    assert written()
+    cli("tag", "--untag", "--in", folder, "--library", tmp_path / "unused")
+    assert written() == {}
+    assert not (tmp_path / "unused").exists()
+
+
+def test_sidecar_problems(cli, taught, folder, monkeypatch):
+    (folder / "red/0.jpg.xmp").write_text("broken")
+    with monkeypatch.context() as patch:
+        patch.setattr(sidecars, "_why_unwritable", lambda path: "its folder is read-only")
+        assert "No sidecar could be written" in cli("tag", "--xmp", status=1).err
+    assert f"Left {folder}/red/0.jpg.xmp alone" in cli("tag", "--xmp").err
+    assert (folder / "red/1.jpg.xmp").exists()
