@@ -80,8 +80,9 @@ def overlap(first: Box, second: Box) -> float:
 
 def _ends(weights: NDArray[np.float32], start: int, length: int) -> tuple[int, int]:
     places = (np.arange(len(weights)) + 0.5) / len(weights)
-    centre = float(np.average(places, weights=weights))
-    variance = float(np.average((places - centre) ** 2, weights=weights))
+    shares = weights / weights.sum()
+    centre = float(shares @ places)
+    variance = float(shares @ (places - centre) ** 2)
     half = math.sqrt(12 * variance + len(weights) ** -2) / 2
     low = min(max(round((centre - half) * length), 0), length - 1)
     return start + low, start + min(max(round((centre + half) * length), low + 1), length)

@@ -24,7 +24,7 @@ class PatchConcept:
     """Everything is fixed when it is learned, so a photo's score depends on that photo alone.
 
     Glances and closer views have a background each, and are indexed 0 and 1 below. Scores are
-    near 0 for the best spot of a photo without the thing, and near 1 for a typical example.
+    shifted so that every concept's matches begin at 0.5, before any strictness.
     """
 
     means: Floats  # (2, d)
@@ -35,10 +35,8 @@ class PatchConcept:
     negatives: Floats  # (m, d): such means, of things that the user has ruled out.
     places: Floats  # (m, 2): where the thing was seen, as fractions of the width and height.
     habit: float = 0.0  # From 0 to 1: how far `places` foretell the next one.
-    floor: float = 0.0  # The raw scores that become 0 and 1.
-    typical: float = 1.0
+    level: float = 0.5  # The raw score that becomes 0.5.
     promising: float = 1.0  # A lead of this likeness is checked at once.
-    clear: float = 1.0  # A score that ends the looking.
     cutoff: float = 0.5
     suspects: tuple[int, ...] = ()  # Examples that do not look like the others.
 
@@ -54,7 +52,7 @@ class PatchConcept:
     def promise(self, view: View, tokens: Tokens) -> float:
         """A view's best likeness, on the scale of scores."""
         best = float(self.likeness(view, self.whiten(view, tokens)).max())
-        return (best - self.floor) / (self.typical - self.floor)
+        return 0.5 + 2 * (best - self.level)
 
     def describe(self, view: View, white: Floats) -> tuple[Floats, Box]:
         """The vector and the box of whatever in a close-up is most like the thing."""
@@ -73,7 +71,7 @@ class PatchConcept:
         return raw
 
     def score(self, vector: Floats, likeness: float) -> float:
-        return (self.raw_score(vector, likeness) - self.floor) / (self.typical - self.floor)
+        return 0.5 + 2 * (self.raw_score(vector, likeness) - self.level)
 
     def to_arrays(self) -> Arrays:
         arrays = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
@@ -100,7 +98,7 @@ class PatchConcept:
             "negatives": (arrays["negatives"].size // max(size, 1), size),
             "places": (arrays["places"].size // 2, 2),
         }
-        numbers = ("habit", "floor", "typical", "promising", "clear", "cutoff")
+        numbers = ("habit", "level", "promising", "cutoff")
         for name, shape in (shapes | dict.fromkeys(numbers, ())).items():
             array = arrays[name]
             if array.shape != shape or not (np.abs(array.astype(float)) < 1e5).all():
@@ -109,9 +107,9 @@ class PatchConcept:
         if suspects.ndim != 1 or suspects.dtype.kind != "i" or (suspects < 0).any():
             raise ValueError("its zoom detector has bad suspects")
         scalars = {name: float(arrays[name]) for name in numbers}
-        if not (
-            size and 0 <= scalars["habit"] < 1 and scalars["typical"] > scalars["floor"] + 1e-3
-        ):
-            raise ValueError("its zoom detector has levels that do not fit together")
+        if not size or not 0 <= scalars["habit"] < 1:
+            raise ValueError("its zoom detector is empty, or has a bad habit")
+        if np.abs(arrays["detectors"]).max() > 1.001:
+            raise ValueError("its zoom detector has bad detectors")
         vectors = {name: arrays[name].astype(np.float32) for name in shapes}
         return cls(**vectors, **scalars, suspects=tuple(suspects.tolist()))  # type: ignore[arg-type]

@@ -17,12 +17,14 @@ from suchlike.photos.geometry import Box
 
 Budget = int | Literal["all"]
 
+CLEAR = 0.68  # A score that ends the looking. It is above the strictest cut-off.
 _WARMTH = 0.035  # This much more likeness makes a patch e times as worth a look.
 _PIXELS_A_REGION = 160  # A small photo gets fewer regions, as they would only be enlarged.
 _VERY_LARGE = 2200  # From here on a region is shrunk over three times, so it has its own regions.
 _FINE_GRID = 12
 _FINE_LOOKS = 16  # With "all", as all 144 would cost ten times as much.
 _SPECK = SPANS.index(1.5) + 1  # Only a thing this small is helped by a second zoom.
+_HINT = 0.7  # Of a promising likeness.
 _SAME_CLOSE_UP = 0.35
 _RIVAL = 0.8  # A lead with less than this much of the best one's likeness is not checked.
 
@@ -94,11 +96,11 @@ class Seeker:
         spent = _holds([view], self._points[view.level])[0]
         self._votes[view.level] = np.where(spent, 0, self._votes[view.level])
         if view.level < 2:
-            self._gather_votes(view, likeness[..., :_SPECK] if view.level else likeness)
+            self._gather_votes(view, likeness)
 
     def choose(self, unseen: Sequence[View]) -> View | None:
         if not self._thorough:
-            if self.finds and self.best.score >= self.concept.clear:
+            if self.finds and self.best.score >= CLEAR:
                 return None
             # One close-up is held back for whatever the remaining regions turn up.
             if len(self._checked) + 1 < self._close_ups and (
@@ -113,20 +115,24 @@ class Seeker:
 
     def _gather_votes(self, view: View, likeness: Floats) -> None:
         points = view.centres().reshape(-1, 2)
-        votes = np.exp(likeness.max(-1).ravel().astype(float) / _WARMTH)
+        best = likeness.max(-1).ravel().astype(float)
+        if view.level:  # A patch counts for less, the more it looks like part of something larger.
+            best = 2 * likeness[..., :_SPECK].max(-1).ravel() - best
+        votes = np.exp(best / _WARMTH)
         votes *= odds(self.concept.places, self.concept.habit, points / self._size)
         below = view.level + 1
         self._points[below] = np.concatenate([self._points[below], points])
         self._votes[below] = np.concatenate([self._votes[below], votes])
 
     def _next_region(self, unseen: Sequence[View]) -> View | None:
-        # Looks at the second level never outnumber those at the first, while any of those is left.
         coarse = [view for view in unseen if view.level == 1]
         fine = [view for view in unseen if view.level == 2]
         if self._thorough:
             fine = [] if coarse or self._looks[2] >= _FINE_LOOKS else fine
-        elif coarse and self._looks[2] >= self._looks[1]:
-            fine = []
+        elif coarse:
+            # New ground comes first, unless a region has shown a speck that may be the thing.
+            speck = self._votes[2].max(initial=0) > np.exp(_HINT * self.concept.promising / _WARMTH)
+            fine = fine if speck and self._looks[2] < self._looks[1] else []
         tally = [
             _holds(views, self._points[level]) @ self._votes[level]
             for level, views in ((1, coarse), (2, fine))

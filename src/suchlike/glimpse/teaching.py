@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from suchlike.glimpse import cutoffs
+from suchlike.glimpse.cutoffs import calibrated
 from suchlike.glimpse.leads import overlap
 from suchlike.glimpse.lessons import Lesson, span_weights, staged_views, suspects
 from suchlike.glimpse.patch_backgrounds import SCALES, background_of, packaged_patches, whitening
@@ -26,8 +26,8 @@ _SCOUTED = 32  # The photos with the best glances are searched first, for more e
 _RECRUITS = 12
 _RECRUIT_WORTH = 0.5  # In examples.
 _MOST_PLACES = 256
-_LOOK_ALIKE_RIDGE = 30  # In mean eigenvalues.
-_STRICTNESS_STEP = 0.2
+_TRIAL_BUDGET = 4  # The usual one, so that the search itself finds these views in the cache.
+_STRICTNESS_STEP = 0.15
 
 
 class Surroundings(Protocol):
@@ -93,7 +93,7 @@ def learn_concept(
     concept = _with_places(concept, places)
     ruled_out = around.of_stages(negatives, lambda i, see: _ruled_out(concept, negatives[i], see))
     concept = replace(concept, negatives=np.concatenate([concept.negatives, *ruled_out]))
-    concept = _calibrated(concept, lessons[1], {})
+    concept = calibrated(concept, lessons[1], [])
 
     def scout(index: int, see: See) -> tuple[Seeker, Tokens]:
         seeker = seek(concept, *around.sizes[index], 2, see)
@@ -108,21 +108,29 @@ def learn_concept(
         shown = zip((examples[at] for at in trusted), lessons[1], strict=True)
         if any(_is_example(seeker.best, around.sizes[index], *example) for example in shown):
             del scouted[index], glances[index]
-    concept = _calibrated(concept, lessons[1], {i: seeker for i, (seeker, _) in scouted.items()})
-    scores = {index: _best_score(concept, seeker) for index, (seeker, _) in scouted.items()}
-    sure = [index for index in scores if scores[index] > concept.cutoff]
-    for rank, index in enumerate(sorted(sure, key=scores.__getitem__, reverse=True)):
+    searches = {index: seeker.finds for index, (seeker, _) in scouted.items()}
+    concept = calibrated(concept, lessons[1], searches.values())
+
+    def score(index: int) -> float:
+        find = scouted[index][0].best
+        return concept.score(find.vector, find.lead.likeness)
+
+    sure = sorted((index for index in scouted if score(index) > concept.cutoff), key=score)
+    for rank, index in enumerate(reversed(sure)):
         seeker, tokens = scouted[index]
-        find, view = seeker.best, glance(*around.sizes[index])
-        places.append(_place(find.box, *around.sizes[index]))
+        find, size = seeker.best, around.sizes[index]
+        places.append(_place(find.box, *size))
         if rank < _RECRUITS:
-            sums[0] += _recruit(concept, view, glances[index], find.box)
+            sums[0] += _recruit(concept, glance(*size), glances[index], find.box)
             if find.lead.view.level:
                 sums[1] += _recruit(concept, find.lead.view, tokens, find.box)
     concept = _with_places(replace(concept, detectors=unit(sums)), places)
 
-    tried = around.of_photos(list(glances), lambda i, see: seek(concept, *around.sizes[i], 4, see))
-    concept = _calibrated(concept, lessons[1], tried or {i: s for i, (s, _) in scouted.items()})
+    def search(index: int, see: See) -> list[Find]:
+        return seek(concept, *around.sizes[index], _TRIAL_BUDGET, see).finds
+
+    searches |= around.of_photos(list(glances), search)
+    concept = calibrated(concept, lessons[1], searches.values())
     return replace(concept, cutoff=concept.cutoff + _STRICTNESS_STEP * strictness)
 
 
@@ -176,58 +184,6 @@ def _recruit(concept: PatchConcept, view: View, tokens: Tokens, box: Box) -> Flo
     mean = unit(np.tensordot(cover**2, concept.whiten(view, tokens), 2))
     span = size_of(box) / size_of(view.box) * view.side
     return _RECRUIT_WORTH * np.outer(span_weights(max(span, 0.7)), mean)
-
-
-def _calibrated(
-    concept: PatchConcept, lessons: Sequence[Lesson], seekers: Mapping[int, Seeker]
-) -> PatchConcept:
-    """Set the thing apart from what the searches turned up, and place the cut-off."""
-    finds: list[Find] = [find for seeker in seekers.values() for find in seeker.finds]
-    vectors = np.stack([lesson.close_up for lesson in lessons])
-    size = vectors.shape[1]
-    others = np.array([find.vector for find in finds], np.float32).reshape(-1, size)
-    scatter = others.T @ others / (len(others) + 16)
-    scatter += concept.negatives.T @ concept.negatives / (len(concept.negatives) + 8)
-    scatter += np.eye(size, dtype=np.float32) * _LOOK_ALIKE_RIDGE / size
-    solved = np.linalg.solve(scatter, vectors.T).T
-
-    def weights(vector: Floats, solution: Floats) -> Floats:
-        return np.asarray(solution * np.linalg.norm(vector) / max(vector @ solution, 1e-9), "f")
-
-    concept = replace(concept, weights=weights(vectors.sum(0), solved.sum(0)))
-    held_out, likenesses = [], []
-    sizes = np.sum([lesson.sizes for lesson in lessons], 0)
-    for lesson, vector, solution in zip(lessons, vectors, solved, strict=True):
-        rest = vectors.sum(0) - vector
-        without = replace(
-            concept, outline=unit(rest), weights=weights(rest, solved.sum(0) - solution)
-        )
-        likenesses.append(float((lesson.patches @ unit(sizes - lesson.sizes).T).max()))
-        held_out.append(without.raw_score(vector, likenesses[-1]))
-    if len(lessons) == 1:
-        held_out, likenesses = [0.55], [0.55]
-    sample = [
-        max(concept.raw_score(f.vector, f.lead.likeness) for f in s.finds) for s in seekers.values()
-    ]
-    floor, typical, cutoff = cutoffs.levels(np.array(held_out), np.array(sample))
-    cutoff = (cutoff - floor) / (typical - floor)
-    concept = replace(
-        concept,
-        floor=floor,
-        typical=typical,
-        cutoff=cutoff,
-        clear=cutoff + 1.5 * _STRICTNESS_STEP,
-        promising=0.85 * float(np.median(likenesses)),
-    )
-    DEBUG[:] = held_out, sample
-    return concept
-
-
-DEBUG = []
-
-
-def _best_score(concept: PatchConcept, seeker: Seeker) -> float:
-    return concept.score(seeker.best.vector, seeker.best.lead.likeness)
 
 
 def _place(box: Box, width: int, height: int) -> tuple[float, float]:

@@ -141,7 +141,7 @@ class _Search:
         targets = [zoom_target(group) for group in groups]
         sample = sorted(targets, key=lambda target: target.digest)[:ZOOM_SAMPLE]
         zoomer = self.engine.zoomer(self.info)
-        detector = learn_zoom(zoomer, self.concept, sample, self.progress)
+        detector = learn_zoom(zoomer, self.concept, sample, self.progress, partial=True)
         outcome = zoomer.search([detector], targets, zoom, progress=self.progress)
         self.partial = outcome.partial
         for number, error in sorted(outcome.failed.items()):

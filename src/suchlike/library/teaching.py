@@ -229,7 +229,12 @@ def with_zoom(
 
 
 def learn_zoom(
-    zoomer: "Zoomer", concept: StoredConcept, photos: Sequence["Target"], progress: OnProgress
+    zoomer: "Zoomer",
+    concept: StoredConcept,
+    photos: Sequence["Target"],
+    progress: OnProgress,
+    *,
+    partial: bool = False,
 ) -> "PatchConcept":
     from suchlike.library.zoom import PatchConcept
 
@@ -238,7 +243,12 @@ def learn_zoom(
     )
     if positives:
         return zoomer.learn(
-            positives, negatives, photos, strictness=concept.strictness, progress=progress
+            positives,
+            negatives,
+            photos,
+            strictness=concept.strictness,
+            progress=progress,
+            partial=partial,
         )
     if concept.zoom_detector:
         return PatchConcept.from_arrays(archive.unpack(concept.zoom_detector)[1])

@@ -1,7 +1,7 @@
 """Zoom over many photos: the most promising first, on all cores, and nothing encoded twice."""
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from suchlike.glimpse.seeking import Find, seek
 from suchlike.glimpse.staging import Stage
 from suchlike.glimpse.views import See, View, glance
 from suchlike.library.records import Zoom
-from suchlike.library.zoom_viewer import Target, Viewer, one_core_a_product
+from suchlike.library.zoom_viewer import Target, Unseen, Viewer, one_core_a_product
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress, silent
@@ -63,6 +63,7 @@ class Zoomer:
                 "Use dinov2-small or dinov2-base."
             )
         self._info = info
+        self._seen: set[bytes] = set()
         self._cache = PatchCache(cache_folder, limit_bytes, info.kind)
         self.viewer = Viewer(self._cache, encoder, decoders, threads)
 
@@ -74,21 +75,28 @@ class Zoomer:
         *,
         strictness: float = 0.0,
         progress: OnProgress = silent,
+        partial: bool = False,
     ) -> PatchConcept:
-        """`photos` are a repeatable sample of those to be searched, and may be none."""
+        """`photos` are a repeatable sample of those to be searched, and may be none.
+
+        Learning already searches that sample. With `partial`, Ctrl-C does not lose those results:
+        the concept is made from what was seen, and `search` gives just them. Never save it.
+        """
         if not examples:
             raise InputError("Zoom needs at least one example.")
         # By content, so that neither the order of the photos nor their names change the concept.
         sample = sorted(photos, key=lambda photo: photo.digest)[: teaching.SAMPLE]
         stages = [Stage(excerpt) for excerpt in (*examples, *negatives)]
         total = teaching.steps(len(examples), len(negatives), len(sample))
-        around = _Surroundings(self.viewer, sample, progress, total)
+        around = _Surroundings(self.viewer, sample, progress, total, partial)
         with self.using([*(stage.digest for stage in stages), *(p.digest for p in photos)]):
             count = len(examples)
             concept = teaching.learn_concept(
                 stages[:count], stages[count:], around, self._info.kind, strictness
             )
-        around.report(total)
+        with around.interruptible():
+            around.report(total)
+        self._seen = {photo.digest for photo in sample}
         return concept
 
     def search(
@@ -104,10 +112,14 @@ class Zoomer:
             raise InputError("A concept was learned with another encoder. Refresh it first.")
         shape = len(targets), len(concepts)
         outcome = Outcome(np.full(shape, np.nan, np.float32), np.zeros((*shape, 4), np.int64), {})
+        order = list(range(len(targets)))
+        if not self.viewer.may_encode:
+            order = [index for index in order if targets[index].digest in self._seen]
+            outcome.partial, progress = True, silent
         try:
             if concepts:
-                with self.using([target.digest for target in targets]):
-                    self._search(concepts, targets, zoom, outcome, progress)
+                with self.using([targets[index].digest for index in order]):
+                    self._search(concepts, targets, order, zoom, outcome, progress)
         except KeyboardInterrupt:
             outcome.partial = True
         return outcome
@@ -123,6 +135,7 @@ class Zoomer:
         self,
         concepts: Sequence[PatchConcept],
         targets: Sequence[Target],
+        order: Sequence[int],
         zoom: Zoom,
         outcome: Outcome,
         progress: OnProgress,
@@ -150,23 +163,24 @@ class Zoomer:
 
         def run(
             job: Callable[[int], _Result], indices: Sequence[int]
-        ) -> Iterator[tuple[int, _Result]]:
+        ) -> Generator[tuple[int, _Result], None, None]:
             with closing(self.viewer.each(job, indices, report)) as results:
                 for index, result in zip(indices, results, strict=True):
                     if isinstance(result, PhotoError):
-                        outcome.failed[index] = result
+                        if not isinstance(result, Unseen):
+                            outcome.failed[index] = result
                         held.pop(index, None)
                     else:
                         yield index, result
                     report()
 
         report()
-        for start in range(0, len(targets), _WAVE):
-            wave = range(start, min(start + _WAVE, len(targets)))
-            for index, promise in run(glance_at, wave):
-                heapq.heappush(waiting, (-promise, index))
+        for start in range(0, len(order), _WAVE):
+            with closing(run(glance_at, order[start : start + _WAVE])) as glanced:
+                for index, promise in glanced:
+                    heapq.heappush(waiting, (-promise, index))
             count = max(_LOOKED_AT_A_WAVE, len(waiting) - _MOST_WAITING)
-            count = len(waiting) if wave.stop == len(targets) else min(count, len(waiting))
+            count = len(waiting) if start + _WAVE >= len(order) else min(count, len(waiting))
             with closing(run(look_at, [heapq.heappop(waiting)[1] for _ in range(count)])) as looked:
                 for index, finds in looked:
                     outcome.boxes[index] = [find.box for find in finds]
@@ -178,19 +192,35 @@ class _Surroundings:
     """The sample and the examples, for `learn_concept`."""
 
     def __init__(
-        self, viewer: Viewer, sample: Sequence[Target], progress: OnProgress, total: int
+        self,
+        viewer: Viewer,
+        sample: Sequence[Target],
+        progress: OnProgress,
+        total: int,
+        partial: bool,
     ) -> None:
         self.sizes = [(photo.width, photo.height) for photo in sample]
         self._viewer = viewer
         self._sample = sample
         self._progress = progress
         self._total = total
+        self._partial = partial
         self._done = 0
         self._held: list[dict[View, bytes]] = [{} for _ in sample]
 
     def report(self, steps: int = 0) -> None:
         self._done = min(self._done + steps, self._total)
         self._progress(Progress("Learning the examples", self._done, self._total))
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Where partial results are wanted, a first Ctrl-C only ends the encoding."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            if not (self._partial and self._viewer.may_encode):
+                raise
+            self._viewer.may_encode, self._progress = False, silent
 
     def of_photos(
         self, photos: Sequence[int], job: Callable[[int, See], _Result]
@@ -199,7 +229,11 @@ class _Surroundings:
             with self._viewer.visit(self._sample[index], self._held[index]) as see:
                 return job(index, see)
 
-        results = zip(photos, self._all(visit, photos), strict=True)
+        found = None
+        while found is None:
+            with self.interruptible():
+                found = self._all(visit, photos)
+        results = zip(photos, found, strict=True)
         return {index: result for index, result in results if not isinstance(result, PhotoError)}
 
     def of_stages(

@@ -38,6 +38,10 @@ class _Stopped(Exception):
     """Ends a thread's work once nobody waits for it."""
 
 
+class Unseen(PhotoError):
+    """A view is not cached, and the viewer may not encode photos."""
+
+
 class Viewer:
     """Opens a photo, and loads the encoder, only when the cache lacks a view.
 
@@ -47,6 +51,7 @@ class Viewer:
     def __init__(
         self, cache: PatchCache, encoder: Callable[[], Encoder], decoders: DecoderPool, threads: int
     ) -> None:
+        self.may_encode = True
         self._cache = cache
         self._load = encoder
         self._encoder: PatchEncoder | None = None
@@ -100,6 +105,8 @@ class Viewer:
             opened: list[OpenPhoto] = []
 
             def photo() -> OpenPhoto:
+                if not self.may_encode:
+                    raise Unseen(target.path, "the search was stopped", passing=True)
                 if not opened:
                     opened.append(stack.enter_context(self._decoders.open(target.path)))
                     if opened[0].digest != target.digest:

@@ -37,7 +37,6 @@ class Marked(NamedTuple):
     photo: int
     kind: str
     box: Box
-    line: int
 
 
 def read_boxes(path: Path, folder: Path, images: Sequence[Path]) -> list[Marked]:
@@ -71,7 +70,7 @@ def read_boxes(path: Path, folder: Path, images: Sequence[Path]) -> list[Marked]
             box = Box(x, y, numbers["width"], numbers["height"])
         if box.width <= 0 or box.height <= 0:
             raise InputError(f"{where}: the box is empty. Its numbers must be pixels.")
-        marked.append(Marked(found[0], kinds.setdefault(kind.casefold(), kind), box, line))
+        marked.append(Marked(found[0], kinds.setdefault(kind.casefold(), kind), box))
     if not marked:
         raise InputError(f"{path} has no boxes.")
     return marked
