@@ -32,7 +32,7 @@ def read(tmp_path):
         HEADER + "é.jpg,sign,10,20,40,60\nsub/b.jpg,,,,,\n",
         (HEADER + "é.jpg,sign,10,20,40,60\r\n").encode("utf-16"),
         (HEADER + "é.jpg,sign,10,20,40,60").encode("cp1252"),
-        "\ufeffMy boxes\n\nKind; Image ;X;Y;Width;Height\n;;;;;\nsign;e\u0301.jpg;10,0;20;30;40,2\n",
+        "\ufeffBoxes\n\nKind; Image ;X;Y;Width;Height\n;;;;;\nsign;e\u0301.jpg;10,0;20;30;40,2\n",
         "file\twidth\theight\tclass\txmin\tymin\txmax\tymax\nin/é.jpg\t9\t9\tsign\t10\t20\t40\t60",
     ],
 )

@@ -25,7 +25,7 @@ class Lead(NamedTuple):
 def leads(view: View, likeness: NDArray[np.float32], count: int) -> list[Lead]:
     """The best separate blobs of `likeness`, which has shape (rows, columns, sizes)."""
     best = likeness.max(-1)
-    found = []
+    found: list[Lead] = []
     while len(found) < count and np.isfinite(best.max()):
         row, column = np.unravel_index(best.argmax(), best.shape)
         weights = blob(likeness[..., likeness[row, column].argmax()], int(row), int(column))

@@ -24,7 +24,8 @@ def staged_views(stage: Stage, index: int, count: int) -> list[View]:
 
 def span_weights(span: float) -> Floats:
     """What a thing seen `span` patches wide says about each of `SPANS`."""
-    return np.exp(-((np.log2(SPANS) - np.log2(span)) ** 2) / (2 * _BLUR**2)).astype(np.float32)
+    octaves = np.log2(SPANS) - np.log2(span)
+    return np.asarray(np.exp(-(octaves**2) / (2 * _BLUR**2)), np.float32)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from suchlike.glimpse.views import CLOSE_UP_LEVEL, CLOSE_UP_SIDE, REGION_SIDE, View, size_of
 from suchlike.photos.excerpt import Excerpt
-from suchlike.photos.fragment import box_around, clip_box
+from suchlike.photos.fragment import box_around, check_box, clip_box
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.source import Pixels
 
@@ -22,7 +22,8 @@ class Stage:
     def __init__(self, excerpt: Excerpt) -> None:
         self.excerpt = excerpt
         self.width, self.height = excerpt.width, excerpt.height
-        self.thing = excerpt.box or Box(0, 0, self.width, self.height)
+        box = excerpt.box or Box(0, 0, self.width, self.height)
+        self.thing = check_box("A concept's example", box, self.width, self.height)
 
     @cached_property
     def digest(self) -> bytes:

@@ -23,7 +23,7 @@ def compress(tokens: NDArray[np.float32]) -> bytes:
     codes = np.append(codes, np.zeros(len(codes) % 2, np.uint8))
     ranges = np.stack([low, step]).astype("<f4")
     pairs = codes[0::2] | codes[1::2] << 4
-    return _SHAPE.pack(rows, columns, dimensions) + ranges.tobytes() + pairs.tobytes()
+    return b"".join([_SHAPE.pack(rows, columns, dimensions), ranges.tobytes(), pairs.tobytes()])
 
 
 def expand(data: bytes) -> NDArray[np.float32]:

@@ -115,8 +115,8 @@ def study_zoom(
         concepts.append(zoomer.learn(excerpts, [], data.targets, progress=report))
     found = _search(data, trials, concepts, zoomer, source.progress)
     for by_photo, scores in zip(found, _whole(data, trials, source, encoder), strict=True):
-        for photo, methods in by_photo.items():
-            by_photo[photo] = {WHOLE: scores[photo], **methods}
+        for index, methods in by_photo.items():
+            by_photo[index] = {WHOLE: scores[index], **methods}
     measures = [
         _measure(data, trial, concept, by_photo)
         for trial, concept, by_photo in zip(trials, concepts, found, strict=True)
