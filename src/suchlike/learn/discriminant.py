@@ -45,6 +45,11 @@ class Decorrelator:
         covariance += np.outer(step, share * (1 - share) * step)
         return cls(library.mean + share * step, covariance)
 
+    @property
+    def variance(self) -> float:
+        """The mean squared distance of a vector from `mean`."""
+        return self.mean_eigenvalue * len(self.mean)
+
     @cached_property
     def eigen(self) -> tuple[Floats, Floats]:
         """Eigenvalues, rising and never negative, and eigenvectors as columns."""

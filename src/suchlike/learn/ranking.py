@@ -7,20 +7,28 @@ from numpy.typing import NDArray
 
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
-from suchlike.learn.copies import unit
-from suchlike.learn.detector import learn_detector, score_all
-from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
+from suchlike.learn.closer import Finding, look_closer, rough_scores
+from suchlike.learn.copies import squared_distances
+from suchlike.learn.cutoff import LEVEL, cutoff_for
+from suchlike.learn.discriminant import Floats
+from suchlike.learn.expansion import expanded_scores, linear_scores
+from suchlike.learn.looks import Lesson, Look, study
 from suchlike.learn.pool import Pool, Rows, best_rows
+from suchlike.learn.separating import separate
 
 METHODS = ("auto", "none", "average", "svm", "lda", "graph")
+_SECOND_PASS_UP_TO = 250_000  # Rows. In a larger pool, a second pass would be felt.
+_REFUSED = -0.3  # The most margin that the copy of a negative can have.
 
 
 @dataclass(frozen=True)
 class Ranking:
-    scores: NDArray[np.float32]
+    """A photo matches when its score is above `cutoff`."""
+
+    scores: NDArray[np.float32]  # One for each row of the pool. Higher is better.
     cutoff: float
-    suspects: tuple[int, ...]
-    copies: Rows
+    suspects: tuple[int, ...]  # The examples that look wrong.
+    copies: Rows  # The rows that are exact or near copies of the other examples.
 
 
 def rank(
@@ -35,33 +43,124 @@ def rank(
     ridge: float | None = None,
     strictness: float = 0.0,
 ) -> Ranking:
+    """Score every row of `pool` against `examples`, of shape (n, d).
+
+    `library` holds the statistics of the whole library, of which `pool` may be a part.
+    `neighbours` is the paper's K, or the size of a neighbourhood in the graph. `ridge` is in mean
+    eigenvalues, and 0 is the paper's. `strictness` runs from -1 to 1.
+    """
     if expand not in METHODS:
         raise InputError(f"There is no expansion {expand!r}. Choose from {', '.join(METHODS)}.")
-    detector = learn_detector(
-        examples, pool, library, packaged, negatives=negatives, strictness=strictness
-    )
-    scores = score_all([detector], pool)[:, 0]
-    rows = best_rows(scores, 200)
-    near = (unit(pool.take(rows)) @ unit(examples).T).max(1) > 0.97
-    matches = int((scores > detector.cutoff).sum())
-    cutoff = detector.cutoff
-    if len(pool) and (
-        expand in ("average", "svm", "lda") or (expand, len(examples)) == ("none", 1)
-    ):
-        scores = pool.dot(unit(examples.mean(0))[:, None])[:, 0]
-        if expand != "none":
-            positives = np.vstack([examples, pool.take(best_rows(scores, neighbours or 10))])
-            weights = positives.mean(0)
-            if expand == "lda":
-                background = Decorrelator.of(library, packaged)
-                ridge = default_ridge(len(positives)) if ridge is None else ridge
-                weights = background.solve_once(weights - background.mean, ridge)
-            if expand == "svm":
-                from sklearn.svm import SVC
+    if neighbours is not None and neighbours < 0:
+        raise InputError(f"The number of neighbours must be 0 or more, not {neighbours}.")
+    if ridge is not None and not 0 <= ridge < np.inf:
+        raise InputError(f"The ridge must be a number from 0 up, not {ridge}.")
+    cutoff = cutoff_for(strictness)
+    lesson = study(examples, negatives, library, packaged)
+    if not len(pool):
+        return Ranking(np.zeros(0, np.float32), cutoff, lesson.suspects, np.zeros(0, np.intp))
+    if expand in ("auto", "graph"):
+        scores, copies = _by_graph(lesson, pool, neighbours, ridge)
+        return Ranking(scores, cutoff, lesson.suspects, copies)
 
-                far = pool.take(best_rows(-scores, max(1, min(200, len(pool) // 2))))
-                labels = np.arange(len(positives) + len(far)) < len(positives)
-                weights = SVC(kernel="linear").fit(np.vstack([positives, far]), labels).coef_[0]
-            scores = pool.dot(unit(weights)[:, None])[:, 0]
-        cutoff = float(scores[best_rows(scores, matches + 1)[-1]])
-    return Ranking(scores, cutoff, detector.suspects, rows[near])
+    # The paper's methods have no cut-off, so they keep as many photos as the graph does.
+    scores, copies = _by_graph(lesson, pool, None, None)
+    matches = int(np.count_nonzero(scores > cutoff))
+    examples = np.asarray(examples, np.float32)
+    scores = expanded_scores(expand, examples, lesson, pool, neighbours, ridge)
+    return Ranking(scores, _level_keeping(matches, scores), lesson.suspects, copies)
+
+
+def _by_graph(
+    lesson: Lesson, pool: Pool, neighbours: int | None, ridge: float | None
+) -> tuple[NDArray[np.float32], Rows]:
+    """Each photo's score for the look that it fits best, and the examples' copies."""
+    discriminants = lesson.discriminants(ridge)
+    roughs = rough_scores(lesson, discriminants, pool)
+    largest = max(look.count for look in lesson.looks)
+    each, listed, copied = [], [], []
+    for look, discriminant, rough in zip(lesson.looks, discriminants.T, roughs, strict=True):
+        best, wide = look_closer(lesson, look, discriminant, pool, rough, neighbours)
+        if wide is None:
+            margins = _within_shortlist(best, rough)
+        else:
+            margins = _beyond_shortlist(lesson, look, best, wide, pool, rough)
+        head = best.shortlist
+        if len(head.copies):
+            top = max(float(margins[head.rows].max(initial=0)), 0.4)
+            margins[head.copies] = top + 0.01 + 0.1 * (head.copies_rough - head.copies_rough.min())
+        if look.count < largest:
+            # A look that few examples share is the likelier to be a mistake, so it comes later.
+            margins[margins > 0] *= (1 + look.count / largest) / 2
+        each.append(margins)
+        listed += [head.rows, head.copies]
+        copied.append(head.copies)
+
+    scores = each[0]
+    for margins in each[1:]:
+        np.maximum(scores, margins, out=scores)
+    copies = np.unique(np.concatenate(copied))
+    if len(lesson.negatives):
+        refused = _copies_of_negatives(lesson, pool, np.unique(np.concatenate(listed)))
+        scores[refused] = np.minimum(scores[refused], _REFUSED)
+        copies = np.setdiff1d(copies, refused)
+    scores += LEVEL
+    return scores.astype(np.float32, copy=False), copies
+
+
+def _within_shortlist(best: Finding, rough: Floats) -> Floats:
+    """Margins for the whole pool, when the shortlist holds every match.
+
+    The other photos keep their rough order, and go on from where the shortlist's last ones are.
+    """
+    head, listed = best.shortlist, best.margins
+    if not len(listed):
+        rough -= rough.max() + 0.1
+        return rough
+    level = min(float(np.median(listed[-max(1, len(listed) // 4) :])), -0.02)
+    rough += level - head.rough[-1]
+    # Near copies share a margin, and keep their rough order too.
+    rough[head.rows] = listed + 1e-4 * (head.rough - head.rough[0])
+    return rough
+
+
+def _beyond_shortlist(
+    lesson: Lesson, look: Look, best: Finding, wide: Finding, pool: Pool, rough: Floats
+) -> Floats:
+    """Margins for the whole pool, when only a sample of the matches could be looked at.
+
+    One linear score orders them all, and is cut where it keeps as much of the sample.
+    """
+    head, sample = best.shortlist, wide.shortlist
+    if len(pool) <= _SECOND_PASS_UP_TO:
+        weights = 0.6 * separate(lesson, look, sample.vectors, wide.verdict.belief).weights
+        margins = linear_scores(weights, -float(weights @ lesson.centre), pool)
+    else:
+        margins = rough
+        margins[sample.rows], margins[head.rows] = sample.rough, head.rough
+    found = int(np.count_nonzero(wide.margins > 0))
+    if found == len(sample.rows):
+        margins -= margins[sample.rows].min() - 0.1
+    else:
+        margins -= _level_keeping(found, margins[sample.rows])
+    if head.graph:
+        margins[head.rows] -= head.graph.blame(lesson, look)[head.node]
+    return margins
+
+
+def _copies_of_negatives(lesson: Lesson, pool: Pool, rows: Rows) -> Rows:
+    vectors = pool.take(rows)
+    examples = np.vstack([look.vectors for look in lesson.looks])
+    against = squared_distances(vectors, lesson.negatives).min(1)
+    credit = squared_distances(vectors, examples).min(1)
+    return rows[(against < lesson.radius) & (against <= credit)]
+
+
+def _level_keeping(count: int, scores: Floats) -> float:
+    """A level that the best `count` of `scores` are above."""
+    ranked = scores[best_rows(scores, count + 1)]
+    if count == 0:
+        return float(ranked[0]) + 0.01
+    if count >= len(scores):
+        return float(ranked[-1]) - 0.01
+    return float(ranked[-2] + ranked[-1]) / 2

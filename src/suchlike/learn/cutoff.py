@@ -1,0 +1,65 @@
+"""Where the matches end in a shortlist, if there are any."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from suchlike.errors import InputError
+from suchlike.learn.discriminant import Floats
+from suchlike.learn.graph import Graph
+from suchlike.learn.judge import beliefs
+from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.pool import Rows
+from suchlike.learn.signs import end_signs
+
+LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
+_STRICTNESS = 0.2
+# What it costs to show many photos of a concept that is absent. Missing all of one costs 1.
+ABSENT_COST = 0.9
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """For each photo of a graph: how far it is above the cut-off, and the belief in its match."""
+
+    margins: Floats
+    belief: Floats
+
+
+def cutoff_for(strictness: float) -> float:
+    if not -1 <= strictness <= 1:
+        raise InputError(f"Strictness runs from -1 to 1, so it cannot be {strictness}.")
+    return LEVEL + _STRICTNESS * strictness
+
+
+def judge_graph(
+    lesson: Lesson, look: Look, graph: Graph, vectors: Floats, discriminant: Floats
+) -> Verdict:
+    scores = graph.score(lesson, look, discriminant)
+    ends, signs = end_signs(lesson, look, graph, vectors, scores)
+    belief = beliefs("end", signs)
+    end = best_end(ends, belief)
+
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    if end == 0:
+        level = np.clip(0.35, ranked[0] + 0.02, ranked[0] + 0.15)
+    else:
+        level = ranked[-1] - 0.05 if end == len(ranked) else (ranked[end - 1] + ranked[end]) / 2
+    # A photo matches under every end that comes after it.
+    later = np.cumsum(belief[::-1])[::-1][np.searchsorted(ends, np.argsort(order), "right")]
+    blame = graph.blame(lesson, look)
+    return Verdict(scores - np.float32(level) - blame, later * np.exp(-10 * blame))
+
+
+def best_end(ends: Rows, belief: Floats) -> int:
+    """The end with the best F1 to be expected, given the belief that each is the true one."""
+    worth = 2 * np.minimum(ends[:, None], ends) / np.maximum(ends[:, None] + ends, 1)
+    worth[:, 0] = -ABSENT_COST * false_alarm(ends)
+    return int(ends[(worth @ belief).argmax()])
+
+
+def false_alarm(count: Rows | Floats) -> Floats:
+    """How bad it is to show `count` photos when none matches: about 1 for a screenful."""
+    cost: Floats = count / (count + 6) * (1 + 0.2 * np.log1p(count / 10))
+    return cost

@@ -1,0 +1,172 @@
+"""What the examples say on their own: their bursts, their looks, and the odd ones out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.errors import InputError
+from suchlike.learn.background import Background
+from suchlike.learn.copies import copy_radius, squared_distances, unit
+from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
+
+MOST_LOOKS = 4
+_MOST_EXAMPLES = 512  # Of more than these, an even sample is used.
+_MOST_LINKED = 64
+# Examples share a look while their similarity is this part of that between nearest examples.
+_LINK = 0.12
+_SUSPECT = 0.2  # Likewise, an example looks wrong below this.
+_COHESION = 0.3  # And a smaller look needs this much among its own examples.
+_LEAST_NEAREST = 0.2
+# Examples that share less than this part of the library's variance may be most of the library.
+_STANDING_OUT = 0.12
+
+
+@dataclass(frozen=True)
+class Look:
+    """Examples that are alike. A burst shares a weight of about one."""
+
+    vectors: Floats
+    weights: Floats
+    pairs: Floats  # The weight of each pair of examples: none within a burst.
+
+    @property
+    def count(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def mean(self) -> Floats:
+        mean: Floats = self.weights @ self.vectors / self.count
+        return mean
+
+    def agreement(self, vectors: Floats) -> float | None:
+        """The mean product of two separate examples, given as `vectors`. None if there is one."""
+        total = float(self.pairs.sum())
+        return float((vectors @ vectors.T * self.pairs).sum()) / total if total > 0.5 else None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The examples, sorted out, and the background against which they are seen."""
+
+    looks: tuple[Look, ...]
+    suspects: tuple[int, ...]
+    negatives: Floats
+    background: Decorrelator
+    centre: Floats  # Where the photos that do not match lie, on the whole.
+    radius: float  # The squared distance within which two photos are near copies.
+    library_size: int
+
+    def directions(self, vectors: Floats) -> Floats:
+        """Unit vectors from the centre, whose products are similarities free of any scale."""
+        return unit(vectors - self.centre)
+
+    def discriminants(self, ridge: float | None = None) -> Floats:
+        """Weights of shape (d, looks), scaled so that the looks compete fairly."""
+        differences = np.stack([look.mean for look in self.looks]) - self.centre
+        if count := len(self.negatives):
+            differences -= (self.negatives.mean(0) - self.centre) * (0.4 * count / (count + 2))
+        if ridge is None:
+            ridge = default_ridge(sum(look.count for look in self.looks) / len(self.looks))
+        weights = self.background.solve_once(differences, ridge)
+        # In these units a score is about the cosine to the look, whatever the ridge.
+        weights *= (1 + ridge) * self.background.mean_eigenvalue
+        lengths = np.sqrt(np.maximum((weights * differences).sum(1), 0) * self.background.variance)
+        return (weights.T / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+
+
+def study(
+    examples: Floats, negatives: Floats | None, library: Background, packaged: Background | None
+) -> Lesson:
+    """Sort out examples of shape (n, d)."""
+    examples = _checked(examples, library.dimensions)
+    if not len(examples):
+        raise InputError("Give at least one example.")
+    if negatives is None or not len(negatives):
+        negatives = examples[:0]
+    negatives = _checked(negatives, library.dimensions)[-_MOST_EXAMPLES:]
+    background = Decorrelator.of(library, packaged)
+    radius = copy_radius(background)
+    used = np.linspace(0, len(examples) - 1, min(len(examples), _MOST_EXAMPLES)).round().astype(int)
+    whole = _look(examples[used], radius)
+
+    # Where most of the library matches, its mean is the concept's own and says nothing of the rest.
+    anchor = packaged.mean if packaged else np.zeros_like(background.mean)
+    shared = whole.agreement(whole.vectors - background.mean.astype(np.float32))
+    trust = 0.85 if shared is None else np.clip(shared / background.variance / _STANDING_OUT, 0, 1)
+    if packaged is None:
+        trust *= library.count / (library.count + 2)
+    centre = (anchor + trust * (background.mean - anchor)).astype(np.float32)
+
+    groups = _group(unit(whole.vectors - centre), whole)
+    looks = tuple(_look(whole.vectors[groups == k], radius) for k in np.unique(groups[groups >= 0]))
+    suspects = tuple(used[groups < 0].tolist())
+    return Lesson(looks, suspects, negatives, background, centre, radius, library.count)
+
+
+def _checked(vectors: Floats, dimensions: int) -> Floats:
+    vectors = np.asarray(vectors, np.float32)
+    if vectors.size and (vectors.ndim != 2 or vectors.shape[1] != dimensions):
+        raise InputError(
+            f"The examples must have the shape (n, {dimensions}), not {vectors.shape}."
+        )
+    if not np.isfinite(vectors).all():
+        raise InputError("An example's vector holds NaN or infinity.")
+    return vectors
+
+
+def _look(vectors: Floats, radius: float) -> Look:
+    same = np.clip(2 - squared_distances(vectors, vectors) / (0.75 * radius), 0, 1)
+    np.fill_diagonal(same, 1)
+    weights = 1 / same.sum(1)
+    return Look(vectors, weights, np.outer(weights, weights) * (1 - same))
+
+
+def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
+    """Each example's look, or -1 for one that is like no other."""
+    together = np.zeros(len(directions), np.intp)
+    if whole.pairs.sum() <= 0.5:
+        return together
+    similar = directions @ directions.T
+    nearest = np.where(whole.pairs > 0, similar, -1).max(1)
+    usual = max(float(np.median(nearest)), _LEAST_NEAREST)
+
+    some = np.linspace(0, len(similar) - 1, min(len(similar), _MOST_LINKED)).round().astype(int)
+    members = np.zeros((len(some), len(similar)), np.float32)
+    members[:, some] = _link(similar[np.ix_(some, some)], whole.weights[some], _LINK * usual)
+    members = members[members.any(1)]
+    sizes = members.sum(1)
+    # One example on its own is a look only where too few others agree to outvote it.
+    pairs = (members @ (whole.pairs > 0) * members).sum(1)
+    cohesion = (members @ (similar * (whole.pairs > 0)) * members).sum(1) / (pairs + 1e-9)
+    solid = sizes > max(1.5, 0.6 * np.sqrt(sizes.sum()))
+    solid &= (cohesion > _COHESION * usual) | (sizes == sizes.max())
+    outvoted = sizes.sum() > 3.5 and sizes[solid].sum() > 0.55 * sizes.sum()
+    members = members[solid] if outvoted else members
+    if len(members) > MOST_LOOKS:
+        return together
+    groups: NDArray[np.intp] = (similar @ members.T / members.sum(1)).argmax(1)
+    if outvoted:
+        others = members[groups] * (whole.pairs > 0)
+        mean = (similar * others).sum(1) / (others.sum(1) + 1e-9)
+        odd = (mean + (similar * (others > 0)).max(1)) / 2 < _SUSPECT * usual
+        if whole.weights[odd].sum() < 0.45 * whole.count:
+            groups[odd] = -1
+    return groups
+
+
+def _link(similar: Floats, weights: Floats, least: float) -> Floats:
+    """Average linkage down to `least`. Each row holds the weights of one group, or nothing."""
+    members, sizes = np.diag(weights), weights.copy()
+    similar = similar.copy()
+    np.fill_diagonal(similar, -9)
+    while True:
+        a, b = divmod(int(similar.argmax()), len(similar))
+        if similar[a, b] < least:
+            return members
+        merged = (sizes[a] * similar[a] + sizes[b] * similar[b]) / (sizes[a] + sizes[b])
+        similar[a] = similar[:, a] = merged
+        similar[b] = similar[:, b] = similar[a, a] = -9
+        members[a] += members[b]
+        sizes[a] += sizes[b]
+        members[b] = 0

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from suchlike.learn.background import Background
+from suchlike.learn.copies import unit
+from suchlike.learn.pool import ArrayPool
+
+
+class World:
+    """Classes of unit vectors, about as alike within and between as those of photos are."""
+
+    def __init__(self, dimensions=96, seed=0):
+        self.random = np.random.default_rng(seed)
+        self.centres = unit(self.random.normal(size=(40, dimensions)))
+
+    def draw(self, label, count):
+        return self.around(self.centres[label], count, 0.9)
+
+    def around(self, vector, count, spread):
+        noise = unit(self.random.normal(size=(count, len(vector))))
+        return unit(vector + spread * noise).astype(np.float32)
+
+    def library(self, sizes):
+        """Vectors and their labels, with `sizes[k]` of class k."""
+        vectors = np.vstack([self.draw(label, size) for label, size in enumerate(sizes)])
+        return vectors, np.repeat(np.arange(len(sizes)), sizes)
+
+    @staticmethod
+    def setting(vectors):
+        """The pool, library and packaged arguments for a library of these vectors."""
+        return ArrayPool(vectors), Background.of(vectors), None
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def make_world():
+    return World
