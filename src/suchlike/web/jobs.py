@@ -50,7 +50,8 @@ class Job:
         except SuchlikeError as error:
             self.error, self.state = str(error), "failed"
         except Exception:
-            logging.getLogger("suchlike").exception("A background job failed.")
+            # A bug: its traceback goes where those of failed requests go.
+            logging.getLogger("uvicorn.error").exception("A background job failed.")
             self.error, self.state = UNEXPECTED, "failed"
         finally:
             self.ended.set_result(None)

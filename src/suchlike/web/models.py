@@ -157,7 +157,6 @@ class ConceptExample(_Given):
     box: Box | None
     negative: bool
     suspect: bool
-    has_picture: bool
 
 
 class Concept(_Given):

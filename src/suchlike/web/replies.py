@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from suchlike.export.sidecars import SidecarChange
-from suchlike.library.records import Concept, Example, IndexReport
+from suchlike.library.records import Example, IndexReport
 from suchlike.library.results import Results
 from suchlike.web import models
 from suchlike.web.jobs import Job
@@ -24,6 +24,7 @@ class Plan:
     """What a preview job keeps: its reply, and the very changes that the reply shows."""
 
     changes: list[SidecarChange]
+    ids: dict[Path, int]
     reply: models.Sidecars
 
 
@@ -42,11 +43,6 @@ def results(found: Results, examples: Sequence[Example]) -> models.Results:
             "partial": found.partial,
         }
     )
-
-
-def concept(saved: Concept) -> models.Concept:
-    examples = [{**vars(e), "has_picture": e.picture is not None} for e in saved.examples]
-    return models.Concept.model_validate({**vars(saved), "examples": examples})
 
 
 def directory(path: Path) -> models.Directory:

@@ -13,7 +13,7 @@ router = APIRouter(tags=["concepts"])
 @router.get("/concepts")
 def list_concepts(work: Work) -> list[models.Concept]:
     """Every concept, with its examples."""
-    return [replies.concept(concept) for concept in work.library.concepts()]
+    return [models.Concept.model_validate(concept) for concept in work.library.concepts()]
 
 
 @router.post("/concepts", status_code=202)
@@ -23,7 +23,8 @@ def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
 
     def teach(progress: OnProgress) -> models.Concept:
         if lesson.model_fields_set == {"name"}:
-            return replies.concept(work.library.refresh_concepts(lesson.name, progress=progress)[0])
+            [renewed] = work.library.refresh_concepts(lesson.name, progress=progress)
+            return models.Concept.model_validate(renewed)
         taught = work.library.teach(
             lesson.name,
             examples,
@@ -33,7 +34,7 @@ def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
             zoom=lesson.zoom,
             progress=progress,
         )
-        return replies.concept(taught)
+        return models.Concept.model_validate(taught)
 
     return replies.job(work.jobs.start("teach", teach))
 
@@ -52,8 +53,9 @@ def forget_concept(work: Work, name: str) -> None:
 
 @router.get("/concepts/picture", **JPEG)
 def get_example_picture(work: Work, name: str, example: int) -> Response:
-    """The small JPEG that a concept keeps of one of its examples."""
+    """The small JPEG that a concept keeps of an example; 204 if it came without pixels."""
     for saved in work.library.concept(name).examples:
-        if saved.id == example and saved.picture:
-            return Response(saved.picture, media_type="image/jpeg")
-    raise HTTPException(404, "The concept has no picture of that example.")
+        if saved.id == example:
+            picture = saved.picture
+            return Response(picture, 200 if picture else 204, media_type="image/jpeg")
+    raise HTTPException(404, "The concept has no such example.")

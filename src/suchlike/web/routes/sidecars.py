@@ -1,13 +1,14 @@
 """XMP sidecars, in two steps, so that what is written is what was shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 
 from suchlike.export.sidecars import SidecarChange, apply_sidecars, plan_sidecars
 from suchlike.progress import OnProgress
 from suchlike.web import models, replies
-from suchlike.web.workspace import Work, Workspace
+from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["sidecars"])
 
@@ -23,13 +24,16 @@ def preview_sidecars(work: Work, choice: models.SidecarChoice) -> models.Job:
         changes = plan_sidecars(
             tagged, choice.concepts or None, short_names=choice.short_names, progress=progress
         )
+        changing = {change.photo for change in changes}
+        photos = work.library.photos() if changes else []
+        ids = {photo.path: photo.id for photo in photos if photo.path in changing}
         reply = {
-            "changes": _shown(work, changes),
+            "changes": _shown(changes, ids),
             "matched": sum(bool(photo.matches) for photo in tagged),
             "skipped": tagged.skipped,
             "notes": tagged.notes,
         }
-        return replies.Plan(changes, models.Sidecars.model_validate(reply))
+        return replies.Plan(changes, ids, models.Sidecars.model_validate(reply))
 
     work.jobs.stop("preview")
     return replies.job(work.jobs.start("preview", plan))
@@ -44,15 +48,15 @@ def write_sidecars(work: Work, approval: models.Approval) -> models.Job:
 
     def write(progress: OnProgress) -> models.Sidecars:
         made = apply_sidecars(plan.changes, progress=progress)
-        return plan.reply.model_copy(update={"changes": _shown(work, made)})
+        return plan.reply.model_copy(update={"changes": _shown(made, plan.ids)})
 
     return replies.job(work.jobs.start("write", write))
 
 
-def _shown(work: Workspace, changes: Sequence[SidecarChange]) -> list[models.SidecarChange]:
+def _shown(changes: Sequence[SidecarChange], ids: Mapping[Path, int]) -> list[models.SidecarChange]:
     return [
         models.SidecarChange(
-            photo=photo.id if (photo := work.library.photo_at(change.photo)) else None,
+            photo=ids.get(change.photo),
             path=str(change.photo),
             sidecar=str(change.sidecar),
             added=list(change.added),

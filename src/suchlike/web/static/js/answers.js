@@ -31,7 +31,9 @@ export function answer({ photo, box = null }, yes, also = {}) {
     toast("“Not this” corrects a search. First pick a photo of what you do want.");
     return false;
   }
-  revise({ like: without(like, photo), not: [...without(not, photo), { photo, box }], ...also });
+  // No box: "not this" is about the whole photo, also when a zoom has pointed at part of it.
+  const rejected = [...without(not, photo), { photo, box: null }];
+  revise({ like: without(like, photo), not: rejected, ...also });
   return true;
 }
 

@@ -21,10 +21,7 @@ const positives = (concept) => concept.examples.filter((example) => !example.neg
 
 const find = (name, view = "matches") => revise({ ...NO_SEARCH, concept: name, view, edit: null });
 
-function pictureOf(concept, example) {
-  if (!example.has_picture) return h(".missing", {}, icon("photos"));
-  return thumbnail(examplePictureUrl(concept, example));
-}
+const pictureOf = (concept, example) => thumbnail(examplePictureUrl(concept, example));
 
 /** Keep the address true after a concept has got another name, or none. */
 async function replaced(old, name) {
@@ -70,7 +67,7 @@ function removeExample(concept, example) {
   }
   ask({
     title: "Remove this example?",
-    body: h("p", {}, "The concept is learned again without ", h("bdi", {}, fileName(example.path)), "."),
+    body: h("p", {}, "The concept is learned again without it. The photo itself stays."),
     label: "Remove",
     danger: true,
     action: () => teach({ name: concept.name, remove: [example.id] }),
@@ -119,7 +116,7 @@ function exampleList(concept, examples) {
   const item = (example) =>
     h(
       "li.example",
-      { title: example.path },
+      { title: example.path, "data-name": fileName(example.path) },
       pictureOf(concept, example),
       example.suspect && h("span.flag", {}, icon("warning"), "Unlike the others"),
       button(`Remove ${fileName(example.path)}`, () => removeExample(concept, example), {

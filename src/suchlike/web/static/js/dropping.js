@@ -44,7 +44,7 @@ picker.onchange = () => {
 export const pickFiles = () => picker.click();
 
 export function acceptDrops() {
-  const veil = h(".veil", { hidden: true }, h("p", {}, icon("search"), "Drop it to find its like"));
+  const veil = h(".veil", { hidden: true }, h("p", {}, icon("search"), "Drop it to find more like it"));
   document.body.append(picker, veil);
   let depth = 0;
   const count = (step) => (event) => {

@@ -85,10 +85,10 @@ export class GridInput {
     const correcting = address.value.view === "matches";
     grid.cursor = position;
     if (action === "open") return openViewer(example.photo);
-    if (action === "no") return answer(example, false);
-    if (facts.example && !isExample(example.photo)) {
-      toast("That photo, or a copy of it, is an example already.");
-    } else if (action === "toggle") toggle(example);
+    const taken = facts.example && !isExample(example.photo);
+    if (action === "no" && !(taken && address.value.concept === null)) answer(example, false);
+    else if (taken) toast("That photo, or a copy of it, is an example already.");
+    else if (action === "toggle") toggle(example);
     else answer(example, true);
     // The photo goes up among the examples, so the next to judge is one further on.
     if (action === "yes" && correcting && !this.#pointer) grid.moveCursor(position + 1);

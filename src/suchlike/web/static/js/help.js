@@ -8,7 +8,7 @@ const GROUPS = {
     ["← ↑ ↓ →", "Move between photos"],
     ["Enter", "View large"],
     ["T", "Jump through time"],
-    ["1 2 3 4", "Photos, Matches, Concepts, Folders"],
+    ["1 2 3 4", "Switch between the views"],
     ["Esc", "Close, or return to the photos"],
   ],
   Find: [

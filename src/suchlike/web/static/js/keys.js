@@ -19,7 +19,7 @@ const ANYWHERE = {
   u: undo,
   t() {
     showTab("photos");
-    timeline.scrubber.element.focus();
+    timeline.scrubber.focus();
   },
   ...Object.fromEntries(TABS.map(({ view }, i) => [i + 1, () => showTab(view)])),
 };

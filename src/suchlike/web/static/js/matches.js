@@ -28,7 +28,7 @@ let shown = { found: null, rejected: "" };
 
 function cutOffLine(count) {
   const nudge = (label, symbol, steps) =>
-    button(label, () => nudgeCutOff(steps), { kind: "small", symbol, tabIndex: -1 });
+    button(label, () => nudgeCutOff(steps), { kind: "small tight", symbol, tabIndex: -1 });
   const words = count ? `${counted(count, "match", "matches")} above` : "No matches";
   return h(
     ".cut-off",
@@ -79,7 +79,7 @@ function coverOf({ found, error }) {
     return blank(
       "search",
       "Pick an example to begin",
-      "Click any of your photos, or drop or paste one from outside. Its like will appear here.",
+      "Click any of your photos, or drop or paste one from outside. Its matches appear here.",
       button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
       button("Use a file", pickFiles),
     );
@@ -118,5 +118,16 @@ grid.onDraw = () => {
   if (nearEnd()) queueMicrotask(() => nearEnd() && loadMore());
 };
 follow([search, address], render);
+
+// A correction keeps the place in the results. An example from another view starts at the top.
+let before = address.value;
+address.watch(() => {
+  const { view, like } = address.value;
+  if (before.view !== view && JSON.stringify(before.like) !== JSON.stringify(like)) {
+    grid.cursor = 0;
+    grid.scrollTo(0);
+  }
+  before = address.value;
+});
 
 export const matches = { element, grid, input: new GridInput(grid), showCutOff };

@@ -15,8 +15,8 @@ const list = h(".list", { tabIndex: -1 });
 const element = h(
   "aside.questions",
   { "aria-label": "Questions" },
-  h("h2", {}, "Are these the same kind?"),
-  h("p.quiet", {}, "Your answers to these help the most."),
+  h("h2", {}, "Are these matches?"),
+  h("p.quiet", {}, "These answers help the most."),
   list,
 );
 

@@ -14,6 +14,9 @@ export class Scrubber {
   #thumb = h(".thumb");
   #bubble = h(".bubble", { "aria-hidden": "true" });
   #pointing = false;
+  #focusWanted = false;
+  #offset = 0;
+  #resting;
 
   constructor(grid) {
     this.#grid = grid;
@@ -30,6 +33,12 @@ export class Scrubber {
     new ResizeObserver(() => this.#label()).observe(element);
   }
 
+  /** Take the keys, now or as soon as the photos have loaded. */
+  focus() {
+    this.#focusWanted = !this.#months.length;
+    this.element.focus();
+  }
+
   draw() {
     const grid = this.#grid;
     if (this.#rows !== grid.rows) {
@@ -38,7 +47,13 @@ export class Scrubber {
       this.#label();
     }
     this.element.hidden = !grid.travel || !this.#months.length;
+    if (this.#focusWanted && this.#months.length) this.focus();
     if (this.element.hidden) return;
+    if (this.#offset !== (this.#offset = grid.offset)) {
+      this.element.classList.add("moving");
+      clearTimeout(this.#resting);
+      this.#resting = setTimeout(() => this.element.classList.remove("moving"), 900);
+    }
     const position = this.#monthAt(grid.offset);
     const share = grid.offset / grid.travel;
     this.#thumb.style.top = `${100 * share}%`;

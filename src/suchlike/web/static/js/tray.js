@@ -30,7 +30,7 @@ function chip(side, { photo, box }, position, suspect) {
 
 function conceptChip(name) {
   const concept = conceptNamed(name);
-  const shown = concept?.examples.filter((e) => e.has_picture && !e.negative).slice(0, 3) ?? [];
+  const shown = concept?.examples.filter((e) => !e.negative).slice(0, 3) ?? [];
   const onclick = () => go({ view: "concepts", edit: name });
   return h(
     "button.saved",

@@ -35,7 +35,7 @@ const drawing = new BoxDrawing(frame, renderControls);
 
 const yes = button("Yes, this too", () => reply(true), { kind: "primary", symbol: "yes", key: "Y" });
 const no = button("Not this", () => reply(false), { symbol: "no", key: "N" });
-const part = button("Box a part", () => drawing.begin(), { symbol: "box", key: "B" });
+const part = button("Box a part", () => drawing.begin(), { kind: "tight", symbol: "box", key: "B" });
 const useBox = button("Find this part", findBox, { kind: "primary", symbol: "search", key: "Enter" });
 const dropBox = button("Cancel", () => drawing.reset(), { key: "Escape" });
 const previous = button("Previous", () => step(-1), { kind: "bare turn back", symbol: "previous" });
@@ -98,7 +98,7 @@ function renderControls() {
   const boxing = Boolean(drawing.box);
   const searching = hasSearch(address.value);
   const hadFocus = element.contains(document.activeElement) && document.activeElement;
-  yes.querySelector(".label").textContent = searching ? "Yes, this too" : "Find its like";
+  yes.querySelector(".label").textContent = searching ? "Yes, this too" : "Find more like it";
   yes.hidden = part.hidden = boxing;
   no.hidden = boxing || !searching;
   useBox.hidden = dropBox.hidden = !boxing;

@@ -1,0 +1,185 @@
+"""The JSON API, as a script uses it."""
+
+import csv
+import io
+import os
+import sys
+
+import pytest
+
+
+def examples(ids):
+    return [{"photo": photo} for photo in ids]
+
+
+def test_the_routes_are_the_promised_ones(api):
+    paths = api.read("/openapi.json")["paths"]
+    routes = {path.removeprefix("/api/v1"): " ".join(sorted(paths[path])) for path in paths}
+    assert routes == {
+        "/status": "get",
+        "/folders": "delete get",
+        "/index": "post",
+        "/directories": "get",
+        "/timeline": "get",
+        "/photos/{id}": "get",
+        "/photos/{id}/picture": "get",
+        "/uploads": "post",
+        "/uploads/{id}": "get",
+        "/uploads/{id}/picture": "get",
+        "/search": "post",
+        "/search/list": "post",
+        "/zoom": "post",
+        "/zoom/{id}/list": "get",
+        "/concepts": "delete get patch post",
+        "/concepts/picture": "get",
+        "/sidecars/preview": "post",
+        "/sidecars/write": "post",
+        "/jobs/{id}": "delete get",
+    }
+
+
+def test_index_list_and_remove_a_folder(api, photos):
+    folder = photos["red"][0].parent
+    (folder / "broken.jpg").write_bytes(b"no photo")
+    report = api.result("/index", folder=str(folder))
+    assert report["added"] == 8
+    [skipped] = api.read("/status")["skipped"]
+    assert skipped["path"] == str(folder / "broken.jpg") and skipped["reason"]
+    [listed] = api.read("/folders")["folders"]
+    assert (listed["path"], listed["photos"]) == (str(folder), 8)
+    assert api.result("/index")["unchanged"] == 8
+    assert api.delete("/folders", params={"folder": listed["uri"]}).status_code == 204
+    assert api.read("/timeline") == {"ids": [], "widths": [], "heights": [], "days": []}
+
+
+def test_the_timeline_is_newest_first_with_its_days(api, library, ids):
+    timeline = api.read("/timeline")
+    assert timeline["ids"] == [photo for colour in ids.values() for photo in colour][::-1]
+    days = [day["date"] for day in timeline["days"] for _ in range(day["photos"])]
+    assert days == [photo.taken.date().isoformat() for photo in library.photos()]
+
+
+def test_indexing_can_be_stopped_and_resumed_and_the_server_answers_meanwhile(api, encoder, photos):
+    folder = str(photos["red"][0].parents[1])
+    encoder.hold(after=2)
+    job = api.send_json("/index", folder=folder)
+    assert encoder.waiting.wait(60)
+    assert api.read("/folders")["indexing"]["state"] == "running"
+    assert api.read("/concepts") == []
+    api.delete(f"/jobs/{job['id']}")
+    encoder.release()
+    assert api.end_of(job)["state"] == "stopped"
+    assert api.read("/status")["photos"] < 48
+    api.result("/index", folder=folder)
+    assert api.read("/status")["photos"] == 48
+
+
+def test_the_chooser_names_folders_and_never_files(api, tmp_path):
+    for name in ("b", "A", ".hidden"):
+        (tmp_path / "top" / name).mkdir(parents=True)
+    (tmp_path / "top/diary.txt").touch()
+    listing = api.read("/directories", folder=str(tmp_path / "top"))
+    assert [folder["name"] for folder in listing["folders"]] == ["A", "b"]
+    assert listing["trail"][-2]["path"] == str(tmp_path)
+    assert api.read("/directories")["places"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_is_shown_and_can_be_chosen(api, photos, tmp_path):
+    (tmp_path / "top").mkdir()
+    photos["red"][0].parent.rename(tmp_path / "top" / os.fsdecode(b"caf\xe9 #1?"))
+    [folder] = api.read("/directories", folder=str(tmp_path / "top"))["folders"]
+    assert folder["name"] == "caf\ufffd #1?"
+    assert api.result("/index", folder=folder["uri"])["added"] == 8
+    asked = examples(api.read("/timeline")["ids"][:2])
+    assert "caf\ufffd" in api.send_json("/search", examples=asked)["results"][0]["photo"]["path"]
+    assert api.post("/search/list", json={"examples": asked}).status_code == 200
+    assert "caf\ufffd" in api.result("/concepts", name="c", examples=asked)["examples"][0]["path"]
+
+
+def test_search_gives_what_the_library_gives(api, library, ids, photos):
+    asked = {"examples": examples(ids["red"][:2]), "negatives": examples(ids["pink"][:1])}
+    found = api.send_json("/search", **asked, strictness=-0.3, top=20, questions=3)
+    own = library.find(
+        photos["red"][:2], negatives=photos["pink"][:1], strictness=-0.3, top=20, questions=3
+    )
+    shown = [(m["photo"]["id"], m["score"], m["match"], m["example"]) for m in found["results"]]
+    assert shown == [(m.photo.id, m.score, m.match, m.example) for m in own]
+    assert [m["photo"]["id"] for m in found["questions"]] == [m.photo.id for m in own.questions]
+    assert (found["match_count"], found["searched"]) == (own.match_count, 48)
+
+    listed = api.post("/search/list", json={**asked, "strictness": -0.3}).text
+    paths = [row["path"] for row in csv.DictReader(io.StringIO(listed))]
+    assert len(paths) == own.match_count
+    assert paths[:2] == [str(match.path) for match in own[:2]]
+
+
+def test_mistakes_get_a_plain_message(api, ids, tmp_path):
+    red = ids["red"][0]
+    for route, body, status, words in (
+        ("/index", {"folder": str(tmp_path / "nowhere")}, 400, "no folder"),
+        ("/index", {"folder": "Pictures"}, 400, "whole path"),
+        ("/index", {"folder": "/a\0b"}, 400, "whole path"),
+        ("/search", {}, 400, "example"),
+        ("/search", {"concept": "unknown"}, 400, "unknown"),
+        ("/search", {"examples": [{"photo": 9999}]}, 404, "9999"),
+        ("/search", {"examples": [{"photo": red, "box": [900, 0, 20, 20]}]}, 400, "box"),
+        ("/search", {"examples": [{"photo": red}], "strictness": 2}, 422, "strictness"),
+        ("/sidecars/write", {"preview": "none"}, 404, "again"),
+    ):
+        answer = api.post(route, json=body)
+        assert answer.status_code == status and words in answer.json()["detail"], answer.text
+    json = {"Content-Type": "application/json"}
+    for content in (b"{", b'{"strictness": NaN}', b'{"concept": "\\udc80"}', b"\xff"):
+        assert api.post("/search", content=content, headers=json).status_code in (400, 422)
+    failed = api.end_of(api.send_json("/concepts", name="unknown"))
+    assert failed["state"] == "failed" and "unknown" in failed["error"]
+
+
+def test_a_concept_of_any_name_is_taught_edited_renamed_and_deleted(api, ids):
+    name = "../a/b?c#d 犬"
+    lesson = {"examples": examples(ids["red"][:3]), "negatives": examples(ids["pink"][:1])}
+    taught = api.result("/concepts", name=name, **lesson, strictness=0.2, zoom=0)
+    assert [example["negative"] for example in taught["examples"]] == [False] * 3 + [True]
+    first = taught["examples"][0]["id"]
+    picture = api.get("/concepts/picture", params={"name": name, "example": first})
+    assert picture.content.startswith(b"\xff\xd8")
+    assert len(api.result("/concepts", name=name, remove=[first])["examples"]) == 3
+    assert api.result("/concepts", name=name)["strictness"] == 0.2
+    api.patch("/concepts", params={"name": name}, json={"name": ".."}).raise_for_status()
+    assert [concept["name"] for concept in api.read("/concepts")] == [".."]
+    assert api.send_json("/search", concept="..")["results"][0]["photo"]["id"] in ids["red"]
+    api.delete("/concepts", params={"name": ".."}).raise_for_status()
+    assert api.read("/concepts") == []
+
+
+def test_the_sidecars_written_are_those_shown_whatever_is_taught_since(api, ids, photos, tmp_path):
+    api.result("/concepts", name="red", examples=examples(ids["red"][:4]))
+    unreadable = photos["red"][0].with_suffix(".jpg.xmp")
+    unreadable.write_text("<broken")
+    preview = api.end_of(api.send_json("/sidecars/preview"))
+    shown = preview["result"]["changes"]
+    assert [change["sidecar"] for change in shown if change["problem"]] == [str(unreadable)]
+    assert list(tmp_path.rglob("*.xmp")) == [unreadable]
+
+    api.result("/concepts", name="blue", examples=examples(ids["blue"][:4]))
+    assert api.result("/sidecars/write", preview=preview["id"])["changes"] == shown
+    assert {str(path) for path in tmp_path.rglob("*.xmp")} == {c["sidecar"] for c in shown}
+    assert len(shown) >= 4 and unreadable.read_text() == "<broken"
+    assert not any("blue" in path.read_text() for path in tmp_path.rglob("*.xmp"))
+
+
+def test_a_new_zoom_stops_the_one_before(api, encoder, few_ids):
+    ids = few_ids
+    encoder.hold()
+    first = api.send_json("/zoom", examples=[{"photo": ids["red"][0], "box": [0, 0, 40, 40]}])
+    assert encoder.waiting.wait(60)
+    second = api.send_json("/zoom", examples=[{"photo": ids["blue"][0], "box": [0, 0, 40, 40]}])
+    assert api.get(f"/zoom/{second['id']}/list").status_code == 409
+    encoder.release()
+    superseded = api.end_of(first)
+    assert superseded["state"] == "stopped" or superseded["result"]["partial"]
+    found = api.end_of(second)["result"]
+    assert not found["partial"] and all(match["box"] for match in found["results"])
+    rows = list(csv.DictReader(io.StringIO(api.get(f"/zoom/{second['id']}/list").text)))
+    assert [row["box"] for row in rows] == [",".join(map(str, m["box"])) for m in found["results"]]
