@@ -115,8 +115,8 @@ def find(
     _show(results, form, ranked=bool(query["top"] or query["all"]), zoom=bool(query["zoom"]))
     reporting.tell_doubtful(results.suspects)
     reporting.tell_notes(results.skipped, results.notes)
-    _tell_count(results, form)
     reporting.stop_if_partial(results.partial)
+    _tell_count(results, form)
 
 
 def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
