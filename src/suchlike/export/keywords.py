@@ -52,7 +52,8 @@ class Keywords:
         for path in paths:
             levels = _key(path)
             if not any(levels[start:] in keys for start in range(len(levels))):
-                words.append(path.rstrip("| ").rpartition("|")[2].strip() or path)
+                filled = [part.strip() for part in path.split("|") if any(_key(part))]
+                words.append(filled[-1] if filled else path)
         return Keywords(tuple(_unique(words)), tuple(paths))
 
     def within(self, other: "Keywords") -> bool:
