@@ -11,7 +11,7 @@ from suchlike.cli.options import OUT_FILE, OUT_FOLDER, PATH, at_most_one, output
 from suchlike.cli.output import Form, show_lines, show_rows
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.cores import usable_cores
-from suchlike.errors import PhotoError
+from suchlike.errors import InputError, PhotoError
 from suchlike.export.text import counted
 
 if TYPE_CHECKING:
@@ -173,6 +173,11 @@ def evaluate_glimpse(
     settings, choice = _method(budget=1, **method)
     budgets = budgets or usual_budgets(settings.grid, settings.features)
     data = read_tasks(folder, tasks, per_class, settings.seed)
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"Cannot write results into {out}: the next study of {folder} would take the plots "
+            "for photos. Choose a folder outside it."
+        )
     splitting = Splitting(splits or Splitting.splits, train, folds)
     with progress_bar() as progress:
         workers = Workers(usable_cores(shared().threads), progress)

@@ -4,8 +4,9 @@ Descriptors stand on a lattice that is fixed to the picture. So those of a part 
 exactly the whole picture's, and cost only that part's share of the time.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ DIMENSIONS = 128
 _BIN = 4  # Pixels. A descriptor is 4 x 4 bins, which makes a patch of 16 pixels.
 _SPAN = 3 * _BIN  # From the middle of a descriptor's first bin to that of its last.
 SMALLEST_SIDE = _SPAN + 1
-_TILE = 96  # Pixels. The planes of gradients of a tile this wide stay in the processor's cache.
+_TILE = 128  # Pixels. The planes of gradients of a tile this wide stay in the processor's cache.
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -33,53 +34,73 @@ def dense_sift(
     """
     height, width = picture.shape[:2]
     box = box or Box(0, 0, width, height)
-    rows = _starts(box.y, box.bottom, height, step)
-    columns = _starts(box.x, box.right, width, step)
-    descriptors = np.empty((len(rows), len(columns), DIMENSIONS), np.float32)
-    for down in _tiles(len(rows), step):
-        for across in _tiles(len(columns), step):
-            descriptors[down, across] = _describe(picture, rows[down], columns[across])
+    rows, down = _strips(box.y, box.bottom, height, step)
+    columns, across = _strips(box.x, box.right, width, step)
+    if len(down) == len(across) == 1:
+        return _describe(picture, down[0], across[0])
+    descriptors = np.empty((rows, columns, DIMENSIONS), np.float32)
+    for row, column in product(down, across):
+        descriptors[row.descriptors, column.descriptors] = _describe(picture, row, column)
     return descriptors
 
 
+class _Strip(NamedTuple):
+    """One axis of a tile of descriptors."""
+
+    descriptors: slice
+    pixels: slice
+    pooling: NDArray[np.float32]  # (bins, pixels): the triangular weights.
+    bins: NDArray[np.intp]  # (descriptors, 4): which of those bins each descriptor has.
+
+
 @lru_cache(maxsize=1024)
-def _starts(low: int, high: int, length: int, step: int) -> range:
-    """The first bins, on one axis, of the descriptors centred from `low` up to `high`."""
+def _strips(low: int, high: int, length: int, step: int) -> tuple[int, list[_Strip]]:
+    """The number of descriptors centred from `low` up to `high`, and their strips."""
     first = max(0, -((_SPAN // 2 - low) // step)) * step
-    return range(first, min(high - _SPAN // 2, length - _SPAN), step)
+    starts = range(first, min(high - _SPAN // 2, length - _SPAN), step)
+    parts = min(len(starts), -(-len(starts) * step // _TILE))
+    edges = [len(starts) * part // max(1, parts) for part in range(parts + 1)]
+    return len(starts), [_strip(starts, slice(*ends), length) for ends in pairwise(edges)]
 
 
-def _tiles(count: int, step: int) -> Iterator[slice]:
-    parts = min(count, -(-count * step // _TILE))
-    return (slice(count * part // parts, count * (part + 1) // parts) for part in range(parts))
+def _strip(starts: range, part: slice, length: int) -> _Strip:
+    centres, bins = np.unique(np.add.outer(starts[part], _BIN * np.arange(4)), return_inverse=True)
+    # One pixel more than the triangles reach, for the central differences.
+    low, high = max(0, int(centres[0]) - _BIN), min(length, int(centres[-1]) + _BIN + 1)
+    offsets = np.arange(1 - _BIN, _BIN)
+    # Past the picture's edge, the last gradient continues.
+    pixels = np.clip(centres[:, None] + offsets, 0, length - 1) - low
+    pooling = np.zeros((len(centres), high - low), np.float32)
+    np.add.at(pooling, (np.arange(len(centres))[:, None], pixels), _BIN - abs(offsets))
+    return _Strip(part, slice(low, high), pooling, bins.reshape(-1, 4))
 
 
-def _describe(picture: NDArray[np.uint8], rows: range, columns: range) -> NDArray[np.float32]:
-    down, pool_down, bins_down = _pooling(rows, picture.shape[0])
-    across, pool_across, bins_across = _pooling(columns, picture.shape[1])
-    planes = _gradient_planes(picture[down, across])
-    pooled = pool_down @ planes.reshape(len(planes), -1)
-    pooled = pool_across @ pooled.reshape(len(pooled), -1, 8)
-    cells = bins_down[:, None, :, None] * len(pool_across) + bins_across[None, :, None, :]
-    descriptors = pooled.reshape(-1, 8).take(cells, axis=0).reshape(-1, DIMENSIONS)
+def _describe(picture: NDArray[np.uint8], down: _Strip, across: _Strip) -> NDArray[np.float32]:
+    planes = _gradient_planes(picture[down.pixels, across.pixels])
+    pooled = down.pooling @ planes.reshape(len(planes), -1)
+    pooled = across.pooling @ pooled.reshape(len(pooled), -1, 8)
+    bins = pooled.take(across.bins, axis=1).take(down.bins, axis=0)
+    descriptors = bins.swapaxes(1, 2).reshape(-1, DIMENSIONS)
     descriptors *= _WINDOW
     _normalise(descriptors)
     np.minimum(descriptors, 0.2, out=descriptors)
     _normalise(descriptors)
-    return descriptors.reshape(len(rows), len(columns), DIMENSIONS)
+    return descriptors.reshape(len(down.bins), len(across.bins), DIMENSIONS)
 
 
 def _gradient_planes(window: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Each pixel's gradient, split between two of 8 orientations: (height, width, 8)."""
-    grey = window.astype(np.float32)
+    grey = window.astype(np.float32, order="C")
     if grey.ndim == 3:
         grey = (grey.reshape(-1, 3) @ _LUMA).reshape(grey.shape[:2])
     # Twice the central differences: the scale is lost when descriptors are normalised.
     dx, dy = np.empty_like(grey), np.empty_like(grey)
     np.subtract(grey.ravel()[2:], grey.ravel()[:-2], out=dx.ravel()[1:-1])
     np.subtract(grey[2:], grey[:-2], out=dy[1:-1])
-    dx[:, 0], dx[:, -1] = 2 * (grey[:, 1] - grey[:, 0]), 2 * (grey[:, -1] - grey[:, -2])
-    dy[0], dy[-1] = 2 * (grey[1] - grey[0]), 2 * (grey[-1] - grey[-2])
+    for along, gradient in ((grey, dy), (grey.T, dx.T)):
+        # The first and the last together, which have a neighbour on one side only.
+        last = len(along) - 1
+        gradient[::last] = 2 * (along[1 :: last - 1] - along[: last : last - 1])
 
     turn = np.arctan2(dy, dx).ravel()
     turn *= 4 / np.pi
@@ -92,23 +113,6 @@ def _gradient_planes(window: NDArray[np.uint8]) -> NDArray[np.float32]:
     planes[pixels + (orientation & 7)] = magnitude - upper
     planes[pixels + ((orientation + 1) & 7)] = upper
     return planes.reshape(*grey.shape, 8)
-
-
-@lru_cache(maxsize=1024)
-def _pooling(starts: range, length: int) -> tuple[slice, NDArray[np.float32], NDArray[np.intp]]:
-    """On one axis: the pixels needed, their triangular weights in each bin, and who uses which.
-
-    The shapes are (bins, pixels) and (len(starts), 4). Past the picture's edge, the last
-    gradient continues.
-    """
-    centres, bins = np.unique(np.add.outer(starts, _BIN * np.arange(4)), return_inverse=True)
-    # One pixel more than the triangles reach, for the central differences.
-    low, high = max(0, centres[0] - _BIN), min(length, centres[-1] + _BIN + 1)
-    weights = np.zeros((len(centres), high - low), np.float32)
-    for offset in range(1 - _BIN, _BIN):
-        pixels = np.clip(centres + offset, 0, length - 1) - low
-        weights[np.arange(len(centres)), pixels] += _BIN - abs(offset)
-    return slice(int(low), int(high)), weights, bins.reshape(-1, 4)
 
 
 def _normalise(descriptors: NDArray[np.float32]) -> None:

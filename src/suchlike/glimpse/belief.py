@@ -104,7 +104,7 @@ def fit_weighing(
     truth = np.eye(classes)[np.repeat(labels, counts)]
     # A weak prior for each number, which matters when a class has few images.
     sizes = [classes, 1, things, things, things, things]
-    usual = np.repeat([0.0, 1, 1, 0, 0, 0], sizes)
+    usual = np.repeat([0.0, 0, 1, 0, 0, 0], sizes)
     firmness = np.repeat([2.0, 2, 1, 0.5, 4, 4], sizes) ** -2
     lowest = np.repeat([-np.inf, 0, 0, 0, -np.inf, -np.inf], sizes)
 

@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 
 _BATCH = 32  # Images in one step of descent, each with all its sets of regions.
 _EPOCHS = 12  # Stopping this early is all that keeps the weights small.
-_FEWEST_STEPS = 200
+_FEWEST_STEPS = 400
 _STEP = 12.0
 _CONSTANT = 1.5  # The length of a set's constant inputs, which learn the offsets.
 

@@ -53,8 +53,9 @@ def _finalists(
     random: np.random.Generator,
 ) -> Floats:
     """Try single patches as detectors, and keep the best."""
+    count = min(count, sum(map(len, positives)) // 4 + 1)
     owners = random.integers(len(positives), size=count)
-    tried = np.stack([random.choice(positives[owner]) for owner in owners])
+    tried = np.stack([positives[at][random.integers(len(positives[at]))] for at in owners])
     inside, outside = (
         np.stack([(tried @ image.T).max(axis=1) for image in images])
         for images in (positives, negatives)

@@ -15,8 +15,9 @@ from suchlike.glimpse.whitening import unit
 FOLDS = 4
 _MOST_POSITIVES, _MOST_NEGATIVES = 250, 400  # This bounds the memory and time for one class.
 _SEED_IMAGES = 64  # Of the class, and as many others.
-_BAG = 32  # An image's likest tokens, among which its deciding one is sought.
+_ROUNDS, _MINED = 3, 12  # Of mining, and the tokens that each adds to an image's bag.
 _HARD, _EASY = 24, 8  # Tokens of each glance that teach the hints.
+_GAP = 10.0  # Logits between a usual image with the thing and a usual one without.
 
 
 class Thing(NamedTuple):
@@ -59,26 +60,52 @@ def learn_thing(
     rows = np.concatenate([inside, outside])
     images, positive, folds = images[rows], positive[rows], folds[rows]
     direction = unit(seeds.sum(axis=0))
-    first = fit_detector(_bags(tokens, images, seeds), positive, direction)
-    bags = _bags(tokens, images, unit(first[None, :-1]))
+    bags = _mine(tokens, images, positive, seeds, random)
     detectors = np.stack(
         [
             fit_detector(bags[folds != fold], positive[folds != fold], direction)
             for fold in range(FOLDS)
         ]
     )
+    # Decay shrinks the logits when images are few. Put them on one scale, with 0 at the border.
+    peaks = logits(bags, detectors.mean(axis=0)).max(axis=1)
+    (low, usual), (absent, high) = (
+        np.percentile(peaks[positive], [15, 50]),
+        np.percentile(peaks[~positive], [50, 95]),
+    )
+    detectors[:, -1] -= (low + high) / 2
+    detectors *= _GAP / max(usual - absent, 1)
     detector = detectors.mean(axis=0)
-    peaks = (bags @ detector[:-1]).max(axis=1)
-    detector[-1] = -(np.percentile(peaks[positive], 15) + np.percentile(peaks[~positive], 95)) / 2
     return Thing(detectors, *_learn_hints(tokens, images, positive, folds, detector, random))
 
 
-def _bags(tokens: TokenFile, images: NDArray[np.intp], directions: Floats) -> Floats:
-    bags = np.empty((len(images), _BAG, directions.shape[1]), np.float32)
-    for bag, image in zip(bags, images, strict=True):
-        regions = tokens.regions(image)
-        likest = np.argsort(-(directions @ regions.T), axis=1)[:, :_BAG].T.ravel()
-        bag[:] = regions[np.resize(likest, _BAG)]
+def _mine(
+    tokens: TokenFile,
+    images: NDArray[np.intp],
+    positive: NDArray[np.bool_],
+    seeds: Floats,
+    random: np.random.Generator,
+) -> Floats:
+    """The tokens of each image that matter to the detector: (images, tokens, dimensions).
+
+    Some are taken at random, and then in each round those that the detector so far likes best.
+    None is dropped, or the next detector would fall for it again.
+    """
+    bags = np.empty((len(images), (_ROUNDS + 1) * _MINED, seeds.shape[1]), np.float32)
+    taken = np.empty(bags.shape[:2], np.intp)
+    directions = seeds
+    for filled in range(_MINED, bags.shape[1], _MINED):
+        end = filled + _MINED
+        for bag, rows, image in zip(bags, taken, images, strict=True):
+            regions = tokens.regions(image)
+            if filled == _MINED:
+                rows[:filled] = random.integers(len(regions), size=filled)
+            scores = directions @ regions.T
+            scores[:, rows[:filled]] = -np.inf
+            rows[filled:end] = np.resize(np.argsort(-scores)[:, :_MINED].T, _MINED)
+            bag[:end] = regions[rows[:end]]
+        if end < bags.shape[1]:
+            directions = fit_detector(bags[:, :end], positive, unit(seeds.sum(axis=0)))[None, :-1]
     return bags
 
 
@@ -123,7 +150,8 @@ def _where(tokens: TokenFile, image: int, detector: Floats) -> Floats:
     entry = tokens.entries[image]
     centres = np.concatenate([region.centres().reshape(-1, 2) for region in entry.regions])
     chances = np.zeros(entry.glance.cost, np.float32)
-    found = sigmoid(1.5 * logits(tokens.regions(image), detector))
+    found = sigmoid(logits(tokens.regions(image), detector))
     np.maximum.at(chances, patch_under(entry.glance, centres), found)
+    chances[chances < 0.1] = 0  # Together, the many faint ones would outweigh the thing.
     # A large thing is still one thing.
     return np.asarray(chances * min(1, 4 / (chances.sum() + 1e-9)), np.float32)

@@ -102,7 +102,7 @@ class SiftMethods:
             train, test = features[problem.train], features[problem.test]
             random = np.random.default_rng(problem.seed)
             answers = _on_fixed(train, problem.labels, test, range(self._grid.size), random)
-            return Trial(SHRUNKEN, None, answers, cost)
+            return Trial(SHRUNKEN, round(cost * self._grid.size), answers, cost)
 
         yield Shrunken(self.seconds(cost)[-1], trial)
 
