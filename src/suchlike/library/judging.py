@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from suchlike.blas import one_core_a_product
 from suchlike.learn.detector import decide, find_matches, score_all
 from suchlike.learn.pool import ArrayPool
 from suchlike.library.batches import Read, read_photos, unfold
@@ -20,6 +21,7 @@ from suchlike.store import files
 from suchlike.store.vectors import Vectors, normalised
 
 
+@one_core_a_product()
 def classify(
     engine: Engine, panel: Panel, paths: Sequence[Path], *, always: bool, progress: OnProgress
 ) -> Answers[Classification]:
@@ -83,6 +85,7 @@ def _classification(
     return Classification(photo.path, best.concept, best.score, runner_up, best.box)
 
 
+@one_core_a_product()
 def tag(
     engine: Engine, panel: Panel, within: Path | None, *, refresh: bool, progress: OnProgress
 ) -> Answers[Tagged]:

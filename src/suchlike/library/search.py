@@ -9,6 +9,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError
 from suchlike.learn.pool import best_rows
@@ -93,6 +94,7 @@ class _Search:
     skipped: list[Skipped] = field(default_factory=list)
     partial: bool = False
 
+    @one_core_a_product()
     def run(self) -> Results:
         with self.engine.database.read():
             self.engine.expect(self.info)

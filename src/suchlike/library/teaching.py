@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from suchlike import archive
+from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError
 from suchlike.learn.detector import learn_detector
@@ -182,6 +183,7 @@ def _irreplaceable(concept: StoredConcept) -> bytes | None:
     return None if has_pixels else concept.zoom_detector
 
 
+@one_core_a_product()
 def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConcept:
     positives, negatives = split(concept.samples)
     if not positives:

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.blas import one_core_a_product
 from suchlike.encoders.info import EncoderInfo
 from suchlike.encoders.protocol import Encoder
 from suchlike.errors import InputError, PhotoError
@@ -19,7 +20,7 @@ from suchlike.glimpse.seeking import Find, seek
 from suchlike.glimpse.staging import Stage
 from suchlike.glimpse.views import See, View, glance
 from suchlike.library.records import Zoom
-from suchlike.library.zoom_viewer import Target, Unseen, Viewer, one_core_a_product
+from suchlike.library.zoom_viewer import Target, Unseen, Viewer
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress, silent

@@ -162,33 +162,6 @@ class Viewer:
             return self._encoder
 
 
-_users = 0
-_users_lock = threading.Lock()
-_limits = ExitStack()
-
-
-@contextmanager
-def one_core_a_product() -> Iterator[None]:
-    """Keep BLAS from starting threads of its own, which would spin while ours need the cores.
-
-    The setting belongs to the process, so the last of several searches at once restores it.
-    """
-    from threadpoolctl import threadpool_limits
-
-    global _users
-    with _users_lock:
-        if not _users:
-            _limits.enter_context(threadpool_limits(1, "blas"))
-        _users += 1
-    try:
-        yield
-    finally:
-        with _users_lock:
-            _users -= 1
-            if not _users:
-                _limits.close()
-
-
 def _stamp(path: Path) -> str:
     try:
         status = os.stat(path)
