@@ -163,5 +163,5 @@ def check_classes(labels: NDArray[np.intp], classes: Sequence[Label], which: str
     if sizes.min() < 2:
         raise InputError(
             f"Training needs two or more {which}images of each class. "
-            f"{classes[sizes.argmin()]!r} has {sizes.min()}."
+            f"{classes[int(sizes.argmin())]!r} has {sizes.min()}."
         )

@@ -42,7 +42,7 @@ class Policy:
 
 
 def _scores(linear: RegionLinear, seen: dict[int, Floats]) -> Floats:
-    return np.sum([linear.term(*item) for item in seen.items()], axis=0)
+    return np.asarray(np.sum([linear.term(*item) for item in seen.items()], axis=0))
 
 
 def learn_policy(
@@ -114,7 +114,7 @@ def winning_regions(
             flat[np.arange(len(flat)), wishes.argmax(axis=-1).ravel()] = 1
         answers = (visited @ verdicts[rows]).argmax(axis=-1)
         good[rows] = (answers == labels[rows, None]).reshape(-1, samples, regions)
-    return good & (sets == 0)
+    return np.asarray(good & (sets == 0))
 
 
 def _learn_explorer(

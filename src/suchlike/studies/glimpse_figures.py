@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from suchlike.errors import PhotoError
+from suchlike.export.text import printable
 from suchlike.glimpse.fitting import Doubles
 from suchlike.glimpse.grid import Grid
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.pool import DecoderPool
 from suchlike.studies.glimpse_methods import ALL
-from suchlike.studies.report import COLOURS, Line, draw_lines, drawing, printable
+from suchlike.studies.report import COLOURS, Line, draw_lines, drawing
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
