@@ -24,7 +24,7 @@ from suchlike.learn.graph import NEIGHBOURS
 from suchlike.learn.looks import study
 from suchlike.learn.pool import ArrayPool
 from suchlike.learn.separating import separate
-from suchlike.learn.shortlist import draw_up
+from suchlike.learn.shortlist import connect, draw_up
 from suchlike.learn.signs import end_signs
 
 SEARCHES = {
@@ -70,12 +70,13 @@ def end_cases(sets, random):
         look, discriminant = lesson.looks[0], lesson.discriminants()[:, 0]
         size = 512 if random.random() < 0.85 else random.integers(60, 300)
         pool, rough = ArrayPool(scene.vectors), scene.vectors @ discriminant
-        listed = draw_up(lesson, look, discriminant, pool, rough, size, NEIGHBOURS)
-        if len(lesson.looks) > 1 or listed.graph is None:
+        listed = draw_up(lesson, look, discriminant, pool, rough, size)
+        if len(lesson.looks) > 1 or not len(listed.rows):
             continue
-        scores = listed.graph.score(lesson, look, discriminant)
-        ends, signs = end_signs(lesson, look, listed.graph, listed.vectors, scores)
-        rows = listed.rows[np.unique(listed.node, return_index=True)[1]]
+        graph, firsts, _ = connect(lesson, listed.vectors, NEIGHBOURS)
+        scores = graph.score(lesson, look, discriminant)
+        ends, signs = end_signs(lesson, look, graph, listed.vectors[firsts], scores)
+        rows = listed.rows[firsts]
         right = np.cumsum([0, *(scene.labels[rows[np.argsort(-scores, kind="stable")]] == label)])
         copies = (scene.labels[listed.copies] == label).sum()
         f1 = 2 * (right[ends] + copies) / np.maximum(ends + right[-1] + 2 * copies, 1)
@@ -95,8 +96,8 @@ def level_cases(sets, random):
             continue
         look, discriminants = lesson.looks[0], lesson.discriminants()
         rough = rough_scores(lesson, discriminants, pool)[0]
-        found, _ = look_closer(lesson, look, discriminants[:, 0], pool, rough)
-        vectors, belief = found.shortlist.vectors, found.verdict.belief
+        _, found = look_closer(lesson, look, discriminants[:, 0], pool, rough)
+        vectors, belief = found.vectors, found.belief
         separator = separate(lesson, look, vectors, belief)
 
         def above(photos, separator=separator, lesson=lesson):

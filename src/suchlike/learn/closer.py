@@ -4,29 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suchlike.learn.cutoff import Verdict, judge_graph
+from suchlike.learn.cutoff import judge_graph
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.graph import NEIGHBOURS
 from suchlike.learn.looks import Lesson, Look
 from suchlike.learn.pool import Pool
-from suchlike.learn.shortlist import Shortlist, draw_up, every_nth
+from suchlike.learn.shortlist import Shortlist, connect, draw_up, every_nth
 
 SHORTLIST = 512  # Photos, shared out among the looks.
 _CROWDED = 0.5  # A shortlist with this share of matches may be too short.
+_STILL_ALIKE = 0.7  # And so may one whose last photo has this part of a member's score.
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A shortlist and the verdict on it. Each of its rows stands for `step` rows of the pool."""
+    """A shortlist, and the verdict on it."""
 
     shortlist: Shortlist
-    verdict: Verdict
-    step: int = 1
-
-    @property
-    def margins(self) -> Floats:
-        """One for each row of the shortlist."""
-        return self.verdict.margins[self.shortlist.node]
+    margins: Floats  # How far each of its rows is above the cut-off.
+    vectors: Floats  # Those of its rows, without near copies.
+    belief: Floats  # That each of `vectors` matches.
 
 
 def rough_scores(lesson: Lesson, discriminants: Floats, pool: Pool) -> list[Floats]:
@@ -42,37 +39,39 @@ def look_closer(
     pool: Pool,
     rough: Floats,
     neighbours: int | None = None,
-) -> tuple[Finding, Finding | None]:
-    """The finding on the best photos and, if the matches run on past them, on a thinner sample."""
+) -> tuple[Shortlist, Finding]:
+    """The best photos, and the finding on them.
+
+    If the matches run on past them, the finding is on a thinner sample that reaches further.
+    """
     size = round(SHORTLIST / len(lesson.looks) ** 0.5)
+    head = draw_up(lesson, look, discriminant, pool, rough, size)
 
-    def examine(size: int, step: int) -> Finding:
-        among = every_nth(len(pool), step) if step > 1 else None
-        listed = draw_up(
-            lesson, look, discriminant, pool, rough, size, neighbours or NEIGHBOURS, among
-        )
-        if listed.graph is None:
-            return Finding(listed, Verdict(rough[:0], rough[:0]), step)
-        verdict = judge_graph(lesson, look, listed.graph, listed.vectors, discriminant)
-        return Finding(listed, verdict, step)
+    def examine(listed: Shortlist) -> Finding:
+        if not len(listed.rows):
+            return Finding(listed, listed.rough, listed.vectors, listed.rough)
+        graph, firsts, nodes = connect(lesson, listed.vectors, neighbours or NEIGHBOURS)
+        verdict = judge_graph(lesson, look, graph, listed.vectors[firsts], discriminant)
+        return Finding(listed, verdict.margins[nodes], listed.vectors[firsts], verdict.belief)
 
-    best = examine(size, 1)
-    head = best.shortlist
-    if head.complete or head.graph is None:
-        return best, None
-    share = float((best.margins > 0).mean())
-    # With no room for what does not match, the verdict may mistake a part for the whole.
-    usual = _usual_score(lesson, look, discriminant, head)
-    if share < _CROWDED and head.rough[-1] < 0.7 * usual:
-        return best, None
+    if head.complete or not len(head.rows):
+        return head, examine(head)
+    # With no room for what does not match, a verdict on the best could take a part for the whole.
+    usual, best = _usual_score(lesson, look, discriminant, head), None
+    if head.rough[-1] < _STILL_ALIKE * usual:
+        best = examine(head)
+        if np.mean(best.margins > 0) < _CROWDED:
+            return head, best
 
     thin = size * 5 // 8
     reach = max(int(np.count_nonzero(rough > 0.35 * min(usual, head.rough[-1]))), 2 * size)
     # A power of two seldom changes with the pool's rounding, or with a few more photos.
     step = 2 ** int(np.ceil(np.log2(min(reach, len(pool)) / thin)))
-    wide = examine(thin, step)
-    found = int((wide.margins > 0).sum()) * step
-    return best, wide if found > 0.8 * size else None
+    among = every_nth(len(pool), step)
+    wide = examine(draw_up(lesson, look, discriminant, pool, rough, thin, among))
+    if np.count_nonzero(wide.margins > 0) * step > 0.8 * size:
+        return head, wide
+    return head, best or examine(head)
 
 
 def _usual_score(lesson: Lesson, look: Look, discriminant: Floats, head: Shortlist) -> float:

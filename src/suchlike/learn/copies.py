@@ -14,7 +14,7 @@ _CHUNK = 512
 
 def unit(vectors: Floats) -> Floats:
     """Scale to unit length along the last axis. A zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
     scaled: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return scaled
 

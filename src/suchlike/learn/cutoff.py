@@ -48,7 +48,8 @@ def judge_graph(
         level = ranked[-1] - 0.05 if end == len(ranked) else (ranked[end - 1] + ranked[end]) / 2
     # A photo matches under every end that comes after it.
     later = np.cumsum(belief[::-1])[::-1][np.searchsorted(ends, np.argsort(order), "right")]
-    blame = graph.blame(lesson, look)
+    later = later * (0.3 if end == 0 else 1)
+    blame = lesson.blame(look, graph.steadied) if len(lesson.negatives) else 0
     return Verdict(scores - np.float32(level) - blame, later * np.exp(-10 * blame))
 
 

@@ -107,9 +107,8 @@ def learn_detector(
     roughs = rough_scores(lesson, discriminants, pool)
     columns, biases, kept = [], [], []
     for look, discriminant, rough in zip(lesson.looks, discriminants.T, roughs, strict=True):
-        best, wide = look_closer(lesson, look, discriminant, pool, rough)
-        found = wide or best
-        vectors, belief = found.shortlist.vectors, found.verdict.belief
+        _, found = look_closer(lesson, look, discriminant, pool, rough)
+        vectors, belief = found.vectors, found.belief
         separator = separate(lesson, look, vectors, belief)
         level = choose_level(lesson, look, separator, vectors, belief)
         if len(lesson.negatives):

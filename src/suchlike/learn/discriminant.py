@@ -72,6 +72,26 @@ class Decorrelator:
         """The same as `solve`, several times quicker when only one ridge is ever needed."""
         if ridge < 1e-4:
             return self.solve(differences, ridge)
+        shift = ridge * self.mean_eigenvalue
+        if ridge >= 1 and differences.size <= 4 * len(self.mean):
+            rows = [self._iterate(row, shift) for row in np.atleast_2d(differences)]
+            return np.reshape(rows, differences.shape)
         matrix = self.covariance.copy()
-        matrix.flat[:: len(matrix) + 1] += ridge * self.mean_eigenvalue
+        matrix.flat[:: len(matrix) + 1] += shift
         return np.linalg.solve(matrix, differences.T).T
+
+    def _iterate(self, difference: Floats, shift: float) -> Floats:
+        """Conjugate gradients, which a large ridge brings to an end in a dozen products."""
+        solved = np.zeros(len(difference))
+        residual = direction = difference.astype(np.float64)
+        first = size = residual @ residual
+        for _ in range(200):
+            if size <= 1e-20 * first:
+                break
+            product = self.covariance @ direction + shift * direction
+            step = size / (direction @ product)
+            solved += step * direction
+            residual = residual - step * product
+            before, size = size, residual @ residual
+            direction = residual + size / before * direction
+        return solved

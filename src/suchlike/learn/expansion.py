@@ -85,7 +85,7 @@ def _by_svm(positives: Floats, negatives: Floats, pool: Pool) -> Scores:
 
 
 def _discounted(scores: Scores, examples: Floats, lesson: Lesson, pool: Pool) -> Scores:
-    """The paper has no negatives. Here a photo drops when it is nearer to one than to an example."""
+    """The paper has no negatives. Here a photo drops if it is nearer to one than to an example."""
     if len(lesson.negatives):
         rows = best_rows(scores, _EXACT)
         vectors = pool.take(rows)

@@ -10,7 +10,6 @@ from suchlike.learn.pool import Rows
 NEIGHBOURS = 20
 _DIFFUSION = 0.97
 _DIFFUSION_STEPS = 30
-_BLAME, _DOUBT, _SOFT = 0.6, 0.03, 0.04
 
 
 class Graph:
@@ -56,22 +55,17 @@ class Graph:
         around = (decorrelated[self.nearest] * self.weights).sum(1) / (self.weights.sum(1) + 1e-6)
         # A photo that is close to everything is less remarkable for being close to the examples.
         hubness = self.closeness[:, :10].mean(1)
-        steadied = 0.4 * (self._smoother @ unit(mean)) + 0.3 * (decorrelated + around)
-        steadied -= 0.35 * (hubness - np.median(hubness))
+        smoothed = 0.4 * (self._smoother @ unit(mean)) + 0.3 * (decorrelated + around)
+        smoothed -= 0.35 * (hubness - np.median(hubness))
 
         share = look.count**-1.5
-        scores: Floats = (share * followed + (1 - share) * steadied) / (1 + share)
+        scores: Floats = (share * followed + (1 - share) * smoothed) / (1 + share)
         return scores
 
-    def blame(self, lesson: Lesson, look: Look) -> Floats:
-        """What each photo loses for being more like a negative than like any example."""
-        if not len(lesson.negatives):
-            return np.zeros(len(self.directions), np.float32)
-        photos = (self.directions + self._smoothed) / 2
-        against = (photos @ lesson.directions(lesson.negatives).T).max(1)
-        credit = (photos @ lesson.directions(look.vectors).T).max(1)
-        blame: Floats = _BLAME * np.logaddexp(0, (against - credit - _DOUBT) / _SOFT) * _SOFT
-        return blame
+    @property
+    def steadied(self) -> Floats:
+        """Between each photo and its neighbourhood."""
+        return (self.directions + self._smoothed) / 2
 
     def _diffuse(self, likeness: Floats) -> Floats:
         """See Iscen et al., "Efficient Diffusion on Region Manifolds"."""

@@ -14,12 +14,14 @@ MOST_LOOKS = 4
 _MOST_EXAMPLES = 512  # Of more than these, an even sample is used.
 _MOST_LINKED = 64
 # Examples share a look while their similarity is this part of that between nearest examples.
-_LINK = 0.12
+_LINK = 0.24
+_LONE_LINK = 0.12  # This much is enough among examples too few to form groups.
 _SUSPECT = 0.2  # Likewise, an example looks wrong below this.
 _COHESION = 0.3  # And a smaller look needs this much among its own examples.
 _LEAST_NEAREST = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
+_BLAME = 0.7
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,13 @@ class Lesson:
         """Unit vectors from the centre, whose products are similarities free of any scale."""
         return unit(vectors - self.centre)
 
+    def blame(self, look: Look, directions: Floats) -> Floats:
+        """What each photo loses for being more like one of the negatives than like any example."""
+        against = (directions @ self.directions(self.negatives).T).max(1)
+        credit = (directions @ self.directions(look.vectors).T).max(1)
+        softly: Floats = np.logaddexp(0, (against - credit - 0.03) / 0.04) * 0.04
+        return _BLAME * softly
+
     def discriminants(self, ridge: float | None = None) -> Floats:
         """Weights of shape (d, looks), scaled so that the looks compete fairly."""
         differences = np.stack([look.mean for look in self.looks]) - self.centre
@@ -86,7 +95,12 @@ def study(
         negatives = examples[:0]
     negatives = _checked(negatives, library.dimensions)[-_MOST_EXAMPLES:]
     background = Decorrelator.of(library, packaged)
-    radius = copy_radius(background)
+    if packaged is None and not library.count:
+        # Nothing is known but the examples' size.
+        spread = float(np.mean(examples.astype(np.float64) ** 2))
+        background = Decorrelator(library.mean, np.eye(library.dimensions) * spread)
+    # Without a library, examples that are very alike may be of a narrow domain and not a burst.
+    radius = copy_radius(background) * (1 - 5 / (library.count + 10))
     used = np.linspace(0, len(examples) - 1, min(len(examples), _MOST_EXAMPLES)).round().astype(int)
     whole = _look(examples[used], radius)
 
@@ -132,9 +146,13 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
     usual = max(float(np.median(nearest)), _LEAST_NEAREST)
 
     some = np.linspace(0, len(similar) - 1, min(len(similar), _MOST_LINKED)).round().astype(int)
-    members = np.zeros((len(some), len(similar)), np.float32)
-    members[:, some] = _link(similar[np.ix_(some, some)], whole.weights[some], _LINK * usual)
-    members = members[members.any(1)]
+
+    def linked(part: float) -> Floats:
+        members = np.zeros((len(some), len(similar)), np.float32)
+        members[:, some] = _link(similar[np.ix_(some, some)], whole.weights[some], part * usual)
+        return members[members.any(1)]
+
+    members = linked(_LINK)
     sizes = members.sum(1)
     # One example on its own is a look only where too few others agree to outvote it.
     pairs = (members @ (whole.pairs > 0) * members).sum(1)
@@ -142,7 +160,7 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
     solid = sizes > max(1.5, 0.6 * np.sqrt(sizes.sum()))
     solid &= (cohesion > _COHESION * usual) | (sizes == sizes.max())
     outvoted = sizes.sum() > 3.5 and sizes[solid].sum() > 0.55 * sizes.sum()
-    members = members[solid] if outvoted else members
+    members = members[solid] if outvoted else linked(_LONE_LINK)
     if len(members) > MOST_LOOKS:
         return together
     groups: NDArray[np.intp] = (similar @ members.T / members.sum(1)).argmax(1)

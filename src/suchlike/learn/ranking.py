@@ -1,6 +1,6 @@
 """Ranks a pool by a few examples, and says where the matches end."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,11 @@ from suchlike.learn.discriminant import Floats
 from suchlike.learn.expansion import expanded_scores, linear_scores
 from suchlike.learn.looks import Lesson, Look, study
 from suchlike.learn.pool import Pool, Rows, best_rows
-from suchlike.learn.separating import separate
+from suchlike.learn.shortlist import Shortlist
 
 METHODS = ("auto", "none", "average", "svm", "lda", "graph")
-_SECOND_PASS_UP_TO = 250_000  # Rows. In a larger pool, a second pass would be felt.
+_SECOND_PASS_UP_TO = 120_000  # Rows. In a larger pool, a second pass would be felt.
+_MOST_BLAMED = 4096
 _REFUSED = -0.3  # The most margin that the copy of a negative can have.
 
 
@@ -80,12 +81,11 @@ def _by_graph(
     largest = max(look.count for look in lesson.looks)
     each, listed, copied = [], [], []
     for look, discriminant, rough in zip(lesson.looks, discriminants.T, roughs, strict=True):
-        best, wide = look_closer(lesson, look, discriminant, pool, rough, neighbours)
-        if wide is None:
-            margins = _within_shortlist(best, rough)
+        head, found = look_closer(lesson, look, discriminant, pool, rough, neighbours)
+        if found.shortlist is head:
+            margins = _within_shortlist(found, rough)
         else:
-            margins = _beyond_shortlist(lesson, look, best, wide, pool, rough)
-        head = best.shortlist
+            margins = _beyond_shortlist(lesson, look, head, found, pool, rough)
         if len(head.copies):
             top = max(float(margins[head.rows].max(initial=0)), 0.4)
             margins[head.copies] = top + 0.01 + 0.1 * (head.copies_rough - head.copies_rough.min())
@@ -125,15 +125,18 @@ def _within_shortlist(best: Finding, rough: Floats) -> Floats:
 
 
 def _beyond_shortlist(
-    lesson: Lesson, look: Look, best: Finding, wide: Finding, pool: Pool, rough: Floats
+    lesson: Lesson, look: Look, head: Shortlist, wide: Finding, pool: Pool, rough: Floats
 ) -> Floats:
     """Margins for the whole pool, when only a sample of the matches could be looked at.
 
     One linear score orders them all, and is cut where it keeps as much of the sample.
     """
-    head, sample = best.shortlist, wide.shortlist
+    sample = wide.shortlist
     if len(pool) <= _SECOND_PASS_UP_TO:
-        weights = 0.6 * separate(lesson, look, sample.vectors, wide.verdict.belief).weights
+        vectors = np.vstack([look.vectors, wide.vectors])
+        shares = np.concatenate([look.weights, 0.3 * wide.belief**2])
+        grown = replace(lesson, looks=(replace(look, vectors=vectors, weights=shares),))
+        weights = grown.discriminants()[:, 0]
         margins = linear_scores(weights, -float(weights @ lesson.centre), pool)
     else:
         margins = rough
@@ -143,8 +146,9 @@ def _beyond_shortlist(
         margins -= margins[sample.rows].min() - 0.1
     else:
         margins -= _level_keeping(found, margins[sample.rows])
-    if head.graph:
-        margins[head.rows] -= head.graph.blame(lesson, look)[head.node]
+    if len(lesson.negatives):
+        rows = best_rows(margins, _MOST_BLAMED)
+        margins[rows] -= lesson.blame(look, lesson.directions(pool.take(rows)))
     return margins
 
 

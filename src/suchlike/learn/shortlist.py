@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suchlike.learn.copies import leaders, squared_distances, unit
+from suchlike.learn.copies import leaders, squared_distances
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.graph import Graph
 from suchlike.learn.looks import Lesson, Look
@@ -20,9 +20,7 @@ class Shortlist:
 
     rows: Rows
     rough: Floats  # The discriminant's exact scores.
-    node: Rows  # Each row's place in the graph. Near copies share one.
-    vectors: Floats  # One for each node.
-    graph: Graph | None  # None when there are no rows.
+    vectors: Floats
     copies: Rows
     copies_rough: Floats
     complete: bool  # No row was left out.
@@ -35,10 +33,9 @@ def draw_up(
     pool: Pool,
     rough: Floats,
     size: int,
-    neighbours: int,
     among: Rows | None = None,
 ) -> Shortlist:
-    """Shortlist `size` rows of the pool, or of its rows `among`, given the `rough` scores of all."""
+    """Shortlist `size` rows of the pool, or of its rows `among`, by their `rough` scores."""
     wanted = size + _SPARE
     while True:
         rows = best_rows(rough, wanted) if among is None else among[best_rows(rough[among], wanted)]
@@ -48,30 +45,29 @@ def draw_up(
             break
         wanted = min(max(2 * wanted, int(copied.sum()) + size + _SPARE), _MOST_READ)
 
-    centred = vectors - lesson.centre
-    scores = centred @ discriminant
+    scores = vectors @ discriminant - lesson.centre @ discriminant
     order = np.lexsort((rows, -scores))
     listed, copies = order[~copied[order]][:size], order[copied[order]]
-
-    lengths = np.linalg.norm(centred[listed], axis=1)
-    directions = unit(centred[listed])
-    similar = directions @ directions.T
-    # |a - b|^2 < radius, from the products at hand.
-    halves = lengths**2 / 2 - lesson.radius / 4
-    first = leaders(similar * lengths * lengths[:, None] - halves > halves[:, None])
-    nodes, node = np.unique(first, return_inverse=True)
-    if len(nodes) < len(first):
-        similar = similar[nodes][:, nodes]
+    complete = len(listed) + len(copies) == len(rough if among is None else among)
     return Shortlist(
-        rows[listed],
-        scores[listed],
-        node,
-        vectors[listed[nodes]],
-        Graph(directions[nodes], similar, neighbours) if len(nodes) else None,
-        rows[copies],
-        scores[copies],
-        complete=len(listed) + len(copies) == len(rough if among is None else among),
+        rows[listed], scores[listed], vectors[listed], rows[copies], scores[copies], complete
     )
+
+
+def connect(lesson: Lesson, vectors: Floats, neighbours: int) -> tuple[Graph, Rows, Rows]:
+    """A graph in which near copies share a node, each node's first vector, each vector's node."""
+    centred = vectors - lesson.centre
+    products = centred @ centred.T
+    squares = np.diag(products)
+    # |a - b|^2 < radius, from the products at hand.
+    halves = squares / 2 - lesson.radius / 4
+    firsts, nodes = np.unique(leaders(products - halves > halves[:, None]), return_inverse=True)
+    if len(firsts) < len(nodes):
+        products = products[firsts][:, firsts]
+    scales = 1 / np.sqrt(np.maximum(squares[firsts], 1e-30))
+    products *= scales
+    products *= scales[:, None]
+    return Graph(centred[firsts] * scales[:, None], products, neighbours), firsts, nodes
 
 
 def every_nth(total: int, step: int) -> Rows:
