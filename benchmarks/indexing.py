@@ -2,7 +2,7 @@
 
     python benchmarks/indexing.py DATA [--only PART]... [--scale 0.2]
 
-DATA holds objects/ and formats/cameras/. It takes about three minutes on two idle cores.
+DATA holds objects/ and formats/cameras/. It takes three to four minutes on two idle cores.
 """
 
 import argparse
