@@ -66,7 +66,6 @@ def _blocks(cells: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each 2 by 2 cells, normalised, clipped at 0.2 and normalised again."""
     corners = [cells[:-1, :-1], cells[:-1, 1:], cells[1:, :-1], cells[1:, 1:]]
     # One faint vote in every bin gives a blank picture a vector that can be normalised.
-    blocks: NDArray[np.float64] = np.concatenate(corners, axis=2) + 1
+    blocks = np.concatenate(corners, axis=2) + 1
     blocks = np.minimum(blocks / np.linalg.norm(blocks, axis=2, keepdims=True), 0.2)
-    blocks /= np.linalg.norm(blocks, axis=2, keepdims=True)
-    return blocks
+    return np.asarray(blocks / np.linalg.norm(blocks, axis=2, keepdims=True))
