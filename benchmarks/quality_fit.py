@@ -28,9 +28,9 @@ from suchlike.learn.shortlist import connect, draw_up
 from suchlike.learn.signs import end_signs
 
 SEARCHES = {
-    "objects": 2400,
+    "objects": 2200,
     "scenes15": 2600,
-    "places": 1300,
+    "places": 1000,
     "landmarks": 400,
     "signs": 200,
     "digits": 500,

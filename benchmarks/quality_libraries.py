@@ -97,11 +97,11 @@ def assorted(
         part = _distorted(_some_classes(_broadened(photos, random), random), strangers, random)
         part, later = part.split(unseen, random)
         wanted, kind = random.permutation(part.classes), random.random()
-        if kind < 0.45:
+        if kind < 0.35:
             scene, wanted = mixed(part, random, common=random.integers(20, 130)), wanted[:6]
-        elif kind < 0.65:
+        elif kind < 0.75:
             size = min(_between(random, 15, 150), (part.labels == wanted[0]).sum())
-            others, inside = int(size * random.uniform(0, 0.6)), random.random() < 0.4
+            others, inside = int(size * max(random.uniform(-0.15, 0.6), 0)), random.random() < 0.3
             scene, wanted = crowded(part, wanted[0], size, others, random, inside), wanted[:1]
         else:
             scene, wanted = _uneven(part, random), wanted[:4]

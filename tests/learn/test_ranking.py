@@ -220,13 +220,13 @@ def test_wrong_arguments_are_refused(world, wrong):
         rank(**{"examples": world.draw(0, 1)} | wrong, pool=pool, library=library, packaged=None)
 
 
-def test_the_default_ranking_imports_no_scipy():
+def test_the_default_ranking_imports_nothing_slow():
     code = """if True:
         import sys, numpy as np
         from suchlike.learn.ranking import Background, rank
         from suchlike.learn.pool import ArrayPool
         rank(np.eye(9)[:2], ArrayPool(np.eye(9)), Background(9), None)
-        sys.exit("scipy" in sys.modules or "sklearn" in sys.modules)
+        sys.exit(bool({"scipy", "sklearn", "numpy.ma"} & sys.modules.keys()))
     """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -29,10 +29,10 @@ class Background:
     def __init__(self, dimensions: int) -> None:
         if not isinstance(dimensions, Integral) or dimensions < 1:
             raise InputError(f"A background needs 1 or more dimensions, not {dimensions!r}.")
-        self._count = 0
-        self._mean = np.zeros(dimensions)
+        self._count: int = 0
+        self._mean: NDArray[np.float64] = np.zeros(dimensions)
         # Outer products about the mean. About zero, they would lose a small spread to rounding.
-        self._scatter = np.zeros((dimensions, dimensions))
+        self._scatter: NDArray[np.float64] = np.zeros((dimensions, dimensions))
 
     @classmethod
     def of(cls, vectors: ArrayLike) -> "Background":

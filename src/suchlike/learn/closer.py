@@ -44,7 +44,7 @@ def look_closer(
 
     If the matches run on past them, the finding is on a thinner sample that reaches further.
     """
-    size = round(SHORTLIST / len(lesson.looks) ** 0.5)
+    size = round(SHORTLIST / len(lesson.looks) ** 0.7)
     head = draw_up(lesson, look, discriminant, pool, rough, size)
 
     def examine(listed: Shortlist) -> Finding:

@@ -15,7 +15,7 @@ from suchlike.learn.signs import end_signs
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
 _STRICTNESS = 0.2
 # What it costs to show many photos of a concept that is absent. Missing all of one costs 1.
-ABSENT_COST = 0.9
+_ABSENT_COST = 0.8
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def judge_graph(
 def best_end(ends: Rows, belief: Floats) -> int:
     """The end with the best F1 to be expected, given the belief that each is the true one."""
     worth = 2 * np.minimum(ends[:, None], ends) / np.maximum(ends[:, None] + ends, 1)
-    worth[:, 0] = -ABSENT_COST * false_alarm(ends)
+    worth[:, 0] = -_ABSENT_COST * false_alarm(ends)
     return int(ends[(worth @ belief).argmax()])
 
 

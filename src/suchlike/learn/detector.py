@@ -203,4 +203,5 @@ def _lowest_product(detector: Detector) -> Floats:
     """For each look, the least that `Pool.dot` may give for a photo that matches."""
     rounding = 0.005 * np.linalg.norm(detector.examples, axis=1).max()
     lowest: Floats = detector.cutoff - detector.biases
-    return lowest - rounding * np.linalg.norm(detector.weights, axis=0)
+    lowest -= rounding * np.linalg.norm(detector.weights, axis=0)
+    return lowest

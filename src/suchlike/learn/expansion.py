@@ -45,10 +45,10 @@ def expanded_scores(
     return _discounted(scores, examples, lesson, pool)
 
 
-def linear_scores(weights: Floats, bias: float, pool: Pool) -> Scores:
-    """`weights . x + bias` for the whole pool, and exactly so for the best."""
+def linear_scores(weights: Floats, bias: float, pool: Pool, exact: int = _EXACT) -> Scores:
+    """`weights . x + bias` for the whole pool, and exactly so for the best `exact`."""
     scores = pool.dot(weights.astype(np.float32)[:, None])[:, 0] + np.float32(bias)
-    rows = best_rows(scores, _EXACT)
+    rows = best_rows(scores, exact)
     scores[rows] = pool.take(rows) @ weights + bias
     return scores
 

@@ -5,7 +5,7 @@ import numpy as np
 from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.looks import Lesson, Look
-from suchlike.learn.pool import Rows
+from suchlike.learn.pool import Rows, middle
 
 NEIGHBOURS = 20
 _DIFFUSION = 0.97
@@ -56,7 +56,7 @@ class Graph:
         # A photo that is close to everything is less remarkable for being close to the examples.
         hubness = self.closeness[:, :10].mean(1)
         smoothed = 0.4 * (self._smoother @ unit(mean)) + 0.3 * (decorrelated + around)
-        smoothed -= 0.35 * (hubness - np.median(hubness))
+        smoothed -= 0.35 * (hubness - middle(hubness))
 
         share = look.count**-1.5
         scores: Floats = (share * followed + (1 - share) * smoothed) / (1 + share)
@@ -65,13 +65,15 @@ class Graph:
     @property
     def steadied(self) -> Floats:
         """Between each photo and its neighbourhood."""
-        return (self.directions + self._smoothed) / 2
+        steadied: Floats = (self.directions + self._smoothed) / 2
+        return steadied
 
     def _diffuse(self, likeness: Floats) -> Floats:
         """See Iscen et al., "Efficient Diffusion on Region Manifolds"."""
         places = np.argsort(np.argsort(-likeness)).astype(np.float32)
         seeds = np.maximum(likeness, 1e-3) ** 3 * np.exp(-places / 4) * (places < 40)
-        spread = seeds = seeds / seeds.sum()
+        seeds /= seeds.sum()
+        spread: Floats = seeds
         for _ in range(_DIFFUSION_STEPS):
             spread = seeds + np.einsum("ij,ij->i", self._links, spread[self._inner])
         return spread

@@ -9,16 +9,17 @@ from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.copies import copy_radius, squared_distances, unit
 from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
+from suchlike.learn.pool import middle
 
 MOST_LOOKS = 4
 _MOST_EXAMPLES = 512  # Of more than these, an even sample is used.
 _MOST_LINKED = 64
-# Examples share a look while their similarity is this part of that between nearest examples.
-_LINK = 0.24
-_LONE_LINK = 0.12  # This much is enough among examples too few to form groups.
-_SUSPECT = 0.2  # Likewise, an example looks wrong below this.
-_COHESION = 0.3  # And a smaller look needs this much among its own examples.
-_LEAST_NEAREST = 0.2
+# Similarities, as parts of the usual one between an example and the example nearest to it:
+_LINK = 0.24  # Groups of examples that are this alike share a look.
+_LONE_LINK = 0.12  # The same, where the examples are too few to form groups.
+_COHESION = 0.3  # The examples of a smaller look must be this alike.
+_SUSPECT = 0.2  # An example less like its look than this looks wrong.
+_LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
 _BLAME = 0.7
@@ -113,7 +114,7 @@ def study(
     centre = (anchor + trust * (background.mean - anchor)).astype(np.float32)
 
     groups = _group(unit(whole.vectors - centre), whole)
-    looks = tuple(_look(whole.vectors[groups == k], radius) for k in np.unique(groups[groups >= 0]))
+    looks = tuple(_look(whole.vectors[groups == k], radius) for k in sorted(set(groups) - {-1}))
     suspects = tuple(used[groups < 0].tolist())
     return Lesson(looks, suspects, negatives, background, centre, radius, library.count)
 
@@ -143,7 +144,7 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
         return together
     similar = directions @ directions.T
     nearest = np.where(whole.pairs > 0, similar, -1).max(1)
-    usual = max(float(np.median(nearest)), _LEAST_NEAREST)
+    usual = max(middle(nearest), _LEAST_USUAL)
 
     some = np.linspace(0, len(similar) - 1, min(len(similar), _MOST_LINKED)).round().astype(int)
 
@@ -154,11 +155,11 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
 
     members = linked(_LINK)
     sizes = members.sum(1)
-    # One example on its own is a look only where too few others agree to outvote it.
     pairs = (members @ (whole.pairs > 0) * members).sum(1)
     cohesion = (members @ (similar * (whole.pairs > 0)) * members).sum(1) / (pairs + 1e-9)
     solid = sizes > max(1.5, 0.6 * np.sqrt(sizes.sum()))
     solid &= (cohesion > _COHESION * usual) | (sizes == sizes.max())
+    # An example on its own is a look only where too few others agree to outvote it.
     outvoted = sizes.sum() > 3.5 and sizes[solid].sum() > 0.55 * sizes.sum()
     members = members[solid] if outvoted else linked(_LONE_LINK)
     if len(members) > MOST_LOOKS:

@@ -43,6 +43,12 @@ class ArrayPool:
         return taken
 
 
+def middle(values: NDArray[Any]) -> float:
+    """The median. NumPy's own imports `numpy.ma`, which would slow the start of every `find`."""
+    ranked = np.sort(values)
+    return float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+
+
 def best_rows(scores: NDArray[Any], count: int) -> Rows:
     """The rows of the `count` highest scores, best first, and in their own order when tied."""
     rows = None

@@ -10,9 +10,8 @@ from suchlike.learn.pool import Pool, Rows, best_rows
 from suchlike.learn.ranking import Ranking
 
 _CANDIDATES = 8  # For each question.
-_BLUR = 0.08  # The odds of a match grow e-fold with this much score.
-_SUREST = 0.95
-_SHARE = 0.5
+_BLUR = 0.06  # The odds of a match grow about e-fold with this much score,
+_EVEN = 0.03  # and are even this far above the cut-off.
 
 
 def most_helpful(
@@ -38,7 +37,7 @@ def most_helpful(
     settles = np.maximum(directions @ directions.T, 0) ** 2
     asked: list[int] = []
     for _ in range(min(count, len(rows))):
-        worth = gains * (settles @ gains) ** _SHARE
+        worth = gains * (settles @ gains) ** 0.25
         worth[asked] = -1
         asked.append(int(worth.argmax()))
         gains *= np.maximum(1 - settles[asked[-1]], 0)
@@ -47,7 +46,7 @@ def most_helpful(
 
 def _expected_gains(margins: Floats) -> Floats:
     """What an answer on each photo of a ranking should add to its average precision."""
-    chance = _SUREST * (1 + np.tanh(margins / (2 * _BLUR))) / 2
+    chance = 0.99 * (1 + np.tanh((margins - _EVEN) / (2 * _BLUR))) / 2
     places = np.arange(1, len(margins) + 1)
     precision = np.cumsum(chance) / places
     # A no lifts every match below it by one place. A yes takes the photo to the top.

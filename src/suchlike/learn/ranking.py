@@ -13,7 +13,7 @@ from suchlike.learn.cutoff import LEVEL, cutoff_for
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.expansion import expanded_scores, linear_scores
 from suchlike.learn.looks import Lesson, Look, study
-from suchlike.learn.pool import Pool, Rows, best_rows
+from suchlike.learn.pool import Pool, Rows, best_rows, middle
 from suchlike.learn.shortlist import Shortlist
 
 METHODS = ("auto", "none", "average", "svm", "lda", "graph")
@@ -56,6 +56,7 @@ def rank(
         raise InputError(f"The number of neighbours must be 0 or more, not {neighbours}.")
     if ridge is not None and not 0 <= ridge < np.inf:
         raise InputError(f"The ridge must be a number from 0 up, not {ridge}.")
+    ridge = None if ridge is None else min(ridge, 1e9)  # More would change nothing, or overflow.
     cutoff = cutoff_for(strictness)
     lesson = study(examples, negatives, library, packaged)
     if not len(pool):
@@ -99,7 +100,7 @@ def _by_graph(
     scores = each[0]
     for margins in each[1:]:
         np.maximum(scores, margins, out=scores)
-    copies = np.unique(np.concatenate(copied))
+    copies = np.array(sorted(set(np.concatenate(copied).tolist())), np.intp)
     if len(lesson.negatives):
         refused = _copies_of_negatives(lesson, pool, np.unique(np.concatenate(listed)))
         scores[refused] = np.minimum(scores[refused], _REFUSED)
@@ -114,10 +115,10 @@ def _within_shortlist(best: Finding, rough: Floats) -> Floats:
     The other photos keep their rough order, and go on from where the shortlist's last ones are.
     """
     head, listed = best.shortlist, best.margins
-    if not len(listed):
-        rough -= rough.max() + 0.1
+    if not len(listed):  # All that was read are copies, and there may be more of them.
+        rough -= 0.7 * head.copies_rough.min()
         return rough
-    level = min(float(np.median(listed[-max(1, len(listed) // 4) :])), -0.02)
+    level = min(middle(listed[-max(1, len(listed) // 4) :]), -0.02)
     rough += level - head.rough[-1]
     # Near copies share a margin, and keep their rough order too.
     rough[head.rows] = listed + 1e-4 * (head.rough - head.rough[0])
@@ -132,12 +133,12 @@ def _beyond_shortlist(
     One linear score orders them all, and is cut where it keeps as much of the sample.
     """
     sample = wide.shortlist
-    if len(pool) <= _SECOND_PASS_UP_TO:
+    if len(pool) * len(lesson.looks) <= _SECOND_PASS_UP_TO:
         vectors = np.vstack([look.vectors, wide.vectors])
         shares = np.concatenate([look.weights, 0.3 * wide.belief**2])
         grown = replace(lesson, looks=(replace(look, vectors=vectors, weights=shares),))
         weights = grown.discriminants()[:, 0]
-        margins = linear_scores(weights, -float(weights @ lesson.centre), pool)
+        margins = linear_scores(weights, -float(weights @ lesson.centre), pool, exact=256)
     else:
         margins = rough
         margins[sample.rows], margins[head.rows] = sample.rough, head.rough
@@ -157,7 +158,8 @@ def _copies_of_negatives(lesson: Lesson, pool: Pool, rows: Rows) -> Rows:
     examples = np.vstack([look.vectors for look in lesson.looks])
     against = squared_distances(vectors, lesson.negatives).min(1)
     credit = squared_distances(vectors, examples).min(1)
-    return rows[(against < lesson.radius) & (against <= credit)]
+    refused: Rows = rows[(against < lesson.radius) & (against <= credit)]
+    return refused
 
 
 def _level_keeping(count: int, scores: Floats) -> float:

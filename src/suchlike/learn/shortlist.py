@@ -10,7 +10,7 @@ from suchlike.learn.graph import Graph
 from suchlike.learn.looks import Lesson, Look
 from suchlike.learn.pool import Pool, Rows, best_rows
 
-_SPARE = 96  # Read beyond the end, so that the pool's rounding does not decide who is in.
+_SPARE = 64  # Read beyond the end, so that the pool's rounding does not decide who is in.
 _MOST_READ = 4096
 
 

@@ -18,7 +18,7 @@ def end_signs(
     """
     total = len(scores)
     order = np.argsort(-scores, kind="stable")
-    ends = np.unique(np.r_[0 : min(total, 96), 96:total:4, total])
+    ends = np.r_[0 : min(total, 96), 96:total:4, total]
     width = 1 + np.sqrt(ends).astype(int)
     before, after = np.maximum(ends - width, 0), np.minimum(ends + width, total)
     head = np.maximum(ends, min(3, total) * (ends == 0))  # With no match, see what is turned down.
@@ -73,7 +73,8 @@ def end_signs(
         first, last = np.minimum(mine, theirs).ravel(), np.maximum(mine, theirs).ravel()
         steps = np.bincount(first + 1, links.ravel(), total + 1)
         cut: Floats = np.cumsum(steps - np.bincount(last + 1, links.ravel(), total + 1))[ends]
-        return cut / np.maximum(np.minimum(ends, total - ends), 1)
+        cut /= np.maximum(np.minimum(ends, total - ends), 1)
+        return cut
 
     raw_examples = unit(look.vectors)
     cosine = unit(vectors) @ (share @ raw_examples)
@@ -88,6 +89,7 @@ def end_signs(
     closest = each.max(1)
     welcome = float(share @ np.sort(each, 0)[-3:].mean(0))
     columns = (
+        # The place, and the gap in the scores there.
         ends == 0,
         ends == total,
         np.log(ends + 1),
@@ -96,12 +98,14 @@ def end_signs(
         np.sqrt(padded[before] - padded[after + 1]),
         (padded[ends] + padded[ends + 1]) / 2,
         mean(scores, 0, head),
+        # Whether the photos kept are of the examples' kind.
         mean(likeness, before, ends) / level,
         mean(likeness, ends, after) / level,
         across / level,
         among / level,
         apart / level,
         np.arcsinh(10 * apart / level / np.sqrt(1 / look.count + 1 / np.maximum(head, 1))),
+        # Whether they are one cluster, and all of it.
         inward / (np.maximum(among, 0) + 0.1),
         onward / (np.maximum(among, 0) + 0.1),
         (second_half - halves) / level,
@@ -112,10 +116,12 @@ def end_signs(
         np.sqrt(np.abs(crossing(weights * (mine < theirs)))),
         np.sqrt(np.abs(crossing(weights * (mine > theirs)))),
         np.sqrt(np.abs(crossing(np.broadcast_to(np.arange(mine.shape[1]) < 3, mine.shape) / 3))),
+        # Whether the examples sit in it as its members do.
         welcome - mean(graph.closeness[:, :3].mean(1), 0, head),
         mean(closest - graph.closeness[:, 0], before, ends),
         mean(farther, before, ends),
         mean(farther, ends, after),
+        # The same for every place.
         1 / look.count,
         agreement,
         best / level,
