@@ -60,7 +60,8 @@ def test_from_an_empty_library_to_a_concept_and_its_sidecars(
     expect(page.locator(".chip.like")).to_have_count(3)
     count = library.find(photos["red"][:3]).match_count
     expect(page.locator(".cut-off")).to_contain_text(f"{count} matches above")
-    expect(page.locator(".ranking .tile:not(.below)")).to_have_count(count)
+    above = page.locator(".ranking .tile:not(.below)")
+    expect(above).to_have_count(count)
 
     with page.expect_download() as download:
         press(page, "Download list")
@@ -211,12 +212,14 @@ def test_a_box_by_pointer_and_by_keys_and_zoom(visit, encoder, few_ids):
     encoder.hold()
     press(page, "Turn on zoom")
     expect(page.get_by_role("switch", name="Zoom")).to_be_checked()
-    expect(page.locator(".notes .meter")).to_be_visible()
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        press(page, "Stop and show")
     encoder.release()
-    expect(page.locator(".ranking .tile .boxes").first).to_be_visible()
+    page.get_by_role("button", name=re.compile("Zoom again|Carry on")).click()
+    expect(page.locator(".ranking .tile .boxes")).to_have_count(6)
     expect(page.locator(".notes .meter")).to_be_hidden()
     page.get_by_role("switch", name="Zoom").click()
-    expect(page.locator(".ranking .tile .boxes")).to_have_count(0)
+    expect(page.locator(".ranking .tile .boxes")).to_have_count(1)  # The one that was drawn.
 
 
 def test_a_photo_is_dropped_and_pasted(visit, ids):

@@ -6,8 +6,10 @@ import shutil
 
 import numpy as np
 from fakes import picture
+from photos.samples import dng, scene
 from PIL import Image
 
+from suchlike.photos.formats import raw_available
 from suchlike.web.disk_cache import DiskCache
 
 
@@ -44,6 +46,16 @@ def test_a_phone_heic_has_a_thumbnail(api, library, data, tmp_path):
     [photo] = library.photos()
     small = opened(api.get(f"/photos/{photo.id}/picture"))
     assert min(small.size) == 240 and (small.width > small.height) == (photo.width > photo.height)
+
+
+def test_a_raw_file_has_an_upright_thumbnail(api, library, require, tmp_path):
+    require(raw_available(), "rawpy is not installed")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.dng").write_bytes(content := dng(scene((384, 256)), orientation=6))
+    library.index(tmp_path / "in")
+    upload = api.post("/uploads?name=b.DNG", content=content).json()
+    for route in (f"/photos/{library.photos()[0].id}", f"/uploads/{upload['id']}"):
+        assert opened(api.get(f"{route}/picture")).size == (360, 240)
 
 
 def test_thumbnails_are_kept_by_content_and_a_damaged_one_is_made_again(

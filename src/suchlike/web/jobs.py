@@ -3,10 +3,9 @@
 import logging
 import secrets
 import threading
-from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Literal
+from concurrent.futures import Future, wait
+from typing import Literal, get_args
 
 from suchlike.errors import SuchlikeError
 from suchlike.progress import OnProgress, Progress
@@ -17,6 +16,9 @@ State = Literal["waiting", "running", "done", "stopped", "failed"]
 UNEXPECTED = "Something went wrong inside suchlike. The terminal that runs it shows the details."
 # Results can be large, so only the last few of each kind can be fetched again.
 _KEPT = 8
+# A job that waits for a download or a dead drive cannot see that it was stopped. Leaving it behind
+# loses nothing, since the library survives being killed.
+_CLOSING_SECONDS = 10
 
 
 class _Stopped(KeyboardInterrupt):
@@ -38,7 +40,8 @@ class Job:
     def stop(self) -> None:
         self._stop.set()
 
-    def run(self) -> None:
+    def run(self, after: list[Future[None]]) -> None:
+        wait(after)
         try:
             if self._stop.is_set():
                 raise _Stopped
@@ -68,18 +71,16 @@ class Jobs:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
-        self._runners: dict[Kind, ThreadPoolExecutor] = defaultdict(
-            lambda: ThreadPoolExecutor(1, "suchlike-job")
-        )
 
     def start(self, kind: Kind, work: Callable[[OnProgress], object]) -> Job:
         job = Job(kind, work)
         with self._lock:
-            ended = [old for old in self._jobs.values() if old.kind == kind and old.ended.done()]
-            for old in ended[: 1 - _KEPT]:
+            earlier = [old for old in self._jobs.values() if old.kind == kind]
+            for old in [old for old in earlier if old.ended.done()][: 1 - _KEPT]:
                 del self._jobs[old.id]
             self._jobs[job.id] = job
-            self._runners[kind].submit(job.run)
+        after = [old.ended for old in earlier]
+        threading.Thread(target=job.run, args=[after], daemon=True).start()
         return job
 
     def get(self, job_id: str) -> Job | None:
@@ -98,6 +99,4 @@ class Jobs:
         return unfinished
 
     def close(self) -> None:
-        wait([job.ended for kind in list(self._runners) for job in self.stop(kind)])
-        for runner in self._runners.values():
-            runner.shutdown()
+        wait([job.ended for kind in get_args(Kind) for job in self.stop(kind)], _CLOSING_SECONDS)

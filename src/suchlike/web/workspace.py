@@ -2,13 +2,15 @@
 
 import asyncio
 import secrets
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
 from suchlike.cores import usable_cores
-from suchlike.errors import InputError
+from suchlike.errors import InputError, SuchlikeError
 from suchlike.library.library import Library
 from suchlike.library.records import Example, IndexReport, Photo
 from suchlike.photos.geometry import Box
@@ -42,6 +44,16 @@ class Workspace:
     def close(self) -> None:
         self.jobs.close()
         self._decoders.close()
+
+    def warm_up(self) -> None:
+        """Search once in the background, so that the first click is as quick as the rest."""
+
+        def search() -> None:
+            with suppress(SuchlikeError):  # A real search will meet it again, and say so.
+                for photo in self.library.photos(limit=1):
+                    self.library.find(Example(photo.path), top=1, questions=1)
+
+        threading.Thread(target=search, daemon=True).start()
 
     def index(self, *folders: Path) -> Job:
         def work(progress: OnProgress) -> IndexReport:

@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from suchlike.progress import OnProgress
 from suchlike.web import models, replies
-from suchlike.web.routes.photos import JPEG
+from suchlike.web.routes.photos import JPEG, KEEP_A_WHILE
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["concepts"])
@@ -57,5 +57,6 @@ def get_example_picture(work: Work, name: str, example: int) -> Response:
     for saved in work.library.concept(name).examples:
         if saved.id == example:
             picture = saved.picture
-            return Response(picture, 200 if picture else 204, media_type="image/jpeg")
+            headers = {"Cache-Control": KEEP_A_WHILE}
+            return Response(picture, 200 if picture else 204, headers, "image/jpeg")
     raise HTTPException(404, "The concept has no such example.")

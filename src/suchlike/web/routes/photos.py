@@ -20,6 +20,7 @@ JPEG: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {"image/jpeg": {}}}},
 }
+KEEP_A_WHILE = "private, max-age=600"
 _ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 PhotoId = Annotated[int, InPath(ge=0, le=models.LARGEST_ID)]
@@ -86,7 +87,7 @@ async def get_upload_picture(
 async def _picture(
     work: Workspace, request: Request, path: Path, digest: str, size: Size, part: str | None
 ) -> Response:
-    headers = {"ETag": f'"{digest}"', "Cache-Control": "private, max-age=600"}
+    headers = {"ETag": f'"{digest}"', "Cache-Control": KEEP_A_WHILE}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
     box = Box(*map(int, part.split(","))) if part else None

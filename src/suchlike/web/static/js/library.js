@@ -26,7 +26,7 @@ export const pictureUrl = (photo, { size, box } = {}) =>
   url(`${photoRoute(photo)}/picture`, { size, box, edition: library.value.edition });
 
 export const examplePictureUrl = (concept, example) =>
-  url("/concepts/picture", { name: concept.name, example: example.id });
+  url("/concepts/picture", { name: concept.name, example: example.id, edition: library.value.edition });
 
 let timer;
 let polls = 0;
@@ -71,7 +71,8 @@ export async function index(folder = null) {
 
 /** Load it now, and again whenever the user comes back to the page. */
 export function loadLibrary() {
-  const look = () => Promise.all([pollLibrary(), loadConcepts()]);
+  // In this order, because the addresses of a concept's pictures hold the library's edition.
+  const look = () => pollLibrary().then(loadConcepts);
   document.addEventListener("visibilitychange", () => document.hidden || look());
   return look();
 }

@@ -26,15 +26,27 @@ const element = h("section.view.matches", { "aria-label": "Matches" }, toolbar.e
 
 let shown = { found: null, rejected: "" };
 
+// How far down the window the line is to stay, so that its buttons stay under the pointer.
+let pinned = null;
+
+const lineRow = () => grid.rows.find((row) => row.section?.heading);
+
+function nudgeInPlace(steps) {
+  const down = lineRow().top - grid.offset;
+  nudgeCutOff(steps);
+  if (search.value.busy) pinned = down;
+}
+
 function cutOffLine(count) {
   const nudge = (label, symbol, steps) =>
-    button(label, () => nudgeCutOff(steps), { kind: "small tight", symbol, tabIndex: -1 });
+    button(label, () => nudgeInPlace(steps), { kind: "small tight", symbol, tabIndex: -1 });
   const words = count ? `${counted(count, "match", "matches")} above` : "No matches";
   return h(
     ".cut-off",
     {},
     h("span.pill", {}, h("strong", {}, "Cut-off"), words),
     h("span.rule"),
+    count <= address.value.like.length && h("span.quiet.tip", {}, "Click any below that belong"),
     nudge("Fewer", "minus", 1),
     nudge("More", "plus", -1),
   );
@@ -58,20 +70,26 @@ function contentOf(found) {
     facts(position) {
       const { photo, match, example, box } = results[position];
       const label = `${fileName(photo.path)}, ${match ? "a match" : "below the cut-off"}`;
-      return { label, width: photo.width, height: photo.height, below: !match, example, box };
+      const drawn = address.value.like.find((given) => given.photo === photo.id)?.box;
+      const { width, height } = photo;
+      return { label, width, height, below: !match, example, box: box ?? drawn };
     },
   };
 }
 
-async function showCutOff() {
+async function scrollToLine(down) {
   const { found } = search.value;
-  if (found && found.results.length <= found.match_count) {
+  if (hasMore() && found.results.length <= found.match_count) {
     await loadMore(found.match_count + 2 * LOAD_AHEAD);
   }
-  const line = grid.rows.find((row) => row.section?.heading);
+  const line = lineRow();
   if (!line) return;
   grid.cursor = Math.min(line.start, grid.content.ids.length - 1);
-  grid.scrollTo(line.top - grid.element.clientHeight / 2 + LINE_HEIGHT / 2);
+  grid.scrollTo(line.top - down);
+}
+
+function showCutOff() {
+  scrollToLine((grid.element.clientHeight - LINE_HEIGHT) / 2);
 }
 
 function coverOf({ found, error }) {
@@ -92,7 +110,7 @@ function coverOf({ found, error }) {
     ]);
   }
   if (!found) return blank("wait", "Searching");
-  if (found.searched || found.partial) return null;
+  if (found.searched || found.skipped.length) return null;
   return blank("folder", "There are no photos to search yet", "Add a folder of photos first.", [
     button("Go to Folders", () => go({ view: "folders" }), { kind: "primary" }),
   ]);
@@ -110,6 +128,11 @@ function render() {
   grid.element.setAttribute("aria-busy", busy);
   if (coverChanged(hasSearch(address.value), error, found && found.searched > 0)) {
     refill(cover, coverOf(search.value));
+  }
+  if (pinned !== null && !busy) {
+    const down = pinned;
+    pinned = null;
+    scrollToLine(down);
   }
 }
 

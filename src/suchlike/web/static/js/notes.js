@@ -44,7 +44,7 @@ function currentAdvice() {
   const { photos } = library.value;
   const skipped = found.skipped.length;
   return [
-    zoomStopped && ["Zoom was stopped before it had results.", "Zoom again", runSearch],
+    zoomStopped && ["Zoom stopped too soon to change these results.", "Zoom again", runSearch],
     found.partial &&
       !zooming && ["Zoom was stopped, so these are the results so far.", "Carry on", runSearch],
     hasSmallBox.value &&

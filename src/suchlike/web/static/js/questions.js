@@ -18,6 +18,7 @@ const element = h(
   h("h2", {}, "Are these matches?"),
   h("p.quiet", {}, "These answers help the most."),
   list,
+  h("p.quiet.tip", {}, h("kbd", {}, "Y"), " ", h("kbd", {}, "N"), " answer for any photo"),
 );
 
 let asked = [];

@@ -2,6 +2,7 @@
 
 import { NO_SEARCH, address, go, hasSearch } from "./address.js";
 import { finish, post, stop } from "./api.js";
+import { Meter } from "./controls.js";
 import { ask, textField } from "./dialog.js";
 import { h } from "./dom.js";
 import { conceptNamed, loadConcepts } from "./library.js";
@@ -10,10 +11,9 @@ import { toast } from "./toast.js";
 import { counted } from "./words.js";
 
 /** Save or change a concept. Gives it, or null if that was stopped. */
-export async function teach(lesson, onStart = () => {}) {
+export async function teach(lesson, onProgress = () => {}) {
   const job = await post("/concepts", lesson);
-  onStart(job);
-  const concept = await finish(job);
+  const concept = await finish(job, (progress) => onProgress(job, progress));
   await loadConcepts();
   return concept;
 }
@@ -44,16 +44,24 @@ export function saveConcept() {
     warning.textContent = conceptNamed(typed()) ? taken : "";
   };
   let job = null;
+  const halt = () => job && stop(job);
+  const meter = new Meter("Stop", halt);
+  meter.element.hidden = true;
+  const watch = (running, progress) => {
+    job = running;
+    meter.element.hidden = !progress;
+    meter.show(progress, "Saving");
+  };
   ask({
     title: concept === null ? "Save as a concept" : ["Save changes to ", h("bdi", {}, concept)],
-    body: [concept === null && name.element, warning, h("p.quiet", {}, summary)],
+    body: [concept === null && name.element, warning, h("p.quiet", {}, summary), meter.element],
     label: "Save",
-    onClose: () => job && stop(job),
+    onClose: halt,
     async action(close) {
       if (concept === null && !typed()) throw new Error("Give the concept a name.");
-      const saved = await teach({ ...lesson, name: concept ?? typed() }, (j) => (job = j));
+      const saved = await teach({ ...lesson, name: concept ?? typed() }, watch);
       job = null;
-      if (!saved) return;
+      if (!saved) return toast("Stopped. Nothing was saved.");
       close();
       go({ ...NO_SEARCH, concept: saved.name, view: "matches" }, { keep: { undo: [] } });
       toast(`Saved “${saved.name}”.`);

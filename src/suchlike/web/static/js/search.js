@@ -5,7 +5,7 @@ import { finish, post, request, stop } from "./api.js";
 import { conceptNamed, concepts, library } from "./library.js";
 import { Signal, changes } from "./signal.js";
 
-const FIRST_RESULTS = 200;
+const FIRST_RESULTS = 150;
 const QUESTIONS = 4;
 const ZOOM_REGIONS = 4;
 
@@ -72,7 +72,8 @@ export async function runSearch() {
       if (current()) search.update({ zooming: { job, progress } });
     });
     if (!current()) return;
-    const outcome = found ? { found, foundAmong, zoomJob: job } : { zoomStopped: true };
+    const sawNothing = !found || (found.partial && !found.searched);
+    const outcome = sawNothing ? { zoomStopped: true } : { found, foundAmong, zoomJob: job };
     search.update({ ...outcome, busy: false, zooming: null });
   } catch (error) {
     if (current()) search.set({ ...IDLE, error: error.message });

@@ -7,7 +7,7 @@ import { fill, h } from "./dom.js";
 import { pictureUrl } from "./library.js";
 import { fileLabel, longList, skippedList } from "./lists.js";
 import { thumbnail } from "./picture.js";
-import { counted } from "./words.js";
+import { counted, number } from "./words.js";
 
 const ABOUT =
   "A sidecar is a small .xmp file beside a photo, from which digiKam, darktable and Immich " +
@@ -30,14 +30,19 @@ function row({ photo, sidecar, added, removed, problem }) {
 const troubled = (changes) => changes.filter((change) => change.problem);
 const sound = (changes) => changes.filter((change) => !change.problem);
 
-/** `names` are the concepts to tag with. Without any, all of them. */
-export function previewSidecars(names) {
+const whyDifferent = (matched, listed) =>
+  `${counted(matched, "photo")} will carry the tag, and the search lists ${number(listed)}. ` +
+  "Tags follow the concept as it was saved, which can differ near the cut-off. " +
+  "To settle a photo, answer yes or no for it, and save.";
+
+/** `names` are the concepts to tag with, or none for all. `listed` is a search's count, if any. */
+export function previewSidecars(names, listed = null) {
   let job = null;
   let turns = 0;
   const halt = () => job && stop(job);
   const shortNames = h("input", { type: "checkbox", onchange: preview });
   const option = h("label.option", {}, shortNames, "Name them photo.xmp, for Lightroom");
-  const body = h(".sidecars");
+  const body = h(".sidecars", { tabIndex: -1 });
   const onClose = () => {
     turns += 1;
     halt();
@@ -83,7 +88,8 @@ export function previewSidecars(names) {
       h("h3", {}, `${counted(skipped.length, "photo")} could not be looked at`),
       skippedList(skipped),
     ];
-    const advice = notes.map((text) => note(text));
+    const differs = listed !== null && listed !== matched;
+    const advice = [differs && note(whyDifferent(matched, listed)), notes.map((n) => note(n))];
     if (!changes.length) {
       const why = matched
         ? `The sidecars of ${counted(matched, "matching photo")} are up to date.`
@@ -103,16 +109,17 @@ export function previewSidecars(names) {
       closer("Cancel"),
       button(`Write ${counted(count, "sidecar")}`, write, { kind: "primary", disabled: !count }),
     );
+    body.focus(); // The list is to be read first: a stray Enter must not write it.
   }
 
   function showOutcome({ changes }) {
     const left = troubled(changes);
     const next = left.length
-      ? `${counted(left.length, "sidecar")} had to be left alone. Mend the causes, and try again.`
+      ? `${counted(left.length, "sidecar")} had to be left alone, as listed below.`
       : "Your photo program shows the tags once it has read the folder's metadata again.";
     const title = `Wrote ${counted(sound(changes).length, "sidecar")}`;
-    const content = [blank(left.length ? "warning" : "yes", title, next), longList(left, row)];
-    show(content, closer("Done", "primary"));
+    const symbol = left.length === changes.length ? "warning" : "yes";
+    show([blank(symbol, title, next), longList(left, row)], closer("Done", "primary"));
   }
 
   preview();

@@ -21,6 +21,12 @@ export const nudgeCutOff = (steps) => setStrictness(strictness() + steps * STEP)
 
 export const toggleZoom = () => revise({ zoom: !zoomLevel() });
 
+function writeSidecars() {
+  const { found, busy } = search.value;
+  const settled = found && !busy && !found.partial;
+  previewSidecars([address.value.concept], settled ? found.match_count : null);
+}
+
 export class Toolbar {
   #count = h("strong");
   #among = h("span.quiet");
@@ -28,9 +34,7 @@ export class Toolbar {
   #slider = h("input", { type: "range", min: -1, max: 1, step: 0.05, "aria-label": "Cut-off" });
   #zoom = h("input.switch", { type: "checkbox", role: "switch", onchange: toggleZoom });
   #save = button("Save as concept", saveConcept, { kind: "primary", symbol: "concept", key: "S" });
-  #sidecars = button("Write sidecars", () => previewSidecars([address.value.concept]), {
-    symbol: "tag",
-  });
+  #sidecars = button("Write sidecars", writeSidecars, { symbol: "tag" });
   #download = button("Download list", reporting(downloadList), {
     kind: "tight",
     symbol: "download",
