@@ -9,9 +9,9 @@ export function thumbnail(url, urgency) {
   return image;
 }
 
-/** It is cropped to its element just as the thumbnail under it is. */
-export function boxesOver({ width, height }, boxes) {
-  const frame = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "xMidYMid slice" };
+/** `fit` follows the picture underneath: "slice" if that is cropped, and "meet" if it is whole. */
+export function boxesOver({ width, height }, boxes, fit = "slice") {
+  const frame = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: `xMidYMid ${fit}` };
   const outlines = boxes.map(([x, y, w, h]) => svg("rect", { x, y, width: w, height: h }));
   return svg("svg", { ...frame, class: "boxes", "aria-hidden": "true" }, outlines);
 }

@@ -32,7 +32,7 @@ function card(question) {
     "button.picture",
     { type: "button", "aria-label": fileName(photo.path), onclick: () => openViewer(photo.id) },
     thumbnail(pictureUrl(photo.id)),
-    box && boxesOver(photo, [box]),
+    box && boxesOver(photo, [box], "meet"),
   );
   return h(
     ".question",

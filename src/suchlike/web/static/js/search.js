@@ -6,7 +6,7 @@ import { conceptNamed, concepts, library } from "./library.js";
 import { Signal, changes } from "./signal.js";
 
 const FIRST_RESULTS = 150;
-const QUESTIONS = 4;
+const QUESTIONS = 3;
 const ZOOM_REGIONS = 4;
 
 const IDLE = {
