@@ -62,6 +62,7 @@ def test_two_nodes_give_the_local_library_through_kills_and_an_interruption(tmp_
     assert 0 < first["photos"] == 182 - second["added"] < 182
     assert set(first["nodes"]) == set(second["nodes"]) == {"head", "second"}
     assert story["renamed"] == {"moved": 30, "nodes": []}
+    assert "Cannot join the Ray cluster" in story["no cluster"]["error"]
     assert "a machine of the Ray cluster" in story["no model"]["error"]
     assert all(line.startswith("Ray: ") for line in run.stderr.splitlines()), run.stderr
 

@@ -105,7 +105,6 @@ def when_caught(folder, node, act):
 
 def main(folder, home):
     isolate(home)
-    second = start_cluster()
     photos, story = folder / "photos", {}
 
     def tell(step, **facts):
@@ -122,6 +121,13 @@ def main(folder, home):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
 
+    with Library(folder / "too-early", encoder="hog") as library:
+        try:
+            library.index(photos, ray="auto")
+        except SuchlikeError as error:
+            tell("no cluster", error=str(error))
+
+    second = start_cluster()
     with Library(folder / "remote", encoder=Witness(folder)) as library:
         killer = when_caught(folder, "second", lambda pid: os.kill(pid, signal.SIGKILL))
         try:

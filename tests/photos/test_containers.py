@@ -181,7 +181,7 @@ def test_a_jpeg_that_is_mostly_missing_is_refused(read, padding):
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a photo"),
         (encoded(PLAIN, "PPM"), "not a photo"),
         (b"\xff\xd8\xff" + b"junk" * 50, "damaged or unsupported JPEG"),
-        (encoded(PLAIN, "PNG")[:900], "damaged or unsupported PNG"),
+        (encoded(PLAIN, "PNG")[:900], "cut off"),
         (b"\0\0\0\x18ftypheic" + bytes(80), "damaged or unsupported HEIC"),
     ],
     ids=range(8),

@@ -1,6 +1,7 @@
 """With the real model, a picture's vector does not depend on its container."""
 
 import numpy as np
+import pillow_heif
 import pytest
 from photos.samples import BT2020, dng, encoded, exif, exif_with_thumbnail, in_space, stored
 from PIL import Image
@@ -15,6 +16,7 @@ def test_twins_have_a_cosine_above_095(decoders, write, data, require):
     require(raw_available(), "rawpy is not installed")
     encoder = load_encoder()
     camera = data / "formats/cameras/iphone_hdr_NO.jpg"
+    phone = data / "formats/cameras/iphone_13_pro_max.HEIC"
     large = Image.open(camera).convert("RGB").crop((0, 0, 3264, 2448))
     plain = large.resize((640, 480))
     grey = plain.convert("L")
@@ -22,6 +24,7 @@ def test_twins_have_a_cosine_above_095(decoders, write, data, require):
     twins = {
         "reduced decode": (plain, camera.read_bytes()),
         "thumbnail": (plain, encoded(large, exif=exif_with_thumbnail(large.resize((512, 384))))),
+        "heic thumbnail": (pillow_heif.open_heif(phone).to_pillow(), phone.read_bytes()),
         "cmyk": (plain, encoded(plain.convert("CMYK"), quality=90)),
         "cut off": (plain, whole[: len(whole) * 95 // 100]),
         "palette": (plain, encoded(plain, "GIF")),

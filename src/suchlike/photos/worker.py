@@ -73,6 +73,8 @@ class _Worker:
             return Unreadable(f"its decoder cannot be loaded: {detail}", passing=True)
         if isinstance(error, OSError) and error.errno:
             return Unreadable(detail, passing=True)
+        if "truncated" in detail:
+            return Unreadable("cut off: the end of the file is missing")
         kind = self._content.format if self._content else "image"
         return Unreadable(f"damaged or unsupported {kind} file ({detail})")
 
