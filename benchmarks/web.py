@@ -53,7 +53,7 @@ SCROLL = """async () => {
 def write_pictures(folder):
     """Two-megapixel JPEGs, for the synthetic photos to link to."""
     for number in range(4):
-        bands = [Image.effect_noise((200, 150), 60) for _ in "RGB"]
+        bands = [Image.effect_noise((40, 30), 60) for _ in "RGB"]
         Image.merge("RGB", bands).resize((1600, 1200)).save(path := folder / f"{number}.jpg")
         yield path
 
@@ -66,7 +66,7 @@ def clicks(page, searches):
             grid = ".ranking" if step else ".timeline"
             if not step:
                 page.locator(grid).evaluate(f"grid => grid.scrollTop = {search} * 9000")
-            page.wait_for_timeout(300)  # A person's pace.
+            page.wait_for_timeout(500)  # A person's pace.
             box = page.locator(grid).bounding_box()
             target = page.evaluate(
                 """([grid, top]) => [...document.querySelectorAll(`${grid} [aria-selected=false]`)]

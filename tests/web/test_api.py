@@ -108,6 +108,9 @@ def test_search_gives_what_the_library_gives(api, library, ids, photos):
     assert [m["photo"]["id"] for m in found["questions"]] == [m.photo.id for m in own.questions]
     assert (found["match_count"], found["searched"]) == (own.match_count, 48)
 
+    rest = api.send_json("/search", **asked, strictness=-0.3, top=20, offset=15)
+    assert rest["results"] == found["results"][15:]
+
     listed = api.post("/search/list", json={**asked, "strictness": -0.3}).text
     paths = [row["path"] for row in csv.DictReader(io.StringIO(listed))]
     assert len(paths) == own.match_count

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -335,3 +336,35 @@ def test_a_grid_taller_than_any_element_reaches_its_last_photo(visit, library, i
     expect(tile(page, 1000, "timeline")).to_be_in_viewport(ratio=1)
     page.keyboard.press("End")
     expect(last).to_be_in_viewport(ratio=1)
+
+
+def test_a_cut_off_far_down_is_reached_without_loading_all_above(visit, library, ids, monkeypatch):
+    real = library.photo(ids["red"][0])
+    found = library.find(real.path, top=1)
+
+    def find(top, strictness, **_):
+        count = 20_000 - round(5000 * (strictness or 0))
+        [hit] = found._hits
+        hits = [
+            hit._replace(row=hit.row._replace(id=1000 + i), match=i < count, example=False)
+            for i in range(top)
+        ]
+        return replace(found, _hits=hits, match_count=count, searched=50_000)
+
+    monkeypatch.setattr(library, "find", find)
+    monkeypatch.setattr(library, "photo", lambda _: real)
+    page = visit(f"#matches?like={real.id}", size=(800, 500))
+    settle(page)
+    page.keyboard.press("End")
+    expect(page.locator(".ranking .tile").first).to_have_attribute("aria-setsize", "300")
+    settle(page)
+    page.keyboard.press("c")
+    expect(tile(page, 1000 + 20_000)).to_be_in_viewport()
+    expect(tile(page, 1000 + 20_000)).to_have_attribute("aria-setsize", "300")
+    line = page.locator(".cut-off")
+    height = line.bounding_box()["y"]
+    press(page, "Fewer")
+    expect(line).to_contain_text("19,500 matches above")
+    assert line.bounding_box()["y"] == pytest.approx(height, abs=1)
+    page.keyboard.press("Home")
+    expect(tile(page, 1000)).to_be_in_viewport()

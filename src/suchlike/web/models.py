@@ -57,6 +57,7 @@ class Query(_Asked):
 
 class Search(Query):
     top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
+    offset: Id = Field(0, description="Leave out this many of the best results.")
     questions: int = Field(0, ge=0, le=100, description="How many questions to offer.")
 
 
@@ -140,6 +141,7 @@ class Skipped(_Given):
 
 class Results(_Given):
     results: list[Match] = Field(description="Best first.")
+    offset: int = Field(description="How many better results were left out.")
     near_misses: list[Match] = Field(description="A few photos just below the cut-off.")
     questions: list[Match] = Field(description="The photos whose yes or no would help most.")
     cutoff: float

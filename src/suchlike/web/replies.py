@@ -28,10 +28,11 @@ class Plan:
     reply: models.Sidecars
 
 
-def results(found: Results, examples: Sequence[Example]) -> models.Results:
+def results(found: Results, examples: Sequence[Example], offset: int = 0) -> models.Results:
     return models.Results.model_validate(
         {
-            "results": list(found),
+            "results": found[offset:],
+            "offset": offset,
             "near_misses": found.near_misses,
             "questions": found.questions,
             "cutoff": found.cutoff,

@@ -24,7 +24,7 @@ def search(work: Work, query: models.Search) -> models.Results:
     """Rank the library by whole photos, also for a concept that was saved with zoom."""
     asked = _arguments(work, query)
     found = work.library.find(**asked, zoom=0, top=query.top, questions=query.questions)
-    return replies.results(found, asked["examples"])
+    return replies.results(found, asked["examples"], query.offset)
 
 
 @router.post("/search/list", **_CSV)

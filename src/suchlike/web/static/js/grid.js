@@ -6,7 +6,7 @@ import { Tile } from "./tile.js";
 
 // Browsers cap an element's height, Firefox at 17 million pixels. Past this, scrolling is geared.
 const TALLEST = 8_000_000;
-const BEYOND_WINDOW = 500;
+const BEYOND_WINDOW = 360;
 
 const NOTHING = { ids: [], widths: [], heights: [], sections: [] };
 

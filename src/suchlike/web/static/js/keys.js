@@ -58,6 +58,7 @@ function handled(event, view) {
   if (correcting && questions.key(key)) return true;
   const { target } = event;
   if (target.matches("input[type=range]") && key.length > 1) return false;
+  if (correcting && key === "Home") matches.showBest();
   if (target.matches("button, a, input") && (key === "Enter" || key === " ")) return false;
   return view.input?.key(key) ?? false;
 }

@@ -9,7 +9,7 @@ import { GridInput } from "./grid-input.js";
 import { Grid } from "./grid.js";
 import { notes } from "./notes.js";
 import { questions } from "./questions.js";
-import { hasMore, loadMore, runSearch, search } from "./search.js";
+import { hasMore, loadBest, loadCutOff, loadMore, runSearch, search } from "./search.js";
 import { changes, follow } from "./signal.js";
 import { Toolbar, nudgeCutOff } from "./toolbar.js";
 import { counted, fileName } from "./words.js";
@@ -29,7 +29,7 @@ let shown = { found: null, rejected: "" };
 // How far down the window the line is to stay, so that its buttons stay under the pointer.
 let pinned = null;
 
-const lineRow = () => grid.rows.find((row) => row.section?.heading);
+const lineRow = () => grid.rows.find((row) => row.section?.isCutOff);
 
 function nudgeInPlace(steps) {
   const down = lineRow().top - grid.offset;
@@ -52,14 +52,27 @@ function cutOffLine(count) {
   );
 }
 
+function leftOut(count) {
+  const back = button("Back to the best", showBest, { kind: "small", key: "Home", tabIndex: -1 });
+  return [h("span.quiet", {}, `${counted(count, "better result")} before these`), back];
+}
+
+async function showBest() {
+  if (search.value.found?.offset) await loadBest();
+  grid.cursor = 0;
+  grid.scrollTo(0);
+}
+
 function contentOf(found) {
   // A zoom gives its matches and a few more. Any other search gives the top of one ranking.
   const ranked = search.value.zoomJob ? [...found.results, ...found.near_misses] : found.results;
   const results = ranked.filter(({ photo }) => !isRejected(photo.id));
   const sections = [{ start: 0, height: 8 }];
-  if (ranked.length >= found.match_count) {
+  if (found.offset) sections.push({ start: 0, height: 48, heading: () => leftOut(found.offset) });
+  if (found.offset <= found.match_count && found.match_count <= found.offset + ranked.length) {
     const start = results.filter((result) => result.match).length;
-    sections.push({ start, height: LINE_HEIGHT, heading: () => cutOffLine(found.match_count) });
+    const heading = () => cutOffLine(found.match_count);
+    sections.push({ start, height: LINE_HEIGHT, heading, isCutOff: true });
   }
   sections.push({ start: results.length, height: 24 });
   return {
@@ -78,10 +91,8 @@ function contentOf(found) {
 }
 
 async function scrollToLine(down) {
-  const { found } = search.value;
-  if (hasMore() && found.results.length <= found.match_count) {
-    await loadMore(found.match_count + 2 * LOAD_AHEAD);
-  }
+  const { found, busy } = search.value;
+  if (found && !busy && !lineRow()) await loadCutOff();
   const line = lineRow();
   if (!line) return;
   grid.cursor = Math.min(line.start, grid.content.ids.length - 1);
@@ -142,7 +153,7 @@ grid.onDraw = () => {
 };
 follow([search, address], render);
 
-// A correction keeps the place in the results. An example from another view starts at the top.
+// An example picked in another view starts at the top.
 let before = address.value;
 address.watch(() => {
   const { view, like } = address.value;
@@ -153,4 +164,4 @@ address.watch(() => {
   before = address.value;
 });
 
-export const matches = { element, grid, input: new GridInput(grid), showCutOff };
+export const matches = { element, grid, input: new GridInput(grid), showCutOff, showBest };

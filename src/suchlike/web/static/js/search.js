@@ -4,8 +4,10 @@ import { address, hasSearch } from "./address.js";
 import { finish, post, request, stop } from "./api.js";
 import { conceptNamed, concepts, library } from "./library.js";
 import { Signal, changes } from "./signal.js";
+import { giveWayTo } from "./thumbnails.js";
 
 const FIRST_RESULTS = 150;
+const MOST_AT_ONCE = 1000;
 const QUESTIONS = 3;
 const ZOOM_REGIONS = 4;
 
@@ -21,6 +23,8 @@ const IDLE = {
 
 export const search = new Signal(IDLE);
 
+// The stretch of the ranking that is asked for.
+let offset = 0;
 let top = FIRST_RESULTS;
 let latest = 0;
 let inFlight = Promise.resolve();
@@ -57,8 +61,9 @@ export async function runSearch() {
     await inFlight;
     if (!current()) return;
     if (!zoom || !search.value.zoomJob) {
-      const asked = post("/search", { ...query(), top, questions: QUESTIONS });
+      const asked = post("/search", { ...query(), offset, top, questions: QUESTIONS });
       inFlight = asked.catch(() => {});
+      giveWayTo(inFlight);
       const found = await asked;
       if (!current()) return;
       search.update({ found, foundAmong, zoomJob: null, busy: Boolean(zoom) });
@@ -82,14 +87,24 @@ export async function runSearch() {
 
 export function hasMore() {
   const { found, busy } = search.value;
-  return Boolean(found) && !busy && !zoomLevel() && found.results.length === top;
+  return Boolean(found) && !busy && !zoomLevel() && offset + found.results.length === top;
 }
 
-/** Fetch further down the ranking, at least to position `reach`. */
-export async function loadMore(reach = 0) {
-  if (!hasMore()) return;
-  top = Math.max(top * 2, reach);
-  await runSearch();
+export function loadMore() {
+  return loadStretch(offset, top + Math.min(top - offset, MOST_AT_ONCE));
+}
+
+function loadStretch(from, to) {
+  [offset, top] = [from, to];
+  return runSearch();
+}
+
+export const loadBest = () => loadStretch(0, FIRST_RESULTS);
+
+/** A cut-off far down is fetched without all that lies above it, so that answers stay quick. */
+export function loadCutOff() {
+  const count = search.value.found.match_count;
+  return loadStretch(count > MOST_AT_ONCE ? count - FIRST_RESULTS : 0, count + FIRST_RESULTS);
 }
 
 export async function downloadList() {
@@ -108,14 +123,21 @@ export async function downloadList() {
 export function watchSearch(inView) {
   const changed = changes();
   const subjectChanged = changes();
+  let { view } = address.value;
   const check = () => {
     const { concept } = address.value;
     if (!changed(query(), zoomLevel(), conceptNamed(concept))) return;
     if (subjectChanged(concept)) search.update({ found: null, zoomJob: null });
-    top = FIRST_RESULTS + (search.value.found ? inView() : 0);
-    runSearch();
+    // A correction keeps the place in the results. A search from another view starts at the top.
+    const { found } = search.value;
+    if (found && view === "matches" && !zoomLevel()) {
+      loadStretch(found.offset, found.offset + inView() + FIRST_RESULTS);
+    } else loadBest();
   };
-  address.watch(check);
+  address.watch(() => {
+    check();
+    view = address.value.view;
+  });
   concepts.watch(check);
   addEventListener("pagehide", stopZoom);
   check();

@@ -5,11 +5,13 @@
 
 const AT_ONCE = 4;
 const REMEMBERED = 5000;
+const LONGEST_PAUSE_MS = 500;
 
 const waiting = new Map();
 const loading = new Map();
 const loaded = new Set();
 let scheduled = false;
+let pauses = 0;
 
 /** `urgency` gives a number when asked, and the lowest goes first. */
 export function load(image, url, urgency = () => 0) {
@@ -38,6 +40,16 @@ export function abandon(image) {
   }
 }
 
+/** Start no more until `work` is done, which so has the processor to itself. */
+export async function giveWayTo(work) {
+  pauses += 1;
+  await Promise.race([work, new Promise((wake) => setTimeout(wake, LONGEST_PAUSE_MS))]);
+  // By the next frame, tiles that the work made needless have gone.
+  await new Promise(requestAnimationFrame);
+  pauses -= 1;
+  setTimeout(schedule);
+}
+
 function schedule() {
   if (!scheduled) queueMicrotask(start);
   scheduled = true;
@@ -45,6 +57,7 @@ function schedule() {
 
 function start() {
   scheduled = false;
+  if (pauses) return;
   for (const image of waiting.keys()) if (!image.isConnected) waiting.delete(image);
   const queue = [...waiting].sort(([, a], [, b]) => a.urgency() - b.urgency());
   for (const [image, { url }] of queue.slice(0, Math.max(AT_ONCE - loading.size, 0))) {
