@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -177,3 +179,9 @@ def test_bad_options_are_named(options, message):
         classifier.fit(X, Y)
     with pytest.raises(NotFittedError):
         classifier.predict(X)
+
+
+def test_the_example_in_the_docs_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "vectors.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], {})
+    assert capsys.readouterr().out.count("'tent'") == 5

@@ -99,7 +99,7 @@ def retrieval(settings: Settings, source: VectorSource, out: Path) -> list[Table
             )
             ranked, right = judge(rows[np.argsort(-ranking.scores, kind="stable")], query)
             precisions[index, column] = precision = 100 * average_precision(right)
-            if run.neighbours is None or (run.neighbours == shown and run.expand != "graph"):
+            if run.neighbours in (None, shown):
                 top = [Thumbnail(photos[r], r in query.positives) for r in ranked[:TOP].tolist()]
                 asked = Thumbnail(photos[query.photo], None, query.box)
                 sheet.append((f"{run.label}\nAP {precision:.1f}", [asked, *top]))
@@ -127,7 +127,7 @@ def _runs(neighbours: Sequence[int]) -> list[Run]:
         Run("graph", "graph"),
     )
     swept = [run._replace(neighbours=k) for run in expansions for k in neighbours]
-    return [Run("none", "none"), *swept, Run("graph, own K", "graph"), Run("auto", "auto")]
+    return [Run("none", "none"), *swept, Run("auto", "auto")]
 
 
 def _with_checked_boxes(
@@ -192,7 +192,7 @@ def _write_results(
         out / "retrieval.png",
         lines,
         title=title,
-        x_label="K, the neighbours added to the query",
+        x_label="K, the number of neighbours",
         y_label="mAP (%)",
         log_x=True,
     )

@@ -24,7 +24,8 @@ CLASSES_PLOTTED = 50
 def top_photos(experiment: Experiment, encoders: Sequence[str], out: Path) -> list[Table]:
     """Sheets for the first split, and the share of right photos over all splits."""
     sizes, dataset = experiment.sizes, experiment.dataset
-    size = sizes[-1] if experiment.settings.examples else min(sizes[-1], USUAL_EXAMPLES)
+    # More examples would leave a small class with too few photos to fill its top.
+    size = min(sizes, key=lambda size: abs(size - USUAL_EXAMPLES))
     tables = []
     for number, features in enumerate(map(experiment.features, encoders), 1):
         name = "sheets" if len(encoders) == 1 else f"sheets-{number}-{Path(features.encoder).stem}"
