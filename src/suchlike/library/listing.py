@@ -37,18 +37,19 @@ class Listing:
         self._distinct = distinct
         self._given = {sample.path for sample in samples}
         self.cutoff = float(np.float32(scored.cutoff))
-        scores = self._scores = scored.scores.astype(np.float32)
-        scores[scope.copies == 0] = -np.inf
-        scored_rows = np.isfinite(scores)
-        self._rows = int(np.count_nonzero(scored_rows))
-        self.searched = int(scope.copies.sum(where=scored_rows))
+        scores = self._scores = scored.scores  # Changed in place: a pass over them all is felt.
+        if scope.period:
+            scores[scope.copies == 0] = -np.inf
+        left_out = np.flatnonzero(scores == -np.inf)
+        self._rows = len(scores) - len(left_out)
+        self.searched = scope.total - int(scope.copies[left_out].sum())
 
         # The user's word is final. A negative with a box says nothing about the rest of its photo.
         refused = scope.rows_of(s.digest for s in samples if s.negative and s.box is None)
         below = np.float32(self.cutoff - max(abs(self.cutoff) / 2, 0.01))
         scores[refused] = np.minimum(scores[refused], below)
         examples = scope.rows_of(s.digest for s in samples if not s.negative)
-        examples = examples[scored_rows[examples]]
+        examples = examples[np.isfinite(scores[examples])]
         own, scores[examples] = scores[examples], -np.inf
         best_other = max(float(scores.max()), self.cutoff)
         scores[examples] = np.maximum(own, best_other + 1e-3 * max(1.0, abs(best_other)))
@@ -56,22 +57,17 @@ class Listing:
 
     def choose(self, top: int | None, *, everything: bool) -> tuple[list[Hit], list[Hit], int]:
         """The photos to list, the near misses, and the number of matches."""
-        above = self._scores > self.cutoff
-        matching = int(np.count_nonzero(above))
+        above = np.flatnonzero(self._scores > self.cutoff)
         spare = _NEAR_MISSES + len(self._refused)
+        wanted = self._rows if everything else min(max(len(above) + spare, top or 0), self._rows)
         if self._distinct:
-            rows = self._distinct_rows(
-                self._rows if everything else max(matching + spare, top or 0)
-            )
-            match_count = int(np.count_nonzero(above[rows]))
-            listed = rows if everything else rows[: top or match_count]
-            misses = rows[match_count:][:spare]
+            rows = self._distinct_rows(wanted)
+            matching = match_count = int(np.count_nonzero(self._scores[rows] > self.cutoff))
         else:
-            match_count = int(self._scope.copies[above].sum())
-            count = self._rows if everything else min(top or matching, self._rows)
-            listed = best_rows(self._scores, count)
-            rest = np.where(above, np.float32(-np.inf), self._scores)
-            misses = best_rows(rest, min(spare, self._rows - matching))
+            rows = best_rows(self._scores, wanted)
+            matching, match_count = len(above), int(self._scope.copies[above].sum())
+        listed = rows if everything else rows[: top or matching]
+        misses = rows[matching:][:spare]
         misses = misses[[row not in self._refused for row in misses.tolist()]]
         return (
             self.hits(listed, one_each=self._distinct)[:top],

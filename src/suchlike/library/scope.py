@@ -32,7 +32,7 @@ class Scope:
         self, engine: Engine, within: Path | None, period: tuple[int, int] | None = None
     ) -> None:
         self._database = engine.database
-        self._period = period
+        self.period = period
         self.snapshot = engine.snapshot()
         self.packaged = engine.packaged()
         self.directories: list[int] | None = None
@@ -47,6 +47,8 @@ class Scope:
                 self.copies = counts[self.pool.ids]
             if period:
                 self.copies = self._count(period)[self.pool.ids]
+        whole = self.copies is self.snapshot.live_copies
+        self.total = self.snapshot.total if whole else int(self.copies.sum())
         if not len(self.pool):
             raise InputError(_nothing_there(engine, within))
 
@@ -69,8 +71,8 @@ class Scope:
         if self.directories is not None:
             inside = set(self.directories)
             photos = [photo for photo in photos if photo.directory_id in inside]
-        if self._period:
-            photos = [photo for photo in photos if self._period[0] <= photo.taken < self._period[1]]
+        if self.period:
+            photos = [photo for photo in photos if self.period[0] <= photo.taken < self.period[1]]
         return grouped(photos, ids)
 
 

@@ -128,7 +128,7 @@ class _Search:
         if self.query.questions and not self.concept.zoom:
             from suchlike.learn.questions import most_helpful
 
-            answered = np.union1d(self._answered(scope), np.flatnonzero(scope.copies == 0))
+            answered = np.concatenate([self._answered(scope), np.flatnonzero(scope.copies == 0)])
             questions = most_helpful(ranking, scope.pool, answered, self.query.questions)
         return Scored(ranking.scores, ranking.cutoff, ranking.suspects, questions)
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -47,6 +48,10 @@ class Snapshot:
     def live_copies(self) -> NDArray[np.int32]:
         return self.copies[self.ids]
 
+    @cached_property
+    def total(self) -> int:
+        return int(self.copies.sum())
+
     def pool(self, ids: Ids | None = None) -> "StoredPool":
         return StoredPool(self, self.ids if ids is None else ids)
 
@@ -83,11 +88,7 @@ class StoredPool:
                 self.snapshot.segments[number].dot(prepared, ids[part] - first, out[part])
 
         numbers = range(ids[0] // SEGMENT_ROWS, ids[-1] // SEGMENT_ROWS + 1)
-        if len(numbers) == 1:
-            multiply(numbers[0])
-        else:
-            with ThreadPoolExecutor(self.snapshot.threads) as workers:
-                list(workers.map(multiply, numbers))
+        _share_out(multiply, numbers, self.snapshot.threads)
         return out
 
     def rows_of(self, ids: list[int]) -> Ids:
@@ -96,6 +97,21 @@ class StoredPool:
         rows = np.searchsorted(self.ids, wanted)
         rows = rows[rows < len(self.ids)]
         return np.extract(self.ids[rows] == wanted[: len(rows)], rows)
+
+
+def _share_out(job: Callable[[int], None], numbers: Sequence[int], threads: int) -> None:
+    """Run a job for each number. This thread takes part, as waking it for each result is slow."""
+    waiting = iter(numbers)
+
+    def work() -> None:
+        for number in waiting:
+            job(number)
+
+    with ThreadPoolExecutor(threads) as workers:
+        others = [workers.submit(work) for _ in range(min(threads, len(numbers)) - 1)]
+        work()
+    for other in others:
+        other.result()
 
 
 class Matrix:
