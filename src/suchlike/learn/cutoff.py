@@ -49,8 +49,11 @@ def judge_graph(
     # A photo matches under every end that comes after it.
     later = np.cumsum(belief[::-1])[::-1][np.searchsorted(ends, np.argsort(order), "right")]
     later = later * (0.3 if end == 0 else 1)
-    blame = lesson.blame(look, graph.steadied) if len(lesson.negatives) else 0
-    return Verdict(scores - np.float32(level) - blame, later * np.exp(-10 * blame))
+    margins = scores - np.float32(level)
+    if not len(lesson.negatives):
+        return Verdict(margins, later)
+    lowered = lesson.discount(look, graph.steadied, margins)
+    return Verdict(lowered, later * np.exp(10 * (lowered - margins)))
 
 
 def best_end(ends: Rows, belief: Floats) -> int:

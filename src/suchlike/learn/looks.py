@@ -22,7 +22,8 @@ _SUSPECT = 0.2  # An example less like its look than this looks wrong.
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
-_BLAME = 0.7
+_DOUBT = 0.055  # A photo must be this much more like a negative before that counts.
+_BLAME = 0.6
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,15 @@ class Lesson:
         """Unit vectors from the centre, whose products are similarities free of any scale."""
         return unit(vectors - self.centre)
 
-    def blame(self, look: Look, directions: Floats) -> Floats:
-        """What each photo loses for being more like one of the negatives than like any example."""
+    def discount(self, look: Look, directions: Floats, margins: Floats) -> Floats:
+        """Lower the margins of photos that are more like a negative than like any example."""
         against = (directions @ self.directions(self.negatives).T).max(1)
         credit = (directions @ self.directions(look.vectors).T).max(1)
-        softly: Floats = np.logaddexp(0, (against - credit - 0.03) / 0.04) * 0.04
-        return _BLAME * softly
+        excess = (against - credit - _DOUBT) / _DOUBT
+        # However sure a match was, it falls to the cut-off first, and then further.
+        kept = np.where(margins > 0, (1 - np.tanh(excess)) / 2, 1)
+        lowered: Floats = margins * kept - _BLAME * _DOUBT * np.logaddexp(0, excess)
+        return lowered
 
     def discriminants(self, ridge: float | None = None) -> Floats:
         """Weights of shape (d, looks), scaled so that the looks compete fairly."""

@@ -149,7 +149,7 @@ def _beyond_shortlist(
         margins -= _level_keeping(found, margins[sample.rows])
     if len(lesson.negatives):
         rows = best_rows(margins, _MOST_BLAMED)
-        margins[rows] -= lesson.blame(look, lesson.directions(pool.take(rows)))
+        margins[rows] = lesson.discount(look, lesson.directions(pool.take(rows)), margins[rows])
     return margins
 
 

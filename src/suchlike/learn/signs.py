@@ -125,6 +125,9 @@ def end_signs(
         1 / look.count,
         agreement,
         best / level,
+        farther.mean(),
+        cosine.mean(),
+        likeness.mean() / level,
         np.log(min(lesson.library_size, 300) + 10),
     )
     return ends, np.stack(np.broadcast_arrays(*columns), 1, dtype=np.float32)
