@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
+from suchlike.blas import one_core_a_product
 from suchlike.errors import InputError, PhotoError
 from suchlike.glimpse.grid import Grid
 from suchlike.photos.pool import DecoderPool
@@ -113,7 +113,7 @@ def _ordered(
 ) -> Generator[Result]:
     executor = ThreadPoolExecutor(threads, "suchlike-glimpse")
     pending: deque[Future[Result]] = deque()
-    with threadpool_limits(1):
+    with one_core_a_product():
         try:
             for item in items:
                 pending.append(executor.submit(work, item))

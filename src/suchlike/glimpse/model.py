@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
+from suchlike.blas import one_core_a_product
 from suchlike.encoders import catalogue
 from suchlike.encoders.batches import batch_size_of
 from suchlike.encoders.protocol import PatchEncoder
@@ -137,7 +137,7 @@ def train(
     """`labels` are indices into `classes`. An unreadable image is named and skipped."""
     check_classes(labels, classes)
     grid, seed = settings.grid, settings.seed
-    with threadpool_limits(1):
+    with one_core_a_product():
         if settings.features == "sift":
             words = learn_words(images, grid, settings.step, seed, workers)
             features, kept = describe_images(words, images, workers)

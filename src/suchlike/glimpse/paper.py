@@ -57,7 +57,7 @@ def learn_policy(
     images, regions, _ = features.shape
     stage = "Learning where to look"
     progress(Progress(stage, 0, budget))
-    sets = random_sets(images, SAMPLES, regions, budget, start, random)
+    sets = random_sets(images, SAMPLES, regions, budget, None, random)
     classifier = learn_classifier(features, labels, sets, random)
     verdicts = classifier.terms(features)
     explorers: list[RegionLinear] = []
@@ -76,11 +76,17 @@ def learn_policy(
 
 
 def random_sets(
-    images: int, samples: int, regions: int, count: int, start: int, random: np.random.Generator
+    images: int,
+    samples: int,
+    regions: int,
+    count: int,
+    start: int | None,
+    random: np.random.Generator,
 ) -> Floats:
-    """What the random policy visits: `start`, and others up to `count` in all."""
+    """Sets of `count` regions, drawn uniformly, but that each has `start` if there is one."""
     places = random.random((images, samples, regions))
-    places[..., start] = -1
+    if start is not None:
+        places[..., start] = -1
     return (places.argsort().argsort() < count).astype(np.float32)
 
 

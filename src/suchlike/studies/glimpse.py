@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from suchlike.blas import one_core_a_product
 from suchlike.errors import InputError
 from suchlike.glimpse.bag_of_words import learn_words
 from suchlike.glimpse.grid import Grid
@@ -120,7 +120,7 @@ def study_glimpse(
         splitting.of(task, settings.seed)  # A class that is too small is refused before the work.
     make_out_folder(out)
     paths, indices = _distinct(tasks)
-    with threadpool_limits(1), _methods(paths, settings, choice, workers) as methods:
+    with one_core_a_product(), _methods(paths, settings, choice, workers) as methods:
         runs = [
             run
             for task, own in zip(tasks, indices, strict=True)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ _DRAWS = 5  # Of random regions, for each image.
 _TIMED_IMAGES = 12
 
 Rows = NDArray[np.intp]
+Order = Sequence[int] | Rows | None  # Of regions. None leaves it to the policy.
 
 
 class Problem(NamedTuple):
@@ -80,10 +82,11 @@ class SiftMethods:
                 for method in (LEARNED, RANDOM, FIXED):
                     yield Trial(method, size, everywhere, 1, [range(size)])
                 continue
+            random = np.random.default_rng([problem.seed, budget])
             policy = paper.learn_policy(train, problem.labels, budget, start, random)
             scores, visits = zip(*(policy.run(image.__getitem__) for image in test), strict=True)
             yield Trial(LEARNED, budget, np.argmax([scores], axis=-1), budget / size, visits)
-            sets = paper.random_sets(len(test), _DRAWS, size, budget, start, random)
+            sets = paper.random_sets(len(test), _DRAWS, size, budget, None, random)
             answers = _answers(policy.classifier, test, sets)
             yield Trial(RANDOM, budget, answers, budget / size, [range(budget)])
             fixed = paper.best_fixed_regions(policy.classifier, train, problem.labels, budget)
@@ -153,21 +156,20 @@ class ModernMethods:
         self._size = tokens.layout.grid.size
 
     def trials(self, problem: Problem, budgets: Sequence[int]) -> Iterator[Trial]:
-        random = np.random.default_rng(problem.seed)
         model = learn_modern(self._tokens, problem.train, problem.labels, problem.seed, Workers())
         known = np.stack([model.read(self._tokens, image).peaks for image in problem.train])
         fixed = _most_telling(known, problem.labels, model.weighing.marked)
         readings = [model.read(self._tokens, image) for image in problem.test]
 
-        def search(reading: Reading, budget: int, order: Sequence[int] | None) -> Belief:
+        def search(reading: Reading, budget: int, order: Order) -> Belief:
             belief = reading.begin(model.weighing)
             for step in range(budget):
-                if (region := belief.choose() if order is None else order[step]) is None:
+                if (region := belief.choose() if order is None else int(order[step])) is None:
                     break
                 belief.see(region, reading.peaks[region])
             return belief
 
-        def trial(method: str, budget: int, order: Callable[[], Sequence[int] | None]) -> Trial:
+        def trial(method: str, budget: int, order: Callable[[], Order]) -> Trial:
             draws = [
                 [search(reading, budget, order()) for reading in readings]
                 for _ in range(_DRAWS if method == RANDOM else 1)
@@ -181,7 +183,8 @@ class ModernMethods:
         yield trial(ALL, self._size, lambda: fixed)
         for budget in budgets:
             yield trial(LEARNED, budget, lambda: None)
-            yield trial(RANDOM, budget, lambda: random.permutation(self._size).tolist())
+            random = np.random.default_rng([problem.seed, budget])
+            yield trial(RANDOM, budget, partial(random.permutation, self._size))
             yield trial(FIXED, budget, lambda: fixed)
 
     def costs_to_match(self, costs: Sequence[float]) -> list[float]:
