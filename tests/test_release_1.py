@@ -1,0 +1,71 @@
+"""What the first release stored must open, whole, in every later one. Never edit the fixtures."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageDraw
+
+from suchlike import Box, Library
+
+RELEASE = Path(__file__).parent / "fixtures" / "release-1"
+
+
+def write_scenes(folder):
+    """The pictures that the fixtures were made from."""
+    for name in ("disc", "bars", "stairs"):
+        (folder / name).mkdir(parents=True)
+        for n in range(5):
+            picture = Image.new("RGB", (160, 120), (230 - 20 * n, 220, 160 + 20 * n))
+            draw, colour = ImageDraw.Draw(picture), (200 - 30 * n, 40, 30 * n)
+            if name == "disc":
+                draw.ellipse((20 + 9 * n, 20, 100 + 9 * n, 100), colour)
+            for step in range(0, 160, 16 + 3 * n):
+                if name == "bars":
+                    draw.rectangle((step, 0, step + 7, 120), colour)
+                elif name == "stairs":
+                    draw.rectangle((step, step, 160, step + 5), colour)
+            picture.save(folder / name / f"{n}.png")
+
+
+@pytest.fixture
+def answers():
+    return json.loads((RELEASE / "library-answers.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def old(tmp_path):
+    with Library(shutil.copytree(RELEASE / "library", tmp_path / "old")) as library:
+        yield library
+
+
+def test_the_library_opens_whole(old, answers):
+    (folder,) = old.folders()
+    assert (folder.path, folder.photos, folder.exclude) == (Path("/photos"), 15, ("*.gif",))
+    assert [skipped.path.name for skipped in old.status().skipped] == ["broken.jpg"]
+    boxed, discs = old.concepts()
+    assert (boxed.zoom, boxed.examples[0].box) == (2, Box(20, 20, 80, 80))
+    assert (discs.name, discs.strictness) == ("discs é", 0.25)
+    assert [example.negative for example in discs.examples] == [False, False, False, True]
+    assert all(example.picture for example in (*boxed.examples, *discs.examples))
+    assert {m.path.parent.name for m in old.find(concept="discs é", top=5)} == {"disc"}
+    for row in old.tag("discs é"):
+        concept, score = answers[row.path.relative_to("/photos").as_posix()]
+        expected = [(concept, pytest.approx(score, abs=1e-3))] if concept else []
+        assert [(tag.concept, tag.score) for tag in row.matches] == expected
+
+
+@pytest.mark.model
+def test_the_concept_files_give_their_answers(tmp_path, answers):
+    write_scenes(tmp_path / "photos")
+    with Library(tmp_path / "new") as library:
+        assert len(library.import_concept(RELEASE / "discs.concept").examples) == 4
+        for row in library.classify(tmp_path / "photos"):
+            _, score = answers[row.path.relative_to(tmp_path / "photos").as_posix()]
+            # Another processor may choose another precision.
+            assert row.score == pytest.approx(score, abs=0.1)
+        library.import_concept(RELEASE / "boxed-no-pixels.concept")
+        rows = library.classify(tmp_path / "photos", concepts="boxed")
+        assert all(row.box for row in rows)
+        assert {r.path.parent.name for r in sorted(rows, key=lambda r: -r.score)[:3]} == {"disc"}
