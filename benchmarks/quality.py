@@ -114,7 +114,7 @@ def many_way(run):
         photos, cells = run.sets[name], []
         for count in (1, 2, 5, 10, 20):
             results = []
-            for random in seeded(run.repeats if name in ("scenes15", "digits") else 1):
+            for random in seeded(run.repeats * {"places": 1, "objects": 2}.get(name, 6)):
                 scene = mixed(photos, random).emptied()
                 members = [np.flatnonzero(photos.labels == label) for label in photos.classes]
                 train = np.array([random.choice(rows, count, replace=False) for rows in members])
@@ -134,26 +134,26 @@ def many_way(run):
 
 def answers(run):
     print("places, ten answers. target: the photos offered raise mAP more than the top results")
-    results = []
+    whole, rest = [], []
     for scene, examples, truth in searches(run, "places"):
         if not truth.any():
             continue
         first = find(scene, examples)
         offered = most_helpful(first, ArrayPool(scene.vectors), [], 10)
-        row = [precision(first.scores, truth)] * 2
-        for asked in (best_rows(first.scores, 10), offered):
+        top = best_rows(first.scores, 10)
+        orders = [first.scores]
+        for asked in (top, offered):
             yes, no = scene.vectors[asked[truth[asked]]], scene.vectors[asked[~truth[asked]]]
             scores = find(scene, np.vstack([examples, yes]), negatives=no).scores
-            rest = ~np.isin(np.arange(len(truth)), asked)
-            gain = 0.0
-            if truth[rest].any():
-                gain = precision(scores[rest], truth[rest])
-                gain -= precision(first.scores[rest], truth[rest])
-            row += [precision(scores, truth), gain]
-        results.append(row[1:])
-    before, top, top_rest, offered, offered_rest = 100 * np.mean(results, 0)
-    print(f"  mAP {before:.1f}; after the top ten {top:.1f}, after those offered {offered:.1f}")
-    print(f"  gain among the photos not asked about: {top_rest:+.1f} and {offered_rest:+.1f}")
+            scores[asked] = np.where(truth[asked], np.inf, -np.inf)  # As the library lists them.
+            orders.append(scores)
+        whole.append([precision(scores, truth) for scores in orders])
+        unasked = ~np.isin(np.arange(len(truth)), [top, offered])
+        if truth[unasked].any():
+            rest.append([precision(scores[unasked], truth[unasked]) for scores in orders])
+    for title, results in (("all photos", whole), ("those that neither asked about", rest)):
+        before, top, offered = 100 * np.mean(results, 0)
+        print(f"  {title}: mAP {before:.1f}; top ten {top:.1f}; offered {offered:.1f}")
 
 
 def cost(run):

@@ -22,7 +22,7 @@ from suchlike.studies.datasets import read_class_folders
 from suchlike.studies.vectors import VectorSource
 
 SETS = {DEFAULT: ["objects", "scenes15:40", "places:25"]}
-SETS_OF_OTHERS = ["objects", "scenes15:40"]
+SETS_OF_OTHERS = ["objects"]
 
 
 def main():

@@ -16,7 +16,7 @@ _MOST_EXAMPLES = 512  # Of more than these, an even sample is used.
 _MOST_LINKED = 64
 # Similarities, as parts of the usual one between an example and the example nearest to it:
 _LINK = 0.24  # Groups of examples that are this alike share a look.
-_LONE_LINK = 0.12  # The same, where the examples are too few to form groups.
+_LOOSE_LINK = 0.12  # The same, among examples too few to form groups, or so many that any do.
 _COHESION = 0.3  # The examples of a smaller look must be this alike.
 _SUSPECT = 0.2  # An example less like its look than this looks wrong.
 _LEAST_USUAL = 0.2
@@ -112,7 +112,9 @@ def study(
     # Where most of the library matches, its mean is the concept's own and says nothing of the rest.
     anchor = packaged.mean if packaged else np.zeros_like(background.mean)
     shared = whole.agreement(whole.vectors - background.mean.astype(np.float32))
-    trust = 0.85 if shared is None else np.clip(shared / background.variance / _STANDING_OUT, 0, 1)
+    # Many examples measure it well enough to tell a broad concept from that.
+    enough = _STANDING_OUT * np.clip(np.sqrt(10 / whole.count), 0.25, 1) * background.variance
+    trust = 0.85 if shared is None else np.clip(shared / enough, 0, 1)
     if packaged is None:
         trust *= library.count / (library.count + 2)
     centre = (anchor + trust * (background.mean - anchor)).astype(np.float32)
@@ -157,7 +159,7 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
         members[:, some] = _link(similar[np.ix_(some, some)], whole.weights[some], part * usual)
         return members[members.any(1)]
 
-    members = linked(_LINK)
+    members = linked(_LINK if whole.count <= 12 else _LOOSE_LINK)
     sizes = members.sum(1)
     pairs = (members @ (whole.pairs > 0) * members).sum(1)
     cohesion = (members @ (similar * (whole.pairs > 0)) * members).sum(1) / (pairs + 1e-9)
@@ -165,7 +167,7 @@ def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
     solid &= (cohesion > _COHESION * usual) | (sizes == sizes.max())
     # An example on its own is a look only where too few others agree to outvote it.
     outvoted = sizes.sum() > 3.5 and sizes[solid].sum() > 0.55 * sizes.sum()
-    members = members[solid] if outvoted else linked(_LONE_LINK)
+    members = members[solid] if outvoted else linked(_LOOSE_LINK)
     if len(members) > MOST_LOOKS:
         return together
     groups: NDArray[np.intp] = (similar @ members.T / members.sum(1)).argmax(1)
