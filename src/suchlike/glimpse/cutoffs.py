@@ -14,7 +14,7 @@ from suchlike.glimpse.whitening import unit
 _RIDGE = 30  # In mean eigenvalues of the look-alikes.
 # All of these are raw scores, which are weighted cosines.
 _USUAL = 0.48  # What an example scores against the others, before any has been seen.
-_HIGHEST = 0.8  # Examples that agree better are near copies, and say nothing of other sightings.
+_HIGHEST = 0.72  # Examples that agree better flatter it: real sightings are smaller and worse lit.
 _CHANCE = 0.25  # The best spot of a photo without the thing, before any photo has been seen.
 _MARGIN = 0.18  # Above chance.
 
@@ -43,7 +43,7 @@ def calibrated(
     return replace(
         concept,
         level=cutoff_level(held_out, np.array(sample)),
-        promising=0.85 * float(np.median(likenesses or [_HIGHEST])),
+        promising=0.85 * float(np.median(likenesses or [0.8])),
     )
 
 

@@ -22,7 +22,7 @@ from suchlike.photos.geometry import Box
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress
 from suchlike.studies.metrics import step_average_precision
-from suchlike.studies.report import Cell, Line, Table, plot_lines, spread, write_table
+from suchlike.studies.report import Cell, Line, Table, draw_lines, drawing, spread, write_table
 from suchlike.studies.vectors import VectorSource
 from suchlike.studies.zoom_boxes import Marked
 from suchlike.studies.zoom_methods import FIXED, ZOOMS, Answer, answers, best_fixed, centred_on
@@ -245,11 +245,13 @@ def _report(
         *(line(method, [method]) for method in singles),
         Line(CHANCE, ends, [by_draw[CHANCE].mean()] * 2, dashed=True),
     ]
-    plot_lines(
-        out / "zoom.png",
-        lines,
-        title=f"Finding small things ({title})",
-        x_label="patches encoded a photo",
-        y_label="mean average precision (%)",
-    )
+    with drawing(out / "zoom.png", width=8.5) as figure:
+        axes = figure.subplots()
+        labels = "patches encoded a photo", "mean average precision (%)"
+        handles = draw_lines(axes, lines, *labels, log_x=True)
+        # Several costs nearly coincide, so round numbers label the axis.
+        ticks = [2**power for power in range(16) if ends[0] / 1.2 <= 2**power <= ends[1] * 1.2]
+        axes.set_xticks(ticks, [str(tick) for tick in ticks])
+        figure.suptitle(f"Finding small things ({title})")
+        figure.legend(handles=handles, loc="outside right center")
     return table
