@@ -262,3 +262,14 @@ def test_questions_are_new_doubtful_and_not_copies_of_each_other(world):
     assert np.isin(labels[first], (0, 3)).all()
     assert not np.isin(most_helpful(ranking, pool, first, 6), [*first, *ranking.copies]).any()
     assert len(most_helpful(ranking, pool, np.arange(len(pool)), 6)) == 0
+
+
+def test_the_lowest_strictness_stays_clear_of_the_typical_photo():
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(4000, 32)).astype(np.float32)
+    vectors[:1200] += 0.45
+    pool, background = ArrayPool(vectors), Background.of(vectors)
+    for first in range(0, 30, 3):
+        ranking = rank(vectors[first : first + 3], pool, background, None, strictness=-1)
+        typical = np.median(ranking.scores)
+        assert 0.5 > ranking.cutoff > min(0.49, 0.5 - 0.42 * (0.5 - typical))

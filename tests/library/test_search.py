@@ -44,6 +44,14 @@ def test_an_outside_example_is_encoded_once_until_it_changes(indexed, tmp_path, 
     assert indexed.find(mine, top=1)[0].path.parent.name == "blue"
 
 
+def test_a_photo_on_a_drive_that_is_away_serves_as_an_example(indexed, photos, root, tmp_path):
+    photos["red"][1].unlink()
+    with pytest.raises(InputError, match=r"1\.jpg"):
+        indexed.find(photos["red"][1])
+    root.rename(tmp_path / "unplugged")
+    assert indexed.find(photos["red"][0])[0].path == photos["red"][0]
+
+
 def test_within_searches_only_there(indexed, photos, root):
     shutil.copy(photos["red"][0], root / "blue" / "copy.jpg")
     assert indexed.find(photos["red"][0], within=root / "blue", refresh=False).searched == 8

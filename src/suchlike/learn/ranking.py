@@ -63,14 +63,23 @@ def rank(
         return Ranking(np.zeros(0, np.float32), cutoff, lesson.suspects, np.zeros(0, np.intp))
     if expand in ("auto", "graph"):
         scores, copies = _by_graph(lesson, pool, neighbours, ridge)
-        return Ranking(scores, cutoff, lesson.suspects, copies)
+        return Ranking(scores, _clear_of_the_crowd(cutoff, scores), lesson.suspects, copies)
 
     # The paper's methods have no cut-off, so they keep as many photos as the graph does.
     scores, copies = _by_graph(lesson, pool, None, None)
-    matches = int(np.count_nonzero(scores > cutoff))
+    matches = int(np.count_nonzero(scores > _clear_of_the_crowd(cutoff, scores)))
     examples = np.asarray(examples, np.float32)
     scores = expanded_scores(expand, examples, lesson, pool, neighbours, ridge)
     return Ranking(scores, _level_keeping(matches, scores), lesson.suspects, copies)
+
+
+def _clear_of_the_crowd(cutoff: float, scores: Floats) -> float:
+    """In a large pool, a lowered cut-off goes only part of the way down to the typical photo."""
+    if cutoff >= LEVEL or len(scores) < 1000:
+        return cutoff
+    sample = np.sort(scores[:: len(scores) // 1000])
+    room = LEVEL - float(sample[len(sample) // 2])
+    return cutoff if room <= 0 else LEVEL - (LEVEL - cutoff) * min(1.0, room / LEVEL)
 
 
 def _by_graph(

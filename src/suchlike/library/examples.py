@@ -15,6 +15,7 @@ from suchlike.errors import InputError, PhotoError
 from suchlike.library.arguments import Examples, PathLike, as_list, checked_path
 from suchlike.library.engine import Engine
 from suchlike.library.example_cache import ExampleCache
+from suchlike.library.folders import is_bare
 from suchlike.library.records import Example
 from suchlike.photos.excerpt import take_excerpt
 from suchlike.photos.fragment import check_box, enclosing_square, parse_fragment
@@ -110,9 +111,13 @@ class ExampleReader:
         """Without reading the file."""
         if example.box is None:
             with self._engine.database.read() as connection:
-                id = files.unchanged_content(
-                    connection, folders.all_folders(connection), example.path
-                )
+                known, path = folders.all_folders(connection), example.path
+                id = files.unchanged_content(connection, known, path)
+                folder = folders.holder(known, path)
+                # A photo on a drive that is away still serves. One that was deleted does not.
+                if id is None and folder and not os.path.exists(path) and is_bare(folder.path):
+                    file = files.at_path(connection, known, path)
+                    id = file.content_id if file else None
                 if id is not None:
                     return self._stored(example.path, contents.by_id(connection, id))
         return self.cache.get(example)

@@ -68,24 +68,28 @@ def unchanged_content(
     connection: sqlite3.Connection, folders: Sequence[StoredFolder], path: Path
 ) -> int | None:
     """The content of an indexed file, if its size and modification time are as they were."""
-    if not (folder := holder(folders, path.parent)):
+    if not (file := at_path(connection, folders, path)):
         return None
     try:
         now = path.stat()
     except OSError:
         return None
+    same = (file.size, file.mtime_ns) == (now.st_size, clamped(now.st_mtime_ns))
+    return file.content_id if same else None
+
+
+def at_path(
+    connection: sqlite3.Connection, folders: Sequence[StoredFolder], path: Path
+) -> StoredFile | None:
+    if not (folder := holder(folders, path.parent)):
+        return None
     row = connection.execute(
-        "SELECT content_id FROM files JOIN directories ON directories.id = directory_id "
-        "WHERE folder_id = ? AND path = ? AND name = ? AND size = ? AND mtime_ns = ?",
-        (
-            folder.id,
-            relative(path.parent, folder.path),
-            os.fsencode(path.name),
-            now.st_size,
-            clamped(now.st_mtime_ns),
-        ),
+        "SELECT files.id, size, mtime_ns, content_id, files.problem, reader FROM files "
+        "JOIN directories ON directories.id = directory_id "
+        "WHERE folder_id = ? AND path = ? AND name = ?",
+        (folder.id, relative(path.parent, folder.path), os.fsencode(path.name)),
     ).fetchone()
-    return row[0] if row else None
+    return StoredFile(*row) if row else None
 
 
 def clamped(mtime_ns: int) -> int:
