@@ -127,6 +127,8 @@ class Database:
         )
         try:
             execute_when_free(connection, "PRAGMA synchronous = FULL", _WAITING)
+            # Room for the inner pages of a million photos, which every search walks through.
+            connection.execute("PRAGMA cache_size = -24000")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")
         except BaseException:

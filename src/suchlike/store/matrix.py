@@ -93,7 +93,7 @@ class StoredPool:
 
     def rows_of(self, ids: list[int]) -> Ids:
         """The rows of those of `ids` that are here."""
-        wanted = np.unique(np.array(ids, np.int64))
+        wanted = np.array(sorted(set(ids)), np.int64)
         rows = np.searchsorted(self.ids, wanted)
         rows = rows[rows < len(self.ids)]
         return np.extract(self.ids[rows] == wanted[: len(rows)], rows)
