@@ -80,13 +80,7 @@ class Graph:
 
     def _nearest(self, similar: Floats) -> tuple[Rows, Floats]:
         np.fill_diagonal(similar, -2)
-        # Partitioning values is faster than partitioning indices, and serves but for ties.
-        within = similar >= np.partition(similar, -self._count)[:, -self._count, None]
-        nearest = np.flatnonzero(within) % len(similar)
-        if len(nearest) == len(similar) * self._count:
-            nearest = nearest.reshape(len(similar), self._count)
-        else:
-            nearest = np.argpartition(similar, -self._count)[:, -self._count :]
+        nearest = np.argpartition(similar, -self._count)[:, -self._count :]
         nearest = nearest[self._rows, np.argsort(-similar[self._rows, nearest])]
         return nearest, np.maximum(similar[self._rows, nearest], 0)
 
