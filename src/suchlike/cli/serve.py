@@ -39,8 +39,7 @@ def serve(port: int, host: str, no_browser: bool, no_refresh: bool, thumbnail_ca
     """
     import webbrowser
 
-    from threadpoolctl import threadpool_limits
-
+    from suchlike.blas import one_core_a_product
     from suchlike.web.body_limit import MEGABYTE
     from suchlike.web.server import Server
 
@@ -48,7 +47,7 @@ def serve(port: int, host: str, no_browser: bool, no_refresh: bool, thumbnail_ca
         open_library() as library,
         Server(library, host, port, thumbnail_bytes=thumbnail_cache * MEGABYTE) as server,
         # A search's matrices are small, and idle BLAS threads spin on cores that the page needs.
-        threadpool_limits(1, "blas"),
+        one_core_a_product(),
         suppress(KeyboardInterrupt),  # It is the ordinary way to end.
     ):
         server.workspace.warm_up()

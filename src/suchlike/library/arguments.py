@@ -2,13 +2,14 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from suchlike.errors import InputError
 from suchlike.library.records import Example, Zoom
+from suchlike.photos.scan import photo_paths
 from suchlike.store.location import absolute
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -29,6 +30,18 @@ def checked_path(path: PathLike) -> Path:
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise InputError(f"{os.fspath(path)!r} is not a path.")
     return absolute(path)
+
+
+def unfold(paths: Sequence[Path]) -> list[Path]:
+    """The photos that these files and folders stand for, each once."""
+    if not paths:
+        raise InputError("Give at least one photo or folder.")
+    found = []
+    for path in paths:
+        if not (inside := photo_paths(path)):
+            raise InputError(f"There are no photos in {path}.")
+        found += inside
+    return list(dict.fromkeys(found))
 
 
 def check_count(name: str, value: int | None, least: int = 1) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.files import encode_files
 from suchlike.errors import InputError
+from suchlike.library.arguments import unfold
 from suchlike.library.engine import Engine
 from suchlike.library.records import Embedding, Skipped
-from suchlike.photos.scan import photo_paths
 from suchlike.progress import OnProgress, Progress
 from suchlike.store import contents, files, folders
 from suchlike.store.vectors import Vectors, as_stored, normalised, read_vectors
@@ -24,18 +24,6 @@ class Read(NamedTuple):
     width: int
     height: int
     vector: Vectors  # Not normalised.
-
-
-def unfold(paths: Sequence[Path]) -> list[Path]:
-    """The photos that these files and folders stand for, each once."""
-    if not paths:
-        raise InputError("Give at least one photo or folder.")
-    found = []
-    for path in paths:
-        if not (inside := photo_paths(path)):
-            raise InputError(f"There are no photos in {path}.")
-        found += inside
-    return list(dict.fromkeys(found))
 
 
 def read_photos(

@@ -14,6 +14,7 @@ from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.devices import Device
 from suchlike.errors import InputError, LibraryError
 from suchlike.library.records import Normalisation
+from suchlike.photos.geometry import Sizing
 from suchlike.store import contents
 from suchlike.store.database import Database
 
@@ -48,8 +49,6 @@ class Engine:
     @property
     def info(self) -> EncoderInfo:
         """The library's encoder. Read anew each time, since another process may change it."""
-        from suchlike.photos.geometry import Sizing
-
         settings = self.database.settings()
         if "kind" not in settings:
             return catalogue.describe(catalogue.DEFAULT)

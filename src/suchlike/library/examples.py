@@ -12,7 +12,7 @@ import numpy as np
 from suchlike.encoders.batches import encode_checked
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError
-from suchlike.library.arguments import Examples, PathLike, as_list, checked_path
+from suchlike.library.arguments import Examples, PathLike, as_list, checked_path, unfold
 from suchlike.library.engine import Engine
 from suchlike.library.example_cache import ExampleCache
 from suchlike.library.folders import is_bare
@@ -20,7 +20,6 @@ from suchlike.library.records import Example
 from suchlike.photos.excerpt import take_excerpt
 from suchlike.photos.fragment import check_box, enclosing_square, parse_fragment
 from suchlike.photos.geometry import Box
-from suchlike.photos.scan import photo_paths
 from suchlike.progress import OnProgress, Progress
 from suchlike.store import contents, files, folders
 from suchlike.store.concepts import Sample
@@ -94,13 +93,15 @@ class ExampleReader:
     def _outcomes(
         self, examples: list[Example], progress: OnProgress
     ) -> dict[Example, Sample | PhotoError]:
+        recalled = {one: self._recall(one) for one in dict.fromkeys(examples)}
         outcomes: dict[Example, Sample | PhotoError] = {}
         if not self._pixels:
-            outcomes = {one: sample for one in examples if (sample := self._recall(one))}
-        if left := [one for one in dict.fromkeys(examples) if one not in outcomes]:
+            outcomes = {one: sample for one, sample in recalled.items() if sample}
+        if left := [one for one in recalled if one not in outcomes]:
             workers = ThreadPoolExecutor(self._engine.threads)
             try:
-                for done, outcome in enumerate(workers.map(self._try, left)):
+                reading = workers.map(self._try, left, map(recalled.get, left))
+                for done, outcome in enumerate(reading):
                     outcomes[left[done]] = outcome
                     progress(Progress("Reading examples", done + 1, len(left)))
             finally:
@@ -129,15 +130,15 @@ class ExampleReader:
             (vector,) = read_vectors(connection, np.array([content.id]), self._info.dimensions)
         return Sample(path, None, content.digest, content.width, content.height, vector)
 
-    def _try(self, example: Example) -> Sample | PhotoError:
+    def _try(self, example: Example, recalled: Sample | None) -> Sample | PhotoError:
         try:
-            return self._read_file(example)
+            return self._read_file(example, recalled)
         except PhotoError as error:
             return error
 
-    def _read_file(self, example: Example) -> Sample:
+    def _read_file(self, example: Example, sample: Sample | None) -> Sample:
+        """`sample` is what was recalled, if anything. It serves if the content is the same."""
         path, box = example.path, example.box
-        sample = self._recall(example)
         with self._engine.decoders(bulk=False).open(path) as photo:
             width, height = photo.width, photo.height
             if box is not None:
@@ -162,6 +163,4 @@ def _unfold(example: Example) -> list[Example]:
         return [example]
     if example.box:
         raise InputError(f"{example.path} is a folder, and only a photo can have a box.")
-    if not (paths := photo_paths(example.path)):
-        raise InputError(f"There are no photos in {example.path}.")
-    return [Example(path) for path in paths]
+    return [Example(path) for path in unfold([example.path])]

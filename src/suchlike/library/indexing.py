@@ -55,7 +55,6 @@ def index_unlocked(
         if work.seals or work.gone_directories:
             _conclude(database, work)
     skipped, raw_left = skipped_files(database, paths)
-    del work.counts["seen"]
     return IndexReport(**work.counts, skipped=skipped, raw_left=raw_left, away=tuple(work.away))
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from suchlike.blas import one_core_a_product
 from suchlike.learn.detector import decide, find_matches, score_all
 from suchlike.learn.pool import ArrayPool
-from suchlike.library.batches import Read, read_photos, unfold
+from suchlike.library.arguments import unfold
+from suchlike.library.batches import Read, read_photos
 from suchlike.library.engine import Engine
 from suchlike.library.indexing import index
 from suchlike.library.panel import Panel, Verdict, Zoomed

@@ -59,8 +59,8 @@ class Survey:
             if listing.photos or listing.videos:
                 occupied.update(_lineage(listing.directory))
                 self._consider(listing)
-                self._work.counts["seen"] += len(listing.photos)
-                progress(Progress("Scanning", self._work.counts["seen"], None))
+                self._work.seen += len(listing.photos)
+                progress(Progress("Scanning", self._work.seen, None))
             else:
                 empty.append(listing)  # It may turn out to be on a drive that is away.
         kept = self._away(occupied, dead_ends)

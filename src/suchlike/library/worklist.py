@@ -27,6 +27,7 @@ class Task(NamedTuple):
 
 class Worklist:
     def __init__(self) -> None:
+        self.seen = 0  # Photos listed so far.
         self.total = 0
         self.counts: Counter[str] = Counter()  # By the names in IndexReport.
         self.seals: dict[int, tuple[bytes | None, int]] = {}  # Signature and videos by directory.

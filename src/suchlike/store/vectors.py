@@ -6,6 +6,7 @@ import sqlite3
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.learn.copies import unit
 from suchlike.store.contents import new_epoch
 
 Vectors = NDArray[np.float32]
@@ -26,10 +27,9 @@ def as_stored(vector: Vectors) -> Vectors:
 def normalised(vectors: Vectors, normalisation: str) -> Vectors:
     if normalisation == "none":
         return vectors
-    if normalisation == "l1":
-        sizes = np.abs(vectors).sum(axis=1)
-    else:
-        sizes = np.sqrt(np.einsum("nd,nd->n", vectors, vectors))
+    if normalisation == "l2":
+        return np.asarray(unit(vectors), np.float32)
+    sizes = np.abs(vectors).sum(axis=1)
     return np.asarray(vectors / np.where(sizes > 0, sizes, np.float32(1))[:, None], np.float32)
 
 
