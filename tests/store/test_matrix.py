@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from suchlike.store import contents, files, folders, matrix, vectors
+from suchlike.store import contents, files, folders, matrix, segments, vectors
 from suchlike.store.database import Database
 
 DIMENSIONS = 24
@@ -40,6 +40,19 @@ def check(database, expected_ids):
         pool = snapshot.pool(snapshot.ids[::step])
         np.testing.assert_allclose(pool.dot(weights), exact[::step] @ weights, atol=0.006)
         np.testing.assert_array_equal(pool.dot(weights, 3, 50), pool.dot(weights)[3:50])
+
+
+@pytest.mark.parametrize("columns", [1, 2, 5])
+def test_both_kernels_give_the_same_products(database, monkeypatch, columns):
+    add(database, 70, seed=1)
+    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS)
+    weights = np.random.default_rng(0).normal(size=(DIMENSIONS, columns))
+    for step in (1, 2, 7):
+        pool = snapshot.pool(snapshot.ids[::step])
+        monkeypatch.setattr(segments, "_PACKED_FROM_COLUMNS", 1)
+        packed = pool.dot(weights)
+        monkeypatch.setattr(segments, "_PACKED_FROM_COLUMNS", 99)
+        np.testing.assert_array_equal(pool.dot(weights), packed)
 
 
 def test_the_caches_follow_additions_removals_and_purges(database):

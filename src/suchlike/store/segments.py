@@ -21,6 +21,8 @@ from suchlike.store.vectors import Ids, Vectors
 
 _CHECKSUM_BYTES = 64  # Padded, to keep the arrays aligned.
 _ABSENT = -1.0
+# Without VNNI, the packed kernel takes as long for one column as the plain one does for two.
+_PACKED_FROM_COLUMNS = 1 if numkong.get_capabilities().get("icelake") else 3
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,21 @@ class Weights:
 
     exact: Vectors
     scales: Vectors
-    packed: "numkong.PackedMatrix"
+    codes: NDArray[np.int8]  # (k, d)
+    packed: "numkong.PackedMatrix | None"
 
     @classmethod
     def of(cls, weights: Vectors) -> "Weights":
         scales, codes = _quantise(weights.T)
-        return cls(weights, scales, numkong.dots_pack(codes, dtype="int8"))
+        wide = len(codes) >= _PACKED_FROM_COLUMNS
+        return cls(weights, scales, codes, numkong.dots_pack(codes, dtype="int8") if wide else None)
+
+    def times(self, codes: NDArray[np.int8]) -> Vectors:
+        """The whole-number products with each row of `codes`, of shape (k, len(codes))."""
+        if self.packed is None:
+            return np.asarray(numkong.cdist(self.codes, codes, metric="dot"), np.float32)
+        # Transposed, NumPy's inner loops run along the rows and not along the few columns.
+        return np.asarray(numkong.dots_packed(codes, self.packed)).T.astype(np.float32, order="C")
 
 
 @dataclass(frozen=True)
@@ -87,11 +98,9 @@ class Segment:
         length = span.stop - span.start
         # Copying codes out costs more than multiplying a few too many.
         chosen: slice | Ids = span if 3 * len(rows) > length else rows
-        products = np.asarray(numkong.dots_packed(self.codes[chosen], weights.packed))
-        if len(products) != len(rows):
-            products, chosen = products[rows - span.start], rows
-        # Transposed, NumPy's inner loops run along the rows and not along the few columns.
-        scaled = products.T.astype(np.float32, order="C")
+        scaled = weights.times(self.codes[chosen])
+        if scaled.shape[1] != len(rows):
+            scaled, chosen = scaled.take(rows - span.start, axis=1), rows
         scaled *= self.scales[chosen]
         scaled *= weights.scales[:, None]
         np.add(scaled, (self.centre @ weights.exact)[:, None], out=out.T)
