@@ -34,3 +34,9 @@ class LibraryError(SuchlikeError):
 
 class EncoderError(SuchlikeError):
     """An encoder cannot be fetched, built or run."""
+
+
+def describe_failure(error: Exception) -> str:
+    """The system's own words for a failure, to follow a path and a colon."""
+    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return text[0].lower() + text[1:]

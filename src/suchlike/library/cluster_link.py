@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import Any
 
-from suchlike.errors import InputError, SuchlikeError
-from suchlike.photos.scan import describe_failure
+from suchlike.errors import InputError, SuchlikeError, describe_failure
 
 _ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+)):([0-9]{1,5})", re.ASCII)
 _SECONDS_TO_ANSWER = 10

@@ -47,7 +47,7 @@ def index_unlocked(
     database = engine.database
     with closing(Worklist()) as work:
         for part in register(database, paths, exclude):
-            Survey(database, part, work).run(progress)
+            Survey(database, part, work).run(engine.threads, progress)
         if work.total:
             from suchlike.library.intake import take_in
 

@@ -14,7 +14,8 @@ import xxhash
 from suchlike.library.folders import Part, is_bare
 from suchlike.library.worklist import Task, Worklist
 from suchlike.photos import formats
-from suchlike.photos.scan import Listing, reaches, walk
+from suchlike.photos.directory import Listing
+from suchlike.photos.scan import reaches, walk
 from suchlike.progress import OnProgress, Progress
 from suchlike.store import files, folders
 from suchlike.store.database import Database
@@ -44,12 +45,12 @@ class Survey:
             if self._folder.path in path.parents
         ]
 
-    def run(self, progress: OnProgress) -> None:
+    def run(self, cores: int, progress: OnProgress) -> None:
         devices: dict[bytes, int] = {}
         occupied: set[bytes] = set()  # Directories with a photo or a video somewhere under them.
         empty: list[Listing] = []
         dead_ends: list[bytes] = []  # Links that may lead to a drive that is away.
-        for listing in walk(self._folder.path, self._folder.exclude, start=self._top):
+        for listing in walk(self._folder.path, self._folder.exclude, self._top, cores):
             if self._foreign and any(is_under(listing.directory, top) for top in self._foreign):
                 continue
             devices[listing.directory] = listing.device

@@ -12,11 +12,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from suchlike.encoders.protocol import Encoder, PatchEncoder
-from suchlike.errors import InputError, PhotoError
+from suchlike.errors import InputError, PhotoError, describe_failure
 from suchlike.glimpse.staging import Stage
 from suchlike.glimpse.views import See, Tokens, View, encode_views
 from suchlike.photos.pool import DecoderPool, OpenPhoto
-from suchlike.photos.scan import describe_failure
 from suchlike.photos.source import PixelSource
 from suchlike.store.patch_cache import PatchCache
 from suchlike.store.patch_codes import compress, expand

@@ -9,10 +9,10 @@ from typing import IO, NamedTuple
 
 import xxhash
 
+from suchlike.errors import describe_failure
 from suchlike.photos import formats
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.readers.choice import open_reader
-from suchlike.photos.scan import describe_failure
 
 HASH_VERSION = b"\x01"  # XXH3, 128 bits, of the whole file.
 

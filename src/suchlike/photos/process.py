@@ -9,9 +9,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from suchlike.errors import SuchlikeError
+from suchlike.errors import SuchlikeError, describe_failure
 from suchlike.photos import wire
-from suchlike.photos.scan import describe_failure
 
 _START_SECONDS = 120
 _TICK_SECONDS = 0.25

@@ -8,6 +8,7 @@ import time
 import warnings
 from typing import IO, TYPE_CHECKING, Any
 
+from suchlike.errors import describe_failure
 from suchlike.photos import wire
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.geometry import Box
@@ -62,8 +63,6 @@ class _Worker:
         return {}, picture.tobytes()
 
     def _explain(self, error: Exception) -> Unreadable:
-        from suchlike.photos.scan import describe_failure
-
         if isinstance(error, Unreadable):
             return error
         if isinstance(error, MemoryError):

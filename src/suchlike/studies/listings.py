@@ -5,8 +5,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from suchlike.errors import InputError
-from suchlike.photos.scan import describe_failure
+from suchlike.errors import InputError, describe_failure
 
 NAMED_AT_MOST = 25
 

@@ -10,9 +10,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from suchlike.errors import InputError
+from suchlike.errors import InputError, describe_failure
 from suchlike.photos.geometry import Box
-from suchlike.photos.scan import describe_failure
 
 _CORNERS = ("left", "top", "right", "bottom")
 _SIZES = ("left", "top", "width", "height")
