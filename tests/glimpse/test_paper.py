@@ -72,7 +72,7 @@ def test_rollouts_agree_with_algorithm_1_run_one_at_a_time():
     explorers, classifier = [linear(6), linear(6)], linear(3)
     sets = paper.random_sets(7, 3, 6, 2, 1, random)
     later = [explorer.terms(features) for explorer in explorers]
-    good = paper.winning_regions(sets, later, classifier.terms(features), labels)
+    good = (paper.roll_out(sets, later, classifier.terms(features), labels) > 0) & (sets == 0)
 
     def scores(linear, image, visited):
         # Equation 1: each visited region's features in its own block of one long vector.
@@ -92,6 +92,20 @@ def test_rollouts_agree_with_algorithm_1_run_one_at_a_time():
             expected = scores(classifier, image, visited).argmax() == labels[image]
         assert good[image, sample, region] == expected
     assert 0 < good.mean() < 4 / 6
+
+
+@pytest.mark.parametrize(
+    ("leads", "winners"),
+    [
+        ([9, 0.1, 5, -1], [1, 2]),  # The right label wins, however narrowly.
+        ([9, 0.1, 5, 1], [2]),
+        ([9, -3, -0.5, -1], [2, 3]),
+        ([9, 2, 2, 2], []),
+    ],
+)
+def test_the_lead_only_breaks_a_tie_among_all_unvisited_regions(leads, winners):
+    good = paper.winning_regions(np.array([[[1, 0, 0, 0]]], "f"), np.array([[leads]], "f"))
+    assert np.flatnonzero(good).tolist() == winners
 
 
 @pytest.mark.parametrize(("grid", "budget", "start"), [("2x3", 6, 1), ("3x1", 2, 1), ("1x1", 1, 0)])

@@ -15,7 +15,6 @@ Floats = NDArray[np.float32]
 _BATCH = 32  # Images in one step of descent, each with all its sets of regions.
 _EPOCHS = 12  # Stopping this early is all that keeps the weights small.
 _FEWEST_STEPS = 400
-_STEP = 12.0
 _CONSTANT = 1.5  # The length of a set's constant inputs, which learn the offsets.
 
 
@@ -37,6 +36,7 @@ def learn_hinge(
     positive: Floats,
     negative: Floats,
     random: np.random.Generator,
+    first_step: float,
 ) -> RegionLinear:
     """Minimise `positive * max(0, 1 - score) + negative * max(0, 1 + score)`.
 
@@ -71,7 +71,7 @@ def learn_hinge(
         scores = sets @ (block.swapaxes(0, 1) @ weights).swapaxes(0, 1)
         push = positive[rows] * (scores < 1) - negative[rows] * (scores > -1)
         pushes = (sets.swapaxes(1, 2) @ push).swapaxes(0, 1)
-        rate = np.float32(_STEP * (1 - step / steps) / batch / image_weight)
+        rate = np.float32(first_step * (1 - step / steps) / batch / image_weight)
         weights += block.transpose(1, 2, 0) @ (pushes * rate)
     slopes = weights[:, :-1] * scale
     offsets = weights[:, -1] * constant - np.einsum("rf,rfo->ro", mean, slopes)

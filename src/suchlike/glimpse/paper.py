@@ -16,6 +16,9 @@ from suchlike.progress import OnProgress, Progress, silent
 SAMPLES = 10  # Sets of regions drawn from each image, for each thing learned.
 _ROLLOUTS = 2**18  # Numbers in the rollouts that run together, so that they fit in the cache.
 _FORBIDDEN = 1e6
+_SAME_LEAD = 1e-4
+_CLASSIFIER_STEP = 12.0
+_EXPLORER_STEP = 3.0  # Its labels are much noisier.
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def learn_policy(
         progress(Progress(stage, budget - count, budget))
         sets = random_sets(images, SAMPLES, regions, count, start, random)
         if budget < regions:
-            good = winning_regions(sets, later, verdicts, labels)
+            good = winning_regions(sets, roll_out(sets, later, verdicts, labels))
         else:  # Every order ends with all the regions, and so with the same answer.
             good = np.zeros(sets.shape, bool)
         explorers.insert(0, _learn_explorer(features, labels, sets, good, random))
@@ -96,19 +99,19 @@ def learn_classifier(
     """Algorithm 3, on the given sets of regions."""
     own = np.eye(labels.max() + 1, dtype=np.float32)[labels][:, None].repeat(sets.shape[1], axis=1)
     shares = _shares(labels)
-    return learn_hinge(features, sets, own * shares, (1 - own) * shares, random)
+    return learn_hinge(features, sets, own * shares, (1 - own) * shares, random, _CLASSIFIER_STEP)
 
 
-def winning_regions(
+def roll_out(
     sets: Floats, later: Sequence[Floats], verdicts: Floats, labels: NDArray[np.intp]
-) -> NDArray[np.bool_]:
-    """Algorithm 4's rollouts: which next regions end in the right label, for each set.
+) -> Floats:
+    """Algorithm 4's rollouts: for each set and next region, the right label's lead in the end.
 
     `later` has the terms of the policies that follow, and `verdicts` those of the classifier.
     """
     images, samples, regions = sets.shape
     each = np.eye(regions, dtype=np.float32)
-    good = np.empty(sets.shape, bool)
+    leads = np.empty(sets.shape, np.float32)
     chunk = max(1, _ROLLOUTS // (samples * regions * regions))
     for first in range(0, images, chunk):
         rows = slice(first, first + chunk)
@@ -118,9 +121,27 @@ def winning_regions(
             # A visited region's own term rules it out.
             wishes = visited @ (terms[rows] - _FORBIDDEN * each)
             flat[np.arange(len(flat)), wishes.argmax(axis=-1).ravel()] = 1
-        answers = (visited @ verdicts[rows]).argmax(axis=-1)
-        good[rows] = (answers == labels[rows, None]).reshape(-1, samples, regions)
-    return np.asarray(good & (sets == 0))
+        leads[rows] = _leads(visited @ verdicts[rows], labels[rows]).reshape(-1, samples, regions)
+    return leads
+
+
+def winning_regions(sets: Floats, leads: Floats) -> NDArray[np.bool_]:
+    """The next regions that end in the right label.
+
+    Where all of them do, or none, those with more than the mean lead. The classifier is right on
+    most of the images that it learned from, so without this the policy has little to learn from.
+    """
+    free = sets == 0
+    right = free & (leads > 0)
+    tied = ((right == free).all(axis=-1) | ~right.any(axis=-1))[..., None]
+    mean = leads.mean(axis=-1, keepdims=True, where=free)
+    return np.asarray(np.where(tied, free & (leads > mean + _SAME_LEAD), right))
+
+
+def _leads(scores: Floats, labels: NDArray[np.intp]) -> Floats:
+    """How far the right class is ahead of the best other, for (images, choices, classes)."""
+    own = np.eye(scores.shape[-1], dtype=bool)[labels][:, None]
+    return np.asarray((scores * own).sum(axis=-1) - np.where(own, -np.inf, scores).max(axis=-1))
 
 
 def _learn_explorer(
@@ -132,13 +153,14 @@ def _learn_explorer(
 ) -> RegionLinear:
     """Algorithm 4's last line. For each region, the sets where it won stand against the others.
 
-    A set that every region wins, or none, says nothing about which to prefer. Kept, such sets
-    would be the majority, and the hinge loss is least for a constant answer to a majority.
+    Within a set, the winners together weigh as much as the losers. Otherwise the hinge loss would
+    be least for a constant answer to the majority.
     """
     bad = ~good & (sets == 0)
-    telling = good.any(axis=-1, keepdims=True) & bad.any(axis=-1, keepdims=True)
-    shares = _shares(labels) * telling
-    return learn_hinge(features, sets, good * shares, bad * shares, random)
+    winners, losers = (side.sum(axis=-1, keepdims=True, dtype=np.float32) for side in (good, bad))
+    shares = _shares(labels) / (winners + losers)
+    positive, negative = good * losers * shares, bad * winners * shares
+    return learn_hinge(features, sets, positive, negative, random, _EXPLORER_STEP)
 
 
 def _shares(labels: NDArray[np.intp]) -> Floats:
@@ -152,12 +174,10 @@ def best_fixed_regions(
 ) -> list[int]:
     """A baseline: the regions, the same for all images, that most widen the right class's lead."""
     terms = classifier.terms(features)
-    own = np.eye(terms.shape[-1], dtype=bool)[labels][:, None]
     chosen: list[int] = []
     for _ in range(budget):
         scores = terms[:, chosen].sum(axis=1, keepdims=True) + terms
-        leads = (scores * own).sum(axis=-1) - np.where(own, -np.inf, scores).max(axis=-1)
-        merits = (np.minimum(leads, 1) * _shares(labels)[:, 0]).mean(axis=0)
+        merits = (np.minimum(_leads(scores, labels), 1) * _shares(labels)[:, 0]).mean(axis=0)
         merits[chosen] = -np.inf
         chosen.append(int(merits.argmax()))
     return chosen
