@@ -65,3 +65,8 @@ def test_settings_are_kept(cli, folder):
     assert (settings["normalisation"], settings["zoom_cache_limit"]) == ("l1", 500_000_000)
     assert cli("settings", "--normalisation", "l2", "--json").rows[0]["normalisation"] == "l2"
     assert cli("settings", "--encoder", "hog", "--json").rows[0]["encoder"] == "hog"
+
+
+def test_exclude_takes_a_path_as_the_shell_completes_it(cli, folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    assert cli("index", "photos", "--exclude", "photos/red/", "--json").rows[0]["added"] == 40

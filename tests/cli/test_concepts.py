@@ -115,3 +115,19 @@ def test_sidecar_problems(cli, taught, folder, monkeypatch):
         assert "No sidecar could be written" in cli("tag", "--xmp", status=1).err
     assert f"Left {folder}/red/0.jpg.xmp alone" in cli("tag", "--xmp").err
     assert (folder / "red/1.jpg.xmp").exists()
+
+
+def test_a_second_photo_after_not_is_pointed_out(cli, taught, photos):
+    first, second = photos["pink"][:2]
+    assert "takes only" not in cli("find", second, "--not", first, "--top", 1).err
+    assert f"so {second} counts as an example" in cli("teach", "red", "--not", first, second).err
+
+
+def test_a_box_is_not_taken_for_a_name(cli, photos):
+    boxes = [f"{path}#xywh=0,0,40,40" for path in photos["red"][:2]]
+    assert "NAME comes first" in cli("teach", *boxes, status=2).err
+
+
+def test_tags_of_the_last_forgotten_concept_lead_to_untag(cli, taught):
+    cli("concepts", "forget", "red", "blue")
+    assert "--untag" in cli("tag", "--xmp", status=1).err

@@ -129,3 +129,10 @@ def test_a_cut_off_jpeg_is_mended_and_one_with_a_trailer_is_not_touched(tmp_path
     assert (tmp_path / "set/red/motion.jpg").read_bytes() == whole + b"a video"
     with Image.open(tmp_path / "set/red/cut.jpg") as image:
         image.load()
+
+
+def test_photos_whose_folder_has_moved_are_not_copied_again(photos, tmp_path):
+    fill_album(tmp_path / "album", [paths[0] for paths in photos.values()], link=False)
+    moved = (tmp_path / "photos").rename(tmp_path / "moved")
+    again = fill_album(tmp_path / "album", sorted(moved.glob("*/0.jpg")), link=False)
+    assert (again.added, again.present) == (0, 6)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from fakes import HUES, FakeEncoder, picture, write_photos
 
-from suchlike import InputError, Library, archive
+from suchlike import Example, InputError, Library, SuchlikeError, archive
 
 
 class OtherEncoder(FakeEncoder):
@@ -203,3 +203,73 @@ def test_a_library_does_not_move_while_a_drive_is_away(taught, root, tmp_path):
     with pytest.raises(InputError, match="Connect that drive"):
         taught.change_encoder(OtherEncoder())
     assert taught.find(concept="red").searched == 48
+
+
+def test_a_choice_of_encoder_is_saved_only_with_a_vector(tmp_path, examples):
+    path = tmp_path / "new"
+    with Library(path, encoder="hog", normalisation="l1") as library:
+        with pytest.raises(SuchlikeError):
+            library.find(tmp_path / "typo.jpg", within=tmp_path / "examples")
+        assert library.embed(examples["red"][0]).vectors.shape == (1, 1764)
+    assert not (path / "library.sqlite").exists()
+
+    with Library(path, encoder="hog", normalisation="l1") as library:
+        library.teach("red", examples["red"])
+        first = library.classify(examples["blue"])
+    with Library(path) as library:
+        assert (library.status().encoder, library.status().normalisation) == ("hog", "l1")
+        library.refresh_concepts()
+        assert library.classify(examples["blue"]) == first
+
+
+def test_a_drive_that_is_away_inside_a_folder_stops_a_move(indexed, root, tmp_path):
+    write_photos(tmp_path / "drive", 3, ["red"], first_seed=50)
+    (root / "linked").symlink_to(tmp_path / "drive")
+    indexed.index()
+    (tmp_path / "drive").rename(tmp_path / "unplugged")
+    with pytest.raises(InputError, match="linked must be encoded again"):
+        indexed.change_encoder(OtherEncoder())
+    (tmp_path / "unplugged").rename(tmp_path / "drive")
+
+    def unplug(progress):
+        if (tmp_path / "drive").exists():
+            (tmp_path / "drive").rename(tmp_path / "unplugged")
+
+    with pytest.raises(InputError, match="linked must be encoded again"):
+        indexed.change_encoder(OtherEncoder(), progress=unplug)
+    assert len(indexed.photos()) == 51
+
+
+def test_an_example_whose_metadata_changed_is_still_one_example(taught, examples):
+    edited, replaced = examples["red"][:2]
+    edited.write_bytes(edited.read_bytes() + b"a rating")
+    picture("pink").save(replaced)
+    concept = taught.teach("red", negatives=[edited, replaced])
+    roles = [(example.path, example.negative) for example in concept.examples]
+    assert roles.count((edited, True)) == 1 and (edited, False) not in roles
+    assert (replaced, True) in roles and (replaced, False) in roles
+
+
+def test_teaching_from_folders_again_keeps_corrections(taught, examples, tmp_path):
+    taught.teach("red", negatives=examples["red"][0])
+    taught.teach_from(tmp_path / "examples")
+    assert [e.path for e in taught.concept("red").examples if e.negative] == examples["red"][:1]
+
+
+def test_a_doubtful_example_is_tagged_as_find_matches_it(indexed, photos):
+    concept = indexed.teach("red", [*photos["red"][:5], odd := photos["cyan"][0]])
+    assert [example.path for example in concept.examples if example.suspect] == [odd]
+    tagged = {row.path for row in indexed.tag() if row.matches}
+    assert tagged & set(photos["cyan"]) == {odd}
+
+
+def test_numpy_numbers_serve_as_arguments(taught, photos):
+    first = taught.photos(offset=np.int64(0), limit=np.int64(1))
+    assert [taught.photo(taught.photo_shapes()[0, 0])] == first
+    boxed = taught.teach(
+        "part", [Example(photos["red"][0], np.array([8, 8, 60, 50])), photos["red"][1]]
+    )
+    assert boxed.examples[0].box == (8, 8, 60, 50)
+    assert len(taught.teach("part", remove=np.int64(boxed.examples[0].id)).examples) == 1
+    with pytest.raises(InputError, match="not a box"):
+        taught.find(Example(photos["red"][0], (1, 2)))

@@ -45,7 +45,7 @@ def test_boxes_are_read_as_tools_and_spreadsheets_write_them(read, content):
     [
         ("", "needs a header"),
         (HEADER, "has no boxes"),
-        (HEADER + "z.jpg,sign,1,1,9,9", "line 2: .* no image named 'z.jpg'"),
+        (HEADER + "z.jpg,sign,1,1,9,9", "No box .* line 2: .* no image named 'z.jpg'"),
         (HEADER + "c.jpg,sign,1,1,9,9", "several images named"),
         (HEADER + "b.jpg,,1,1,9,9", "kind is empty"),
         (HEADER + "b.jpg,sign,1,1,9", "bottom is ''"),
@@ -58,6 +58,13 @@ def test_boxes_are_read_as_tools_and_spreadsheets_write_them(read, content):
 def test_bad_boxes_get_a_plain_message(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_images_that_are_not_there_are_named_once_and_left_out(read, caplog):
+    rows = "z.jpg,sign,1,1,9,9\nz.jpg,sign,2,2,9,9\né.jpg,sign,10,20,40,60"
+    assert read(HEADER + rows) == [(0, "sign", Box(10, 20, 30, 40))]
+    [message] = caplog.messages
+    assert "line 2" in message and "no image named 'z.jpg'" in message
 
 
 def test_the_best_fixed_regions_cover_the_most_photos(learned):

@@ -28,7 +28,7 @@ def _moment(text: str) -> date:
         ) from None
 
 
-@click.command()
+@click.command(cls=options.TakingExamples)
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
 @options.within_option("Index this folder first, and search only there.")
 @options.refresh_option

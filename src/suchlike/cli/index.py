@@ -1,5 +1,6 @@
 """suchlike index"""
 
+import os
 from pathlib import Path
 
 import click
@@ -39,7 +40,7 @@ def index(
     """
     if exclude and not folders:
         raise click.UsageError("--exclude needs the FOLDER that it is meant for.")
-    patterns = [pattern for pattern in exclude if pattern] if exclude else None
+    patterns = [_anchored(pattern, folders) for pattern in exclude if pattern] if exclude else None
     with open_library(encoder, normalisation) as library:
         with progress_bar() as progress:
             report = library.index(*folders, exclude=patterns, ray=ray, progress=progress)
@@ -56,3 +57,14 @@ def index(
         show_rows([counts], form, list(counts))
     else:
         show_lines(", ".join(f"{count:,} {name}" for name, count in counts.items()))
+
+
+def _anchored(pattern: str, folders: tuple[Path, ...]) -> str:
+    """A path as the shell completes it starts from here, and a pattern from its folder."""
+    if os.sep in pattern.rstrip(os.sep) and os.path.lexists(pattern):
+        path = Path(os.path.abspath(pattern))
+        for folder in folders:
+            inside = Path(os.path.abspath(folder)) in path.parents
+            if inside and not os.path.lexists(folder / pattern):
+                return str(path)
+    return pattern

@@ -43,7 +43,7 @@ def show_rows(
     else:
         end = b"\0" if form == "null" else b"\n"
         shown = printable if is_terminal(sys.stdout) else str
-        _write(os.fsencode(shown(str(row[line]))) + end for row in rows)
+        _write(_as_name(shown(str(row[line]))) + end for row in rows)
 
 
 def show_json(row: Row) -> None:
@@ -103,6 +103,13 @@ def _cell(value: object) -> str:
             return ",".join(map(str, value))
         return " ".join(map(_cell, value))
     return printable(str(value))
+
+
+def _as_name(text: str) -> bytes:
+    try:
+        return os.fsencode(text)
+    except UnicodeEncodeError:  # A concept's name, which the locale cannot spell.
+        return text.encode(errors="backslashreplace")
 
 
 def _encoded(text: str) -> bytes:

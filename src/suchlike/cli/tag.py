@@ -67,6 +67,11 @@ def tag(
         return
 
     with options.open_library() as library, progress_bar() as progress:
+        if xmp and not names and not library.concepts():
+            raise InputError(
+                "There are no concepts. Save one with `suchlike teach`, or take the tags of "
+                "forgotten ones out with --untag."
+            )
         answers = library.tag(*names, within=within, refresh=refresh, zoom=zoom, progress=progress)
     if report := answers.indexed:
         reporting.tell_left_out(report, briefly=not (report.added or report.changed))

@@ -11,7 +11,7 @@ from suchlike.cli.terminal import progress_bar
 from suchlike.library.records import Normalisation, Zoom
 
 
-@click.command()
+@click.command(cls=options.TakingExamples)
 @click.argument("name", required=False, metavar="NAME")
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
 @click.option(
@@ -60,7 +60,7 @@ def teach(
         raise click.UsageError("Give a NAME and its examples, or --from FOLDER.")
     elif not (examples or negatives or remove) and strictness is None and zoom is None:
         raise click.UsageError("Give at least one EXAMPLE after the concept's NAME.")
-    elif options.is_photo(Path(name)):
+    elif options.is_photo(Path(name.partition("#xywh=")[0])):
         raise click.UsageError(f"The concept's NAME comes first, and {name} is a photo.")
 
     going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]

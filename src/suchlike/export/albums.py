@@ -171,9 +171,9 @@ def _loads_as_it_is(file: BinaryIO, suffix: str) -> bool:
 
 
 def _names(photo: Path, folder: Path, suffix: str) -> Iterator[Path]:
-    """Its own name; then, since cameras reuse names, some with a mark for where it came from."""
+    """Its own name; then, since cameras reuse names, some with a mark of its content."""
     yield folder / (photo.name if suffix == photo.suffix else _shortened(photo.stem, 200) + suffix)
-    stem = f"{_shortened(photo.stem, 200)}-{_mark(str(photo))}"
+    stem = f"{_shortened(photo.stem, 200)}-{_content_mark(photo)}"
     yield folder / f"{stem}{suffix}"
     for number in itertools.count(2):
         yield folder / f"{stem}-{number}{suffix}"
@@ -201,6 +201,12 @@ def _shortened(name: str, limit: int) -> str:
     while len(name.encode("utf-8", "surrogatepass")) > limit:
         name = name[:-1]
     return name
+
+
+def _content_mark(photo: Path) -> str:
+    with photo.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        return hashlib.sha256(b"%d " % size + file.read(1 << 16)).hexdigest()[:8]
 
 
 def _mark(text: str) -> str:

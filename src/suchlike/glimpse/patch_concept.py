@@ -1,6 +1,6 @@
 """A concept at the level of patches: what to look for, where to look first, and what counts."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ Floats = NDArray[np.float32]
 # The widths, in patches, at which a concept knows its thing.
 SPANS = (0.7, 1.0, 1.5, 2.2, 3.3, 5.0, 8.0, 12.0)
 CLOSE_UP_SHARE = 0.6  # Of a score. The rest is the likeness of the lead that it checks.
+_STRICTNESS_STEP = 0.15
 _VERSION = 1
 
 
@@ -39,6 +40,9 @@ class PatchConcept:
     promising: float = 1.0  # A lead of this likeness is checked at once.
     cutoff: float = 0.5
     suspects: tuple[int, ...] = ()  # Examples that do not look like the others.
+
+    def at_strictness(self, strictness: float) -> "PatchConcept":
+        return replace(self, cutoff=0.5 + _STRICTNESS_STEP * strictness)
 
     def whiten(self, view: View, tokens: Tokens) -> Floats:
         """Whitened tokens of unit length."""

@@ -27,7 +27,6 @@ _RECRUITS = 12
 _RECRUIT_WORTH = 0.5  # In examples.
 _MOST_PLACES = 256
 _TRIAL_BUDGET = 4  # The usual one, so that the search itself finds these views in the cache.
-_STRICTNESS_STEP = 0.15
 
 
 class Surroundings(Protocol):
@@ -130,8 +129,7 @@ def learn_concept(
         return seek(concept, *around.sizes[index], _TRIAL_BUDGET, see).finds
 
     searches |= around.of_photos(list(glances), search)
-    concept = calibrated(concept, lessons[1], searches.values())
-    return replace(concept, cutoff=concept.cutoff + _STRICTNESS_STEP * strictness)
+    return calibrated(concept, lessons[1], searches.values()).at_strictness(strictness)
 
 
 def _backgrounds(

@@ -32,6 +32,12 @@ def checked_path(path: PathLike) -> Path:
     return absolute(path)
 
 
+def checked_pattern(pattern: PathLike) -> str:
+    if not isinstance(pattern, str | os.PathLike):
+        raise InputError(f"{pattern!r} is not a pattern to exclude.")
+    return os.fspath(pattern)
+
+
 def unfold(paths: Sequence[Path]) -> list[Path]:
     """The photos that these files and folders stand for, each once."""
     if not paths:
@@ -44,8 +50,8 @@ def unfold(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def check_count(name: str, value: int | None, least: int = 1) -> None:
-    if value is not None and not (isinstance(value, Integral) and value >= least):
+def check_count(name: str, value: int | None, least: int = 1, *, needed: bool = False) -> None:
+    if (needed or value is not None) and not (isinstance(value, Integral) and value >= least):
         raise InputError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
 
 

@@ -5,8 +5,9 @@ Each is started when first needed, so that a job pays only for what it uses.
 
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from suchlike.cores import usable_cores
 from suchlike.encoders import catalogue
@@ -45,11 +46,25 @@ class Engine:
         self._starting = threading.Lock()
         self._decoders: dict[bool, DecoderPool] = {}
         self._matrix: Matrix | None = None
+        self._choice: dict[str, Any] = {}  # Settings that hold while the library is empty.
+
+    def _settings(self) -> dict[str, Any]:
+        with self.database.read():
+            settings = self.database.settings()
+            return settings | self._choice if self._choice and self._is_empty() else settings
+
+    def _is_empty(self) -> bool:
+        with self.database.read() as connection:
+            if contents.last_id(connection):
+                return False
+            from suchlike.store import concepts  # It needs NumPy, which a refresh does not.
+
+            return not concepts.names(connection)
 
     @property
     def info(self) -> EncoderInfo:
         """The library's encoder. Read anew each time, since another process may change it."""
-        settings = self.database.settings()
+        settings = self._settings()
         if "kind" not in settings:
             return catalogue.describe(catalogue.DEFAULT)
         name, kind = os.fsdecode(settings["encoder"]), settings["kind"]
@@ -62,7 +77,7 @@ class Engine:
 
     @property
     def normalisation(self) -> Normalisation:
-        return cast(Normalisation, self.database.settings()["normalisation"])
+        return cast(Normalisation, self._settings()["normalisation"])
 
     @property
     def zoom_cache_limit(self) -> int:
@@ -84,7 +99,10 @@ class Engine:
     def choose(
         self, encoder: "str | os.PathLike[str] | Encoder | None", normalisation: str | None
     ) -> None:
-        """Take these for a library that holds nothing yet. Any other must have them already."""
+        """Take these for a library that holds nothing yet. Any other must have them already.
+
+        They are saved with its first vector, so a call that fails or saves none leaves no trace.
+        """
         info = self.info if encoder is None else self.describe(encoder)
         normalisation = checked_normalisation(normalisation or self.normalisation)
         now = self.info
@@ -92,24 +110,19 @@ class Engine:
             if info.name not in (now.name, CUSTOM):
                 self.record(info, normalisation)  # An ONNX file that has moved.
             return
-        from suchlike.store import concepts
+        if not self._is_empty():
+            raise LibraryError(
+                f"The library {self.database.folder} uses the encoder {now.name} "
+                f"({now.kind}) with {self.normalisation} normalisation. Change that with "
+                "`suchlike settings` or `Library.change_encoder`, or choose another library."
+            )
+        self._choice = _as_settings(info, normalisation)
 
-        with self.database.write() as connection:
-            if contents.last_id(connection) or concepts.names(connection):
-                raise LibraryError(
-                    f"The library {self.database.folder} uses the encoder {now.name} "
-                    f"({now.kind}) with {self.normalisation} normalisation. Change that with "
-                    "`suchlike settings` or `Library.change_encoder`, or choose another library."
-                )
-            self.record(info, normalisation)
+    def forget_choice(self) -> None:
+        self._choice = {}
 
     def record(self, info: EncoderInfo, normalisation: str) -> None:
-        self.database.set(
-            encoder=os.fsencode(info.name),
-            kind=info.kind,
-            dimensions=info.dimensions,
-            normalisation=normalisation,
-        )
+        self.database.set(**_as_settings(info, normalisation))
 
     def expect(self, info: EncoderInfo) -> None:
         """Check that vectors made with `info` still belong here."""
@@ -119,7 +132,8 @@ class Engine:
     def bind(self, info: EncoderInfo) -> None:
         """Call this in each transaction that saves a vector."""
         self.expect(info)
-        if "kind" not in self.database.settings():
+        stored = self.database.settings()
+        if "kind" not in stored or stored != self._settings():
             self.record(info, self.normalisation)
 
     def encoder(self, info: EncoderInfo) -> "Encoder":
@@ -163,7 +177,10 @@ class Engine:
         with self._starting:
             matrix = self._matrix or Matrix(self.database, self.cache / "matrix", self.threads)
             self._matrix = matrix
-        return matrix.snapshot(self.info.dimensions)
+        snapshot = matrix.snapshot(self.info.dimensions)
+        if not snapshot.segments:  # The choice of normalisation may not be saved yet.
+            return replace(snapshot, normalisation=self.normalisation)
+        return snapshot
 
     def forget_matrix(self) -> None:
         self._matrix = None
@@ -193,6 +210,15 @@ class Engine:
         self.forget_matrix()
         self._loaded.clear()
         self.database.close()
+
+
+def _as_settings(info: EncoderInfo, normalisation: str) -> dict[str, Any]:
+    return {
+        "encoder": os.fsencode(info.name),
+        "kind": info.kind,
+        "dimensions": info.dimensions,
+        "normalisation": normalisation,
+    }
 
 
 def checked_normalisation(normalisation: str) -> str:

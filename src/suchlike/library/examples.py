@@ -12,6 +12,7 @@ import numpy as np
 from suchlike.encoders.batches import encode_checked
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError
+from suchlike.learn.copies import unit
 from suchlike.library.arguments import Examples, PathLike, as_list, checked_path, unfold
 from suchlike.library.engine import Engine
 from suchlike.library.example_cache import ExampleCache
@@ -28,7 +29,10 @@ from suchlike.store.vectors import Vectors, as_stored, normalised, read_vectors
 
 def parse_example(given: PathLike | Example) -> Example:
     if isinstance(given, Example):
-        box = given.box and Box(*(round(side) for side in given.box))
+        try:
+            box = None if given.box is None else Box(*(round(float(side)) for side in given.box))
+        except (OverflowError, TypeError, ValueError):
+            raise InputError(f"{given.box!r} is not a box: x, y, width and height.") from None
         return Example(checked_path(given.path), box)
     path, box = parse_fragment(str(checked_path(given)))
     return Example(path, box)
@@ -37,10 +41,26 @@ def parse_example(given: PathLike | Example) -> Example:
 def merged(older: Sequence[Sample], newer: Sequence[Sample]) -> list[Sample]:
     """Each picture once. One that is given again takes its newer role."""
     samples = {sample.identity: sample for sample in older}
+    by_place = {(sample.path, sample.box): sample for sample in older}
     for sample in newer:
-        before = samples.get(sample.identity)
+        earlier = by_place.get((sample.path, sample.box))
+        if earlier and sample.identity not in samples and _same_picture(earlier, sample):
+            before = samples.pop(earlier.identity, None)
+        else:
+            before = samples.get(sample.identity)
         samples[sample.identity] = replace(sample, id=before.id) if before else sample
     return list(samples.values())
+
+
+def _same_picture(one: Sample, other: Sample) -> bool:
+    """Rating or tagging a photo changes its file, and so its digest."""
+    return float(unit(one.vector) @ unit(other.vector)) > 0.99
+
+
+def is_small(sample: Sample) -> bool:
+    """Whether its box is so small a part of its photo as to be lost in a vector of the whole."""
+    box = sample.box
+    return box is not None and 12 * box.width * box.height < sample.width * sample.height
 
 
 def split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:

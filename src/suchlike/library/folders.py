@@ -125,8 +125,9 @@ def relocate(database: Database, old: Path, new: Path) -> None:
         places = [new / folder.path.relative_to(old) for folder in moving]
         for other in folders.all_folders(connection):
             if other not in moving and any(_overlap(other.path, place) for place in places):
+                which = "" if other.path == new else f" overlaps {other.path}, which"
                 raise InputError(
-                    f"{new} overlaps {other.path}, which is in the library already. Index it, "
+                    f"{new}{which} is in the library already. Index it, "
                     f"and then remove {old}: no photo is encoded twice."
                 )
         if not any(map(_has_one_of_its_photos, [connection] * len(moving), moving, places)):

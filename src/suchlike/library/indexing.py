@@ -10,7 +10,7 @@ from suchlike.library.records import IndexReport, Skipped
 from suchlike.library.survey import Survey
 from suchlike.library.worklist import Worklist
 from suchlike.photos.formats import RAW_MISSING
-from suchlike.progress import OnProgress
+from suchlike.progress import OnProgress, silent
 from suchlike.store import contents, files, folders
 from suchlike.store.database import Database
 
@@ -56,6 +56,14 @@ def index_unlocked(
             _conclude(database, work)
     skipped, raw_left = skipped_files(database, paths)
     return IndexReport(**work.counts, skipped=skipped, raw_left=raw_left, away=tuple(work.away))
+
+
+def out_of_reach(engine: Engine) -> list[Path]:
+    """The folders, and the drives and directories in them, whose photos cannot be seen now."""
+    with closing(Worklist()) as work:
+        for part in register(engine.database, (), None):
+            Survey(engine.database, part, work).run(engine.threads, silent)
+    return work.kept
 
 
 def _conclude(database: Database, work: Worklist) -> None:

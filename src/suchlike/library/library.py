@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Self
 
 from suchlike.errors import InputError
 from suchlike.library import folders, indexing
-from suchlike.library.arguments import Examples, PathLike, Paths, as_list, check_count, checked_path
+from suchlike.library.arguments import (
+    Examples,
+    PathLike,
+    Paths,
+    as_list,
+    check_count,
+    checked_path,
+    checked_pattern,
+)
 from suchlike.library.engine import Engine, checked_normalisation
 from suchlike.library.records import (
     Answers,
@@ -91,7 +99,7 @@ class Library:
     ) -> IndexReport:
         """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns."""
         paths = [path for given in folders for path in _paths(given)]
-        patterns = None if exclude is None else as_list(exclude)
+        patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
         return indexing.index(self._engine, paths, patterns, ray, progress)
 
     def folders(self) -> list[Folder]:
@@ -118,6 +126,7 @@ class Library:
             return list(map(photo_of, files.newest_photos(connection, offset, limit)))
 
     def photo(self, id: int) -> Photo:
+        check_count("id", id, 0, needed=True)
         with self._database.read() as connection:
             if row := files.photo_by_id(connection, id):
                 return photo_of(row)
@@ -206,11 +215,11 @@ class Library:
         zoom: Zoom | None = None,
         progress: OnProgress = silent,
     ) -> list[Concept]:
-        """Teach a concept from each subfolder, named after it."""
+        """Teach a concept from each subfolder, named after it. Its negatives stay negatives."""
         from suchlike.library.teaching import described, lessons_from, teach
 
         lessons = lessons_from(checked_path(folder))
-        teach(self._engine, lessons, (), strictness, zoom, progress)
+        teach(self._engine, lessons, (), strictness, zoom, progress, keep_negatives=True)
         return described(self._engine, [name for name, *_ in lessons])
 
     def concepts(self) -> list[Concept]:
@@ -316,7 +325,7 @@ class Library:
     def set_zoom_cache_limit(self, limit_bytes: int) -> None:
         from suchlike.store.patch_cache import trim_zoom_cache
 
-        check_count("limit_bytes", limit_bytes, 0)
+        check_count("limit_bytes", limit_bytes, 0, needed=True)
         self._database.set(zoom_cache_limit=min(int(limit_bytes), 2**62))
         trim_zoom_cache(self._engine.cache, limit_bytes)
 

@@ -14,8 +14,7 @@ from suchlike.encoders.parallel import encode_all
 from suchlike.errors import EncoderError, InputError
 from suchlike.library import teaching
 from suchlike.library.engine import Engine
-from suchlike.library.folders import list_folders
-from suchlike.library.indexing import index_unlocked
+from suchlike.library.indexing import index_unlocked, out_of_reach
 from suchlike.library.scope import grouped, reachable
 from suchlike.progress import OnProgress, Progress
 from suchlike.store import contents, files, vectors
@@ -52,20 +51,19 @@ def move(engine: Engine, info: EncoderInfo, normalisation: str, progress: OnProg
     with database.lock("indexing"), database.lock(teaching.LOCK):
         other_kind = info.kind != engine.info.kind
         if not other_kind and normalisation == engine.normalisation:
+            with database.write():
+                engine.bind(engine.info)
             return
         taught = teaching.load_concepts(engine, (), pixels=True)
         unread = 0
         if other_kind:
-            for folder in list_folders(database):
-                if folder.away and folder.photos:
-                    raise InputError(
-                        f"The photos in {folder.path} must be encoded again, and are not there "
-                        "now. Connect that drive, or forget it with `suchlike folders remove`."
-                    )
+            _check_reach(engine)
             taught = [encoded_again(engine, info, concept) for concept in taught]
-            unread = _encode_photos(engine, info, progress)
+            if unread := _encode_photos(engine, info, progress):
+                _check_reach(engine)  # A drive may have gone meanwhile.
         try:
             with database.write() as connection:
+                engine.forget_choice()
                 if other_kind:
                     vectors.adopt_next_vectors(connection, info.kind)
                 contents.new_epoch(connection)
@@ -76,6 +74,14 @@ def move(engine: Engine, info: EncoderInfo, normalisation: str, progress: OnProg
             engine.forget_matrix()  # It has seen a transaction that may not have been committed.
         if unread:
             index_unlocked(engine, (), None, None, progress)
+
+
+def _check_reach(engine: Engine) -> None:
+    if places := out_of_reach(engine):
+        raise InputError(
+            f"The photos in {places[0]} must be encoded again, and cannot be reached now. "
+            "Connect that drive, or forget it with `suchlike folders remove`."
+        )
 
 
 def _encode_photos(engine: Engine, info: EncoderInfo, progress: OnProgress) -> int:

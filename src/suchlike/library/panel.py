@@ -14,6 +14,7 @@ from suchlike.library import teaching
 from suchlike.library.arguments import chosen_zoom
 from suchlike.library.engine import Engine
 from suchlike.library.records import Zoom
+from suchlike.library.zoom_teaching import saved_zoom, unusable, with_zoom
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.store.concepts import StoredConcept
@@ -63,7 +64,7 @@ class Panel:
                 self.detectors.append(self._detector(concept))
             for sample in sorted(concept.samples, key=lambda sample: not sample.negative):
                 # A negative with a box says nothing about the rest of its photo.
-                if not (sample.negative and sample.box) and not sample.suspect:
+                if not (sample.negative and sample.box):
                     self.told[sample.digest][concept.name] = not sample.negative
         self.zooms = bool(self._by_budget)
         if self.zooms:
@@ -74,28 +75,17 @@ class Panel:
         try:
             return Detector.from_arrays(archive.unpack(concept.detector)[1])
         except (TypeError, ValueError) as error:
-            raise self._unusable(concept) from error
+            raise unusable(self._engine, concept) from error
 
     def _zoom_detector(self, concept: StoredConcept, progress: OnProgress) -> "PatchConcept":
-        from suchlike.library.zoom import PatchConcept
-
         engine = self._engine
         if not concept.zoom_detector:
             # Fixed at the first use and saved, so that these answers are repeatable too.
             with engine.database.lock(teaching.LOCK):
                 concept = teaching.load_concept(engine, concept.name, pixels=True)
-                concept = teaching.with_zoom(engine, self.info, concept, progress)
+                concept = with_zoom(engine, self.info, concept, progress)
                 teaching.save(engine, self.info, [concept])
-        try:
-            return PatchConcept.from_arrays(archive.unpack(concept.zoom_detector or b"")[1])
-        except (TypeError, ValueError) as error:
-            raise self._unusable(concept) from error
-
-    def _unusable(self, concept: StoredConcept) -> InputError:
-        return InputError(
-            f"The weights of '{concept.name}' in {self._engine.database.file} are damaged. "
-            "`suchlike concepts refresh` learns them again from its examples."
-        )
+        return saved_zoom(engine, concept)
 
     def notes(self) -> tuple[str, ...]:
         size = teaching.library_size(self._engine)

@@ -105,6 +105,11 @@ def _nothing_there(engine: Engine, within: Path | None) -> str:
         return f"No photo in {place} could be read. {skipped[0].path}: {skipped[0].reason}"
     if raw_left:
         return f"There are only RAW files in {place}. To read them: pip install rawpy"
+    with engine.database.read() as connection:
+        holder = folders.holder(folders.all_folders(connection), within) if within else None
+    if holder and holder.exclude:
+        patterns = ", ".join(holder.exclude)
+        return f"No photo in {within} is indexed. Its folder leaves out: {patterns}"
     if within:
         return f"No photo in {within} is indexed. Index that folder first."
     return "The library has no photos yet. Give a folder with --in, or index one first."

@@ -16,22 +16,19 @@ from suchlike.learn.pool import best_rows
 from suchlike.learn.ranking import rank
 from suchlike.library.arguments import Examples, check_count, check_number, chosen_zoom
 from suchlike.library.engine import Engine
-from suchlike.library.examples import ExampleReader, merged, split, vectors_of
+from suchlike.library.examples import ExampleReader, is_small, merged, split, vectors_of
 from suchlike.library.folders import check_folders
 from suchlike.library.indexing import index
 from suchlike.library.listing import Listing, Scored
 from suchlike.library.records import Example, Expand, Skipped, Zoom
 from suchlike.library.results import Results
 from suchlike.library.scope import ZOOM_SAMPLE, Scope, zoom_target
-from suchlike.library.teaching import learn_zoom, load_concept
-from suchlike.photos.geometry import Box
+from suchlike.library.teaching import load_concept
+from suchlike.library.zoom_teaching import check_boxes, learn_zoom
 from suchlike.progress import OnProgress
 from suchlike.store.concepts import Sample, StoredConcept
 from suchlike.store.files import to_seconds
 from suchlike.store.vectors import Ids
-
-# A thing that covers less of its photo than this is mostly lost in a vector of the whole.
-_SMALL_SHARE = 1 / 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +140,9 @@ class _Search:
         targets = [zoom_target(group) for group in groups]
         sample = sorted(targets, key=lambda target: target.digest)[:ZOOM_SAMPLE]
         zoomer = self.engine.zoomer(self.info)
-        detector = learn_zoom(zoomer, self.concept, sample, self.progress, partial=True)
+        detector = learn_zoom(
+            self.engine, zoomer, self.concept, sample, self.progress, partial=True
+        )
         outcome = zoomer.search([detector], targets, zoom, progress=self.progress)
         self.partial = outcome.partial
         for number, error in sorted(outcome.failed.items()):
@@ -180,11 +179,8 @@ class _Search:
         )
 
     def _notes(self, positives: Sequence[Sample]) -> tuple[str, ...]:
-        def is_small(box: Box | None, width: int, height: int) -> bool:
-            return box is not None and box.width * box.height < _SMALL_SHARE * width * height
-
         could_zoom = self.info.patch_size and not self.concept.zoom and self.query.zoom is None
-        if could_zoom and any(is_small(s.box, s.width, s.height) for s in positives):
+        if could_zoom and any(map(is_small, positives)):
             return ("A box is a small part of its photo: to find things that small, add --zoom 4.",)
         return ()
 
@@ -207,6 +203,8 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
     samples = merged(concept.samples, reader.read(query.examples, query.negatives, progress))
     if not split(samples)[0]:
         raise InputError("Give at least one example, or the name of a concept.")
+    if zoom:
+        check_boxes(samples)
     strictness = concept.strictness if query.strictness is None else query.strictness
     concept = replace(concept, samples=tuple(samples), strictness=strictness, zoom=zoom)
     report = None

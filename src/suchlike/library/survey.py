@@ -76,11 +76,15 @@ class Survey:
             else:
                 del devices[self._top]
         self._compare_changed()
+        self._work.kept += [files.join(self._root, top) for top in kept if self._had_photos(top)]
         self._note_gone(devices, kept)
         self._note_mounts(devices, occupied)
 
     def _path(self, directory: bytes) -> bytes:
         return os.path.join(self._root, directory) if directory else self._root
+
+    def _had_photos(self, top: bytes) -> bool:
+        return any(row.photos and is_under(at, top) for at, row in self._stored.items())
 
     def _away(self, occupied: set[bytes], dead_ends: list[bytes]) -> list[bytes]:
         """The folder itself or drives mounted in it, if they had photos and now show none."""
@@ -92,7 +96,7 @@ class Survey:
                 and (is_under(path, self._top) or is_under(self._top, path))
                 and not any(is_under(path, top) for top in away)
                 and reaches(path, self._folder.exclude, self._folder.path)
-                and any(row.photos and is_under(at, path) for at, row in self._stored.items())
+                and self._had_photos(path)
                 and is_bare(self._folder.path, path)
             ):
                 away.append(path)

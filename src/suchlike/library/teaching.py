@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from suchlike import archive
 from suchlike.blas import one_core_a_product
@@ -15,18 +16,22 @@ from suchlike.errors import InputError, PhotoError
 from suchlike.learn.detector import learn_detector
 from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
 from suchlike.library.engine import Engine
-from suchlike.library.examples import ExampleReader, merged, parse_example, split, vectors_of
+from suchlike.library.examples import (
+    ExampleReader,
+    is_small,
+    merged,
+    parse_example,
+    split,
+    vectors_of,
+)
 from suchlike.library.folders import is_bare
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
-from suchlike.library.scope import ZOOM_SAMPLE, grouped, zoom_target
+from suchlike.library.zoom_teaching import for_change, for_refresh, with_zoom
 from suchlike.photos.fragment import clip_box
 from suchlike.photos.scan import reaches
 from suchlike.progress import OnProgress, Progress
-from suchlike.store import concepts, contents, files, folders
+from suchlike.store import concepts, folders
 from suchlike.store.concepts import Sample, StoredConcept
-
-if TYPE_CHECKING:
-    from suchlike.library.zoom import PatchConcept, Target, Zoomer
 
 LOCK = "teaching"
 
@@ -90,6 +95,8 @@ def teach(
     strictness: float | None,
     zoom: Zoom | None,
     progress: OnProgress,
+    *,
+    keep_negatives: bool = False,
 ) -> None:
     """Save or extend a concept for each lesson (a name, examples and negatives): all, or none."""
     info = engine.info
@@ -107,13 +114,24 @@ def teach(
             with engine.database.read() as connection:
                 old = taught.get(concepts.key(name)) or concepts.load(connection, name, pixels=True)
             old = old or StoredConcept(name, ())
-            taught[concepts.key(name)] = replace(
+            if keep_negatives:
+                refused = {sample.identity for sample in split(old.samples)[1]}
+                samples = [sample for sample in samples if sample.identity not in refused]
+            new = replace(
                 old,
                 samples=tuple(merged(_without(engine, old, remove), samples)),
                 strictness=old.strictness if strictness is None else float(strictness),
                 zoom=chosen_zoom(zoom, old.zoom),
             )
+            taught[concepts.key(name)] = for_change(old, new)
         save(engine, info, fit_all(engine, info, list(taught.values()), progress))
+    for name, samples in read if info.patch_size and zoom is None else ():
+        if not taught[concepts.key(name)].zoom and any(map(is_small, split(samples)[0])):
+            logging.getLogger("suchlike").warning(
+                "A box of '%s' is a small part of its photo: to find things that small, "
+                "teach it with --zoom 4.",
+                name,
+            )
 
 
 def _need_existing(engine: Engine, name: str) -> None:
@@ -142,7 +160,7 @@ def _without(
 ) -> list[Sample]:
     going: list[Sample] = []
     for given in remove:
-        if isinstance(given, int):
+        if isinstance(given, int | np.integer):
             named = [sample for sample in concept.samples if sample.id == given]
         else:
             named = _named_by(engine, concept.samples, parse_example(given))
@@ -168,19 +186,16 @@ def _named_by(engine: Engine, samples: Sequence[Sample], example: Example) -> li
 def fit_all(
     engine: Engine, info: EncoderInfo, taught: Sequence[StoredConcept], progress: OnProgress
 ) -> list[StoredConcept]:
-    """The concepts with weights and cut-offs fixed against the library as it is now."""
+    """The concepts with weights and cut-offs fixed against the library as it is now.
+
+    Weights for zoom that a concept still has are kept.
+    """
     fitted = []
     for concept in taught:
-        concept = replace(fit(engine, info, concept), zoom_detector=_irreplaceable(concept))
+        concept = fit(engine, info, concept)
         fitted.append(with_zoom(engine, info, concept, progress) if concept.zoom else concept)
         progress(Progress("Learning", len(fitted), len(taught)))
     return fitted
-
-
-def _irreplaceable(concept: StoredConcept) -> bytes | None:
-    """Zoom's weights cannot be learned again when the examples came without their pixels."""
-    has_pixels = any(sample.excerpt for sample in split(concept.samples)[0])
-    return None if has_pixels else concept.zoom_detector
 
 
 @one_core_a_product()
@@ -203,60 +218,9 @@ def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConc
             strictness=concept.strictness,
         )
     return replace(
-        _accusing(concept, [positives[number] for number in detector.suspects]),
+        concept.accusing([positives[number] for number in detector.suspects]),
         library_size=library_size(engine),
         detector=archive.pack({}, detector.to_arrays()),
-    )
-
-
-def _accusing(concept: StoredConcept, suspects: Sequence[Sample]) -> StoredConcept:
-    samples = (replace(sample, suspect=sample in suspects) for sample in concept.samples)
-    return replace(concept, samples=tuple(samples))
-
-
-def with_zoom(
-    engine: Engine, info: EncoderInfo, concept: StoredConcept, progress: OnProgress
-) -> StoredConcept:
-    """The concept with zoom's weights and cut-off fixed too, against a sample of the library."""
-    if concept.zoom_detector:
-        return concept
-    with engine.database.read() as connection:
-        ids = contents.sample(connection, ZOOM_SAMPLE)
-        groups = grouped(files.photos_with(connection, ids), ids)
-    detector = learn_zoom(engine.zoomer(info), concept, list(map(zoom_target, groups)), progress)
-    if concept.zoom:
-        pictured = [sample for sample in split(concept.samples)[0] if sample.excerpt]
-        concept = _accusing(concept, [pictured[number] for number in detector.suspects])
-    return replace(concept, zoom_detector=archive.pack({}, detector.to_arrays()))
-
-
-def learn_zoom(
-    zoomer: "Zoomer",
-    concept: StoredConcept,
-    photos: Sequence["Target"],
-    progress: OnProgress,
-    *,
-    partial: bool = False,
-) -> "PatchConcept":
-    from suchlike.library.zoom import PatchConcept
-
-    positives, negatives = (
-        [s.excerpt for s in part if s.excerpt] for part in split(concept.samples)
-    )
-    if positives:
-        return zoomer.learn(
-            positives,
-            negatives,
-            photos,
-            strictness=concept.strictness,
-            progress=progress,
-            partial=partial,
-        )
-    if concept.zoom_detector:
-        return PatchConcept.from_arrays(archive.unpack(concept.zoom_detector)[1])
-    raise InputError(
-        f"The concept '{concept.name}' came without its pictures, which zoom needs. "
-        "Teach it an example, or ask for a file that was exported with them."
     )
 
 
@@ -271,6 +235,7 @@ def refresh(engine: Engine, names: Sequence[str], progress: OnProgress) -> None:
     if load_concepts(engine, names, pixels=False):
         with engine.database.lock(LOCK):
             info, stale = engine.info, load_concepts(engine, names, pixels=True)
+            stale = [for_refresh(engine, concept) for concept in stale]
             save(engine, info, fit_all(engine, info, stale, progress))
 
 

@@ -29,6 +29,7 @@ class Worklist:
     def __init__(self) -> None:
         self.seen = 0  # Photos listed so far.
         self.total = 0
+        self.kept: list[Path] = []  # Away or unreadable, and with photos in the library.
         self.counts: Counter[str] = Counter()  # By the names in IndexReport.
         self.seals: dict[int, tuple[bytes | None, int]] = {}  # Signature and videos by directory.
         self.gone_directories: list[int] = []

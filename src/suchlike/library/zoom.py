@@ -211,7 +211,7 @@ class _Surroundings:
 
     def report(self, steps: int = 0) -> None:
         self._done = min(self._done + steps, self._total)
-        self._progress(Progress("Learning the examples", self._done, self._total))
+        self._progress(Progress("Learning what to look for", self._done, self._total))
 
     @contextmanager
     def interruptible(self) -> Iterator[None]:

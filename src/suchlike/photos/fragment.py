@@ -44,7 +44,9 @@ def parse_fragment(text: str) -> tuple[Path, Box | None]:
     return Path(name), Box(left, top, right - left, bottom - top)
 
 
-def check_box(path: str | os.PathLike[str], box: Box, width: int, height: int) -> Box:
+def check_box(
+    path: str | os.PathLike[str], box: Box, width: int, height: int, least: int = MIN_BOX_SIDE
+) -> Box:
     """The part of `box` inside a photo of this size, if that is enough to search with."""
     subject = f"{os.fspath(path)}: the box {','.join(map(str, box))}"
     if box.width <= 0 or box.height <= 0:
@@ -52,10 +54,10 @@ def check_box(path: str | os.PathLike[str], box: Box, width: int, height: int) -
     inside = clip_box(box, width, height)
     if inside is None:
         raise InputError(f"{subject} lies outside the photo, which is {width} x {height} pixels.")
-    if inside.width < min(MIN_BOX_SIDE, width) or inside.height < min(MIN_BOX_SIDE, height):
+    if inside.width < min(least, width) or inside.height < min(least, height):
         raise InputError(
             f"{subject} covers only {inside.width} x {inside.height} pixels of the photo. "
-            f"Make it at least {MIN_BOX_SIDE} pixels each way."
+            f"Make it at least {least} pixels each way."
         )
     return inside
 

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -45,6 +45,11 @@ class StoredConcept:
     library_size: int = 0
     detector: bytes = b""
     zoom_detector: bytes | None = None
+
+    def accusing(self, suspects: Sequence[Sample]) -> "StoredConcept":
+        """With just these of its samples marked as suspects."""
+        samples = (replace(sample, suspect=sample in suspects) for sample in self.samples)
+        return replace(self, samples=tuple(samples))
 
 
 def key(name: str) -> str:

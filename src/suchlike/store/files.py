@@ -92,9 +92,9 @@ def at_path(
     return StoredFile(*row) if row else None
 
 
-def clamped(mtime_ns: int) -> int:
-    """A time after the year 2262, from a clock gone wrong, does not fit SQLite's integers."""
-    return max(-(2**63), min(mtime_ns, 2**63 - 1))
+def clamped(number: int) -> int:
+    """As an integer that SQLite takes, which a time after 2262 is not, and nor are NumPy's."""
+    return max(-(2**63), min(int(number), 2**63 - 1))
 
 
 def save_file(
@@ -186,7 +186,7 @@ def photos_in(
 
 def newest_photos(connection: sqlite3.Connection, offset: int, limit: int | None) -> list[PhotoRow]:
     clause = "ORDER BY files.taken DESC, files.id DESC LIMIT ? OFFSET ?"
-    return _photos(connection, clause, -1 if limit is None else limit, offset)
+    return _photos(connection, clause, -1 if limit is None else clamped(limit), clamped(offset))
 
 
 def newest_shapes(connection: sqlite3.Connection) -> sqlite3.Cursor:

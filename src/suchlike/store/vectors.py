@@ -71,11 +71,14 @@ def _read(
     try:
         halves = np.frombuffer(b"".join(directions), "<f2").reshape(len(ids), dimensions)
         vectors = halves.astype(np.float32)
-        vectors *= np.array(lengths, np.float32)[:, None]
+        scales = np.array(lengths, np.float32)
     except (TypeError, ValueError) as error:
         raise sqlite3.DatabaseError("a vector has the wrong size") from error
-    if not np.isfinite(vectors).all():
-        raise sqlite3.DatabaseError("a vector is not finite")
+    # SQLite keeps no checksums, but damage seldom leaves a direction at unit length.
+    squares = np.einsum("nd,nd->n", vectors, vectors)
+    if not (np.isfinite(scales).all() and (np.abs(squares - (scales > 0)) < 0.004).all()):
+        raise sqlite3.DatabaseError("a vector is not as it was saved")
+    vectors *= scales[:, None]
     return np.array(ids, np.int64), vectors
 
 
