@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from suchlike.errors import InputError, describe_failure
 from suchlike.photos.geometry import Box
+from suchlike.studies.listings import name_skipped
 
 _CORNERS = ("left", "top", "right", "bottom")
 _SIZES = ("left", "top", "width", "height")
@@ -39,7 +40,10 @@ class Marked(NamedTuple):
 
 
 def read_boxes(path: Path, folder: Path, images: Sequence[Path]) -> list[Marked]:
-    """Each row of `path`. It names one of `images` by its path in `folder`, or by its name."""
+    """Each row of `path`. It names one of `images` by its path in `folder`, or by its name.
+
+    Rows of other images are named and left out, so that one file serves any part of a set.
+    """
     names: dict[str, list[int]] = {}
     for index, image in enumerate(images):
         relative = Path(os.path.relpath(image, folder)).as_posix()
@@ -50,13 +54,16 @@ def read_boxes(path: Path, folder: Path, images: Sequence[Path]) -> list[Marked]
 
     marked = []
     kinds: dict[str, str] = {}
+    missing: dict[str, str] = {}
     for line, delimiter, cells in _rows(path):
         where = f"{path}, line {line}"
         name = cells.pop("image").replace("\\", "/").removeprefix("./")
         found = names.get(name) or names.get(Path(os.path.abspath(path.parent / name)).as_posix())
-        if not found or len(found) > 1:
-            problem = "has several images named" if found else "has no image named"
-            raise InputError(f"{where}: {folder} {problem} '{name}'.")
+        if not found:
+            missing.setdefault(name, f"{where}: {folder} has no image named '{name}'")
+            continue
+        if len(found) > 1:
+            raise InputError(f"{where}: {folder} has several images named '{name}'.")
         if not any(cells.values()):
             continue  # An image with nothing in it.
         if not (kind := cells.pop("kind")):
@@ -70,8 +77,12 @@ def read_boxes(path: Path, folder: Path, images: Sequence[Path]) -> list[Marked]
         if box.width <= 0 or box.height <= 0:
             raise InputError(f"{where}: the box is empty. Its numbers must be pixels.")
         marked.append(Marked(found[0], kinds.setdefault(kind.casefold(), kind), box))
+    problems = list(missing.values())
+    if problems and not marked:
+        raise InputError(f"No box in {path} has its image. For one, {problems[0]}.")
     if not marked:
         raise InputError(f"{path} has no boxes.")
+    name_skipped(problems)
     return marked
 
 
