@@ -43,6 +43,31 @@ def test_all_studies_write_a_table_and_a_plot(evaluate, table, fake, folder, tmp
     assert "linear SVM, C = 1" in shown
 
 
+def test_sheets_say_what_a_perfect_ranking_gets(evaluate, table, photos, folder):
+    for path in photos["red"][6:]:
+        path.unlink()
+    _, shown, _ = evaluate("sheets", folder, "--splits", 2, "--examples", 5)
+    best = {row["class"]: float(row["at best (%)"]) for row in table("sheets.csv")}
+    # The top has 16 places, for which red has 1 photo left, and the others 3.
+    assert (best["red"], best["blue"]) == (6.25, 18.75)
+    assert "6 classes cannot reach 100%" in shown
+
+
+def test_a_table_says_when_the_photos_are_too_few_for_the_paper(evaluate, folder):
+    _, shown, _ = evaluate("accuracy", folder, "--splits", 1, "--examples", 1)
+    assert "48 photos are too few for the dimensions of fake (64)" in shown.splitlines()[-1]
+    write_photos(folder, 3, first_seed=8)
+    _, shown, _ = evaluate("accuracy", folder, "--splits", 1, "--examples", 1)
+    assert "paper" in shown and "too few" not in shown
+
+
+def test_a_failed_study_removes_only_the_folders_that_it_made(evaluate, folder, tmp_path):
+    (tmp_path / "mine").mkdir()
+    for out in ("mine/new/deeper", "mine"):
+        assert evaluate("accuracy", folder / "red", "--out", tmp_path / out)[0] == 1
+        assert list((tmp_path / "mine").iterdir()) == []
+
+
 def test_the_methods_measured_are_the_public_classifier(fake, folder):
     with VectorSource(threads=1) as source:
         experiment = Experiment(Settings(folder, splits=2), source, "fake")

@@ -6,7 +6,15 @@ import pytest
 from PIL import Image
 
 from suchlike.photos.pool import DecoderPool
-from suchlike.studies.report import Line, Table, plot_lines, spread, write_table
+from suchlike.studies.report import (
+    Line,
+    Table,
+    draw_lines,
+    drawing,
+    plot_lines,
+    spread,
+    write_table,
+)
 from suchlike.studies.sheets import GAP, TILE, Thumbnail, write_sheets
 
 NAMES = [r"$\nonsense{$", "_hidden", "猫", "bell\x07\x1b[2J", "latin\udce9"]
@@ -42,6 +50,14 @@ def test_any_name_can_be_plotted_and_matplotlibs_state_is_left_alone(tmp_path):
         assert _state() == before
     assert ("matplotlib.pyplot" in sys.modules) == had_pyplot
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("x", [[1], [1, 2]])
+def test_a_spread_stays_between_0_and_100(tmp_path, x):
+    lines = [Line("", x, np.tile(y, (len(x), 1)).T) for y in ([100, 100, 60], [0, 0, 40])]
+    with drawing(tmp_path / "p.svg") as figure:
+        draw_lines(axes := figure.subplots(), lines, "x", "y")
+        assert axes.dataLim.intervaly == pytest.approx([0, 100])
 
 
 def _state():

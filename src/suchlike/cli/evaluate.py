@@ -182,7 +182,7 @@ def _running(out: Path, folders: Sequence[Path]) -> Iterator[tuple["VectorSource
 
     from suchlike.cores import usable_cores
     from suchlike.studies.datasets import existing_folder
-    from suchlike.studies.report import make_out_folder
+    from suchlike.studies.report import out_folder
     from suchlike.studies.vectors import VectorSource
 
     for folder in map(existing_folder, folders):
@@ -191,10 +191,10 @@ def _running(out: Path, folders: Sequence[Path]) -> Iterator[tuple["VectorSource
                 f"Cannot write results into {out}: the next study of {folder} would take the "
                 "plots for photos. Choose a folder outside it."
             )
-    make_out_folder(out)
     given, tables = shared(), list["Table"]()
     try:
         with (
+            out_folder(out),
             progress_bar() as progress,
             threadpool_limits(usable_cores(given.threads)),
             VectorSource(

@@ -54,7 +54,8 @@ def ridge(experiment: Experiment, encoders: Sequence[str], out: Path) -> list[Ta
                 for index, size in enumerate(experiment.sizes)
             ]
     title, keys = f"The ridge, in mean eigenvalues ({experiment.summary})", ("encoder", "scoring")
-    found = Curves(title, (*keys, "examples"), "ridge", RIDGES, "accuracy", curves, panels_a_row=2)
+    note = experiment.caveat(encoders)
+    found = Curves(title, (*keys, "examples"), "ridge", RIDGES, "accuracy", curves, 2, note)
     return [found.write(out, "ridge")]
 
 
@@ -70,7 +71,7 @@ def normalisation(experiment: Experiment, encoders: Sequence[str], out: Path) ->
             if name == "none":
                 norms[features.encoder] = np.linalg.norm(features.vectors, axis=1)
     keys = ("encoder", "method", "normalisation")
-    found = _by_examples(experiment, "Normalisation", keys, "accuracy", curves)
+    found = _by_examples(experiment, encoders, "Normalisation", keys, "accuracy", curves)
     return [found.write(out, "normalisation"), _write_norms(experiment, norms, out)]
 
 
@@ -83,7 +84,7 @@ def background(experiment: Experiment, encoders: Sequence[str], out: Path) -> li
                 values = experiment.measure(features, _using(base, name, of_split)).accuracy
                 curves.append(Curve((features.encoder, base.name, name), values))
     keys = ("encoder", "method", "background")
-    found = _by_examples(experiment, "Backgrounds", keys, "accuracy", curves, panels_a_row=2)
+    found = _by_examples(experiment, encoders, "Backgrounds", keys, "accuracy", curves, 2)
     return [found.write(out, "background")]
 
 
@@ -101,13 +102,15 @@ def encoders_compared(experiment: Experiment, encoders: Sequence[str], out: Path
     tables = []
     for measure, name in (("accuracy", "encoders"), ("auc", "encoders-auc")):
         curves = [Curve(keys, getattr(values, measure)) for keys, values in by_method]
-        found = _by_examples(experiment, "Encoders", ("method", "encoder"), measure, curves, 2)
+        names = ("method", "encoder")
+        found = _by_examples(experiment, encoders, "Encoders", names, measure, curves, 2)
         tables.append(found.write(out, name))
     return tables
 
 
 def _by_examples(
     experiment: Experiment,
+    encoders: Sequence[str],
     subject: str,
     keys: tuple[str, ...],
     measure: str,
@@ -116,7 +119,8 @@ def _by_examples(
 ) -> Curves:
     title = f"{subject} ({experiment.summary})"
     measure = "AUC" if measure == "auc" else measure
-    return Curves(title, keys, "examples", experiment.sizes, measure, curves, panels_a_row)
+    note = experiment.caveat(encoders)
+    return Curves(title, keys, "examples", experiment.sizes, measure, curves, panels_a_row, note)
 
 
 def _methods_compared(experiment: Experiment, encoders: Sequence[str], measure: str) -> Curves:
@@ -127,7 +131,7 @@ def _methods_compared(experiment: Experiment, encoders: Sequence[str], measure: 
         for m in methods
     ]
     subject = "One class against the rest" if measure == "auc" else "Many-way classification"
-    return _by_examples(experiment, subject, ("encoder", "method"), measure, curves)
+    return _by_examples(experiment, encoders, subject, ("encoder", "method"), measure, curves)
 
 
 def _backgrounds(

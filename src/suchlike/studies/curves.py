@@ -28,6 +28,7 @@ class Curves:
     measure: str
     curves: Sequence[Curve]
     panels_a_row: int = 3
+    note: str = ""
 
     def write(self, out: Path, name: str) -> Table:
         """Write NAME.csv, with one row a point, and NAME.png. Returns one row a curve."""
@@ -47,7 +48,7 @@ class Curves:
             for curve in self.curves
         ]
         heading = f"{self.title}: {self.measure} (%) by {self.x_name}"
-        return Table(heading, [*self.keys, *(f"{x:5g}" for x in self.x)], rows)
+        return Table(heading, [*self.keys, *(f"{x:5g}" for x in self.x)], rows, note=self.note)
 
     def _plot(self, path: Path) -> None:
         # A logarithmic axis has no place for 0, so then the points are spaced evenly.
@@ -60,7 +61,7 @@ class Curves:
             )
         across = min(len(panels), self.panels_a_row)
         down = -(-len(panels) // across)
-        with drawing(path, max(8.5, 4.2 * across + 2), 3.4 * down + 1) as figure:
+        with drawing(path, max(8.5, 4.2 * across + 2), 3.4 * down + 1, self.note) as figure:
             figure.suptitle(printable(self.title))
             grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
             legends = []

@@ -95,7 +95,7 @@ class Experiment:
     def __init__(self, settings: Settings, source: VectorSource, encoder: str) -> None:
         self.settings, self.source = settings, source
         self._measured: dict[tuple[str, str, str], Measured] = {}
-        self._warned: set[str] = set()
+        self._dimensions: dict[str, int] = {}
         folder = existing_folder(settings.folder)
         if partitions := settings.partitions or find_partitions(folder):
             self._use_partitions(folder, partitions, encoder)
@@ -118,17 +118,19 @@ class Experiment:
         found = self.source.vectors(self.encoder(encoder), self.dataset.paths)
         for error in found.errors.values():
             raise InputError(f"{encoder} failed on a photo that the study needs. {error}")
-        photos, dimensions = found.values.shape
-        if photos <= dimensions and encoder not in self._warned:
-            self._warned.add(encoder)
-            logging.getLogger("suchlike").info(
-                "%s has %d dimensions and there are only %d photos, so their covariance has no "
-                "inverse. Expect the paper's formula, which has no ridge, to be near chance.",
-                encoder,
-                dimensions,
-                photos,
-            )
+        self._dimensions[encoder] = found.values.shape[1]
         return Features(encoder, normalisation, normalised(found.values, normalisation))
+
+    def caveat(self, encoders: Sequence[str]) -> str:
+        """Why the paper's formula must fail, if it must. Call it after `features`."""
+        photos = len(self.dataset.paths)
+        wide = [f"{Path(e).name} ({d:,})" for e in encoders if (d := self._dimensions[e]) >= photos]
+        if not wide:
+            return ""
+        return (
+            f"{photos:,} photos are too few for the dimensions of {', '.join(wide)}: their "
+            "covariance has no inverse, so the paper's formula with no ridge is near chance."
+        )
 
     def trial(self, features: Features, split: int, size: int) -> Trial:
         rows = first_of_each(self.splits[split].train, self.dataset.labels, size)

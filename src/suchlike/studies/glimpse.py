@@ -38,7 +38,7 @@ from suchlike.studies.glimpse_methods import (
     Trial,
 )
 from suchlike.studies.metrics import balanced_accuracy
-from suchlike.studies.report import Table, make_out_folder, spread, write_table
+from suchlike.studies.report import Table, make_out_folder, out_folder, spread, write_table
 
 _SHOWN_BUDGET = 4  # Of the transitions and trajectories, as in the paper.
 _TRAJECTORIES = 12
@@ -118,9 +118,12 @@ def study_glimpse(
     budgets = sorted({settings.grid.check_budget(budget) for budget in budgets})
     for task in tasks:
         splitting.of(task, settings.seed)  # A class that is too small is refused before the work.
-    make_out_folder(out)
     paths, indices = _distinct(tasks)
-    with one_core_a_product(), _methods(paths, settings, choice, workers) as methods:
+    with (
+        out_folder(out),
+        one_core_a_product(),
+        _methods(paths, settings, choice, workers) as methods,
+    ):
         runs = [
             run
             for task, own in zip(tasks, indices, strict=True)

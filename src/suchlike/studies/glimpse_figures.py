@@ -82,6 +82,8 @@ def _draw_curves(axes: "Axes", points: Sequence[Point], axis: str) -> list["Arti
     handles: list[Artist] = [*draw_lines(axes, lines, _AXES[axis], _ACCURACY)]
     level = next(point.accuracies.mean() for point in points if point.method == ALL)
     handles.append(axes.axhline(level, label=ALL, color="black", linestyle=":", linewidth=1))
+    low, high = axes.get_ylim()
+    axes.set_ylim(top=min(high, 100 + 0.02 * (100 - low)))  # Room for a marker, and no tick.
     if axis != "budget":
         axes.xaxis.set(major_locator=AutoLocator(), major_formatter=ScalarFormatter())
         axes.set_xlim(left=0)

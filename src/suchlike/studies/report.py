@@ -3,9 +3,10 @@
 import io
 import os
 import tempfile
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -33,12 +34,13 @@ WIDE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Uni
 
 @dataclass(frozen=True)
 class Table:
-    """Results. Floats are shown, and written, with `digits` decimals."""
+    """Results. Floats are shown, and written, with `digits` decimals. `note` goes below them."""
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     digits: int = 2
+    note: str = ""
 
     def text(self) -> str:
         """The title over aligned columns, safe to show on a terminal."""
@@ -51,7 +53,8 @@ class Table:
             for line in lines:
                 padding = " " * (width - cell_len(line[column]))
                 line[column] = line[column] + padding if words else padding + line[column]
-        return "\n".join([printable(self.title), *("  ".join(line).rstrip() for line in lines)])
+        body = ("  ".join(line).rstrip() for line in lines)
+        return "\n".join([printable(self.title), *body, printable(self.note)]).removesuffix("\n")
 
     def _show(self, cell: Cell) -> str:
         if isinstance(cell, float):
@@ -85,6 +88,20 @@ def make_out_folder(folder: Path) -> Path:
     return folder
 
 
+@contextmanager
+def out_folder(folder: Path) -> Iterator[None]:
+    """`make_out_folder` for a block. If that fails, the folders made for it go, unless used."""
+    new = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    try:
+        make_out_folder(folder)
+        yield
+    except BaseException:
+        for path in new:
+            with suppress(OSError):
+                path.rmdir()
+        raise
+
+
 def write_table(path: Path, table: Table) -> None:
     """Write `table` as CSV."""
     rows = [
@@ -98,7 +115,9 @@ def write_table(path: Path, table: Table) -> None:
 
 
 @contextmanager
-def drawing(path: Path, width: float = 7.5, height: float = 4.5) -> Iterator["Figure"]:
+def drawing(
+    path: Path, width: float = 7.5, height: float = 4.5, note: str = ""
+) -> Iterator["Figure"]:
     """Yield a figure, sized in inches, and then save it in the format that `path` names.
 
     Its text is never read as TeX, so that a class may be called "$5 or $10".
@@ -123,6 +142,10 @@ def drawing(path: Path, width: float = 7.5, height: float = 4.5) -> Iterator["Fi
         # A letter that no font has is drawn as a box, and the table still spells the name.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(width, height), dpi=150, layout="constrained")
+        if note:
+            lines = textwrap.wrap(printable(note), round(15 * width))
+            figure.supxlabel("\n".join(lines), size=8, color="#444444")
+            figure.set_figheight(height + 0.15 * len(lines))
         yield figure
         with replacing(path, durable=False) as file:
             figure.savefig(file, format=path.suffix[1:])
@@ -131,7 +154,10 @@ def drawing(path: Path, width: float = 7.5, height: float = 4.5) -> Iterator["Fi
 def draw_lines(
     axes: "Axes", lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False
 ) -> list["Line2D"]:
-    """Draw each line's mean, in a band of one standard deviation. Returns a legend's handles."""
+    """Draw each line's mean, in a band of one standard deviation. Returns a legend's handles.
+
+    The values are percentages, so a band ends at 0 and at 100.
+    """
     handles = []
     places = np.unique(np.concatenate([np.asarray(line.x, dtype=float) for line in lines]))
     for index, line in enumerate(lines):
@@ -146,11 +172,14 @@ def draw_lines(
             marker=MARKERS[index % len(MARKERS)] if len(x) <= 30 else "",
             markersize=4,
         )
-        if len(y) > 1 and len(x) == 1:
-            axes.errorbar(x, mean, y.std(0, ddof=1), color=colour, capsize=3)
-        elif len(y) > 1:
-            deviation = y.std(0, ddof=1)
-            axes.fill_between(x, mean - deviation, mean + deviation, color=colour, alpha=0.14, lw=0)
+        if len(y) == 1:
+            continue
+        deviation = y.std(0, ddof=1)
+        below, above = (np.clip(room, 0, deviation) for room in (mean, 100 - mean))
+        if len(x) == 1:
+            axes.errorbar(x, mean, [below, above], color=colour, capsize=3)
+        else:
+            axes.fill_between(x, mean - below, mean + above, color=colour, alpha=0.14, lw=0)
     if log_x:
         axes.set_xscale("log")
     if len(places) <= 17:
