@@ -15,6 +15,11 @@ from suchlike.web.disk_cache import DiskCache
 
 # The content's digest, its size, and the extension, by which RAW files are known.
 _ID = re.compile(r"([0-9a-f]{16,80})-(\d{1,7})x(\d{1,7})(\.[a-z0-9]{1,5})?")
+# What some file system refuses in a name, and the names that Windows keeps for devices.
+_UNSAFE = re.compile(
+    r'[\x00-\x1f<>:"|?*\ud800-\udfff]|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.IGNORECASE
+)
+_STEM_BYTES = 120
 
 
 @dataclass(frozen=True)
@@ -27,15 +32,24 @@ class Upload:
 
 
 class Uploads:
+    """Each id is a folder. The file in it has the name that it came with, which concepts keep."""
+
     def __init__(self, cache: DiskCache, decoders: DecoderPool) -> None:
         self._cache = cache
         self._decoders = decoders
 
     def get(self, upload_id: str) -> Upload | None:
         parts = _ID.fullmatch(upload_id)
-        if not parts or not (path := self._cache.path(upload_id)).is_file():
+        if not parts:
+            return None
+        try:
+            path = max(self._cache.path(upload_id).iterdir(), key=os.path.getmtime)
+        except (OSError, ValueError):  # The cache has dropped it.
             return None
         return Upload(upload_id, path, parts[1], int(parts[2]), int(parts[3]))
+
+    def holds(self, path: Path) -> bool:
+        return path.is_relative_to(self._cache.folder)
 
     async def receive(self, name: str, chunks: AsyncIterator[bytes]) -> Upload:
         extension = found[0] if (found := re.search(r"\.[a-z0-9]{1,5}\Z", name.lower())) else ""
@@ -45,7 +59,7 @@ class Uploads:
             with draft.open("xb") as file:
                 async for chunk in chunks:
                     file.write(chunk)
-            return await run_in_threadpool(self._keep, draft)
+            return await run_in_threadpool(self._keep, draft, _file_name(name, len(extension)))
         except PhotoError as error:
             raise InputError(f"{name}: {error.reason}") from error
         except OSError as error:
@@ -54,13 +68,21 @@ class Uploads:
             with suppress(OSError):
                 draft.unlink()
 
-    def _keep(self, draft: Path) -> Upload:
+    def _keep(self, draft: Path, name: str) -> Upload:
         with self._decoders.open(draft) as photo:
             photo.jpeg(64)  # A sound header does not prove that the rest can be read.
             digest, width, height, size = photo.digest.hex(), photo.width, photo.height, photo.size
         upload_id = f"{digest}-{width}x{height}{draft.suffix}"
-        path = self._cache.path(upload_id)
-        path.parent.mkdir(exist_ok=True)
+        path = self._cache.path(upload_id) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(path)
         self._cache.added(size)
         return Upload(upload_id, path, digest, width, height)
+
+
+def _file_name(given: str, extension_length: int) -> str:
+    """As much of the name as is safe for a file on any system."""
+    name = _UNSAFE.sub("_", re.split(r"[/\\]", given)[-1])
+    cut = len(name) - extension_length
+    stem = name[:cut].encode()[:_STEM_BYTES].decode(errors="ignore").rstrip(". ")
+    return (stem or "upload") + name[cut:]
