@@ -120,11 +120,17 @@ def test_search_gives_what_the_library_gives(api, library, ids, photos):
 def test_mistakes_get_a_plain_message(api, ids, tmp_path):
     red = ids["red"][0]
     for route, body, status, words in (
-        ("/index", {"folder": str(tmp_path / "nowhere")}, 400, "no folder"),
+        ("/index", {"folder": str(tmp_path / "nowhere")}, 404, "no folder"),
         ("/index", {"folder": "Pictures"}, 400, "whole path"),
         ("/index", {"folder": "/a\0b"}, 400, "whole path"),
         ("/search", {}, 400, "example"),
-        ("/search", {"concept": "unknown"}, 400, "unknown"),
+        ("/search", {"concept": "unknown"}, 404, "unknown"),
+        ("/zoom", {"concept": "unknown"}, 404, "unknown"),
+        ("/concepts", {"name": "unknown"}, 404, "unknown"),
+        ("/sidecars/preview", {"concepts": ["unknown"]}, 404, "unknown"),
+        ("/search", {"examples": [{"photo": True}]}, 422, "photo"),
+        ("/search", {"examples": [{"photo": red}], "top": True}, 422, "top"),
+        ("/concepts", {"name": "c", "zoom": True}, 422, "zoom"),
         ("/search", {"examples": [{"photo": 9999}]}, 404, "9999"),
         ("/search", {"examples": [{"photo": red, "box": [900, 0, 20, 20]}]}, 400, "box"),
         ("/search", {"examples": [{"photo": red}], "strictness": 2}, 422, "strictness"),
@@ -135,8 +141,29 @@ def test_mistakes_get_a_plain_message(api, ids, tmp_path):
     json = {"Content-Type": "application/json"}
     for content in (b"{", b'{"strictness": NaN}', b'{"concept": "\\udc80"}', b"\xff"):
         assert api.post("/search", content=content, headers=json).status_code in (400, 422)
-    failed = api.end_of(api.send_json("/concepts", name="unknown"))
-    assert failed["state"] == "failed" and "unknown" in failed["error"]
+    assert api.get("/directories", params={"folder": "file://[x"}).status_code == 400
+    if sys.platform != "win32":  # There a name can have half of a surrogate pair.
+        lone = api.post("/index", content=b'{"folder": "/\\ud800"}', headers=json)
+        assert lone.status_code == 400
+    failed = api.end_of(api.send_json("/sidecars/preview"))
+    assert failed["state"] == "failed" and "no concepts" in failed["error"]
+
+
+def test_what_a_url_names_and_is_not_there_is_404(api, tmp_path):
+    concept, folder = {"name": "unknown"}, {"folder": str(tmp_path / "nowhere")}
+    for answer in (
+        api.delete("/concepts", params=concept),
+        api.patch("/concepts", params=concept, json={"name": "new"}),
+        api.get("/concepts/picture", params={**concept, "example": 1}),
+        api.delete("/folders", params=folder),
+        api.get("/directories", params=folder),
+    ):
+        assert answer.status_code == 404, answer.request
+
+
+def test_a_body_with_no_required_field_may_be_left_out(api):
+    for route in ("/index", "/sidecars/preview"):
+        assert api.post(route).status_code == 202
 
 
 def test_a_concept_of_any_name_is_taught_edited_renamed_and_deleted(api, ids):
@@ -170,6 +197,32 @@ def test_the_sidecars_written_are_those_shown_whatever_is_taught_since(api, ids,
     assert {str(path) for path in tmp_path.rglob("*.xmp")} == {c["sidecar"] for c in shown}
     assert len(shown) >= 4 and unreadable.read_text() == "<broken"
     assert not any("blue" in path.read_text() for path in tmp_path.rglob("*.xmp"))
+
+
+def test_a_preview_names_a_few_of_the_photos_on_which_tags_and_matches_differ(
+    api, library, ids, photos, monkeypatch
+):
+    library.teach("red", photos["red"][:4])
+    listed = library.find(photos["blue"][:4], negatives=photos["red"], top=30)
+    monkeypatch.setattr(library, "find", lambda **_: listed)
+    found = api.result("/sidecars/preview", concepts=["red"])
+    tagged = {change["photo"] for change in found["changes"]}
+    only_listed = [match.photo.id for match in listed if match.photo.id not in tagged]
+    shown = {
+        side: (difference["count"], [one["photo"]["id"] for one in difference["photos"]])
+        for side, difference in found["comparison"].items()
+    }
+    assert len(only_listed) > 12 and shown["only_listed"] == (len(only_listed), only_listed[:12])
+    assert set(shown["only_tagged"][1]) == tagged - {m.photo.id for m in listed} != set()
+    assert api.result("/sidecars/preview")["comparison"] is None
+
+
+def test_a_zooming_concept_is_compared_with_a_zoom_already_made(api, few_ids):
+    api.result("/concepts", name="red", examples=examples(few_ids["red"][:1]), zoom=1)
+    assert api.result("/sidecars/preview", concepts=["red"])["comparison"] is None
+    other = api.end_of(api.send_json("/zoom", examples=examples(few_ids["blue"][:1]), zoom=1))
+    found = api.result("/sidecars/preview", concepts=["red"], zoom_job=other["id"])
+    assert found["comparison"]["only_listed"]["photos"][0]["photo"]["id"] == few_ids["blue"][0]
 
 
 def test_a_new_zoom_stops_the_one_before(api, encoder, few_ids):

@@ -114,10 +114,28 @@ def test_an_upload_is_an_example_and_its_name_is_no_path(api, library, ids):
     picture("blue", seed=99).save(file, "PNG")
     upload = api.post("/uploads", params={"name": "../../a.png"}, content=file.getvalue()).json()
     assert (upload["width"], upload["height"]) == (96, 72)
-    assert [path.name for path in stored(library, "uploads")] == [upload["id"]]
+    assert [path.name for path in stored(library, "uploads")] == ["a.png"]
     assert opened(api.get(f"/uploads/{upload['id']}/picture")).size == (96, 72)
     found = api.send_json("/search", examples=[{"photo": upload["id"]}], top=3)
     assert {match["photo"]["id"] for match in found["results"]} < set(ids["blue"])
+
+
+def test_a_concept_knows_an_upload_by_as_much_of_its_name_as_is_safe(api, ids):
+    names = {
+        "Rex é #1.PNG": "Rex é #1.PNG",
+        "..": "upload",
+        "C:\\x\\a:b\0?.png": "a_b__.png",
+        "nul.png": "_nul.png",
+        "犬" * 200 + ".png": "犬" * 40 + ".png",
+    }
+    examples = []
+    for seed, name in enumerate(names):
+        picture("blue", seed=90 + seed).save(file := io.BytesIO(), "PNG")
+        upload = api.post("/uploads", params={"name": name}, content=file.getvalue()).json()
+        examples.append({"photo": upload["id"]})
+    taught = api.result("/concepts", name="c", examples=[*examples, {"photo": ids["blue"][0]}])
+    shown = [(os.path.basename(e["path"]), e["uploaded"]) for e in taught["examples"]]
+    assert shown == [*((name, True) for name in names.values()), ("0.jpg", False)]
 
 
 def test_an_upload_too_large_or_no_photo_is_refused_and_leaves_nothing(serve, connect, library):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from fastapi import HTTPException
 from platformdirs import user_pictures_path
 
 from suchlike.errors import InputError
@@ -13,15 +14,19 @@ from suchlike.errors import InputError
 
 def parse_path(text: str) -> Path:
     """A whole path as typed, or a `file:` URI, which can also hold names that are not UTF-8."""
-    if text.startswith("file:"):
-        uri = urlsplit(text)
-        text = os.fsdecode(unquote_to_bytes(uri.path))
-        if sys.platform == "win32":
-            text = f"//{uri.netloc}{text}" if uri.netloc else text.removeprefix("/")
-    path = os.path.expanduser(text)
-    if "\0" in path or not os.path.isabs(path):
-        raise InputError(f"Give the folder's whole path, such as {user_pictures_path()}.")
-    return Path(os.path.normpath(path))
+    with suppress(ValueError):  # A malformed URI, or characters that no file's name can have.
+        path = os.path.expanduser(_from_uri(text) if text.startswith("file:") else text)
+        if b"\0" not in os.fsencode(path) and os.path.isabs(path):
+            return Path(os.path.normpath(path))
+    raise InputError(f"Give the folder's whole path, such as {user_pictures_path()}.")
+
+
+def _from_uri(text: str) -> str:
+    uri = urlsplit(text)
+    path = os.fsdecode(unquote_to_bytes(uri.path))
+    if sys.platform == "win32":
+        path = f"//{uri.netloc}{path}" if uri.netloc else path.removeprefix("/")
+    return path
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -30,7 +35,7 @@ def subfolders(folder: Path) -> list[Path]:
         with os.scandir(folder) as entries:
             names = [e.name for e in entries if not e.name.startswith(".") and os.path.isdir(e)]
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise InputError(f"There is no folder {folder}.") from error
+        raise HTTPException(404, f"There is no folder {folder}.") from error
     except OSError as error:
         raise InputError(f"Cannot open {folder}: {error.strerror or error}.") from error
     return [folder / name for name in sorted(names, key=str.casefold)]
@@ -44,7 +49,7 @@ def places() -> list[Path]:
         found += [Path(f"{letter}:\\") for letter in "CDEFGHIJKLMNOPQRSTUVWXYZ"]
     else:
         for mounts in ("/Volumes", f"/media/{home.name}", f"/run/media/{home.name}", "/mnt"):
-            with suppress(InputError):
+            with suppress(HTTPException, InputError):
                 found += subfolders(Path(mounts))
         found.append(Path("/"))
     return [path for path in dict.fromkeys(found) if os.path.isdir(path)]

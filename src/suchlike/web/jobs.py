@@ -26,9 +26,12 @@ class _Stopped(KeyboardInterrupt):
 
 
 class Job:
-    def __init__(self, kind: Kind, work: Callable[[OnProgress], object]) -> None:
+    def __init__(
+        self, kind: Kind, work: Callable[[OnProgress], object], folder: str | None
+    ) -> None:
         self.id = secrets.token_hex(8)
         self.kind = kind
+        self.folder = folder
         self.state: State = "waiting"
         self.progress: Progress | None = None
         self.result: object = None
@@ -72,8 +75,10 @@ class Jobs:
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
 
-    def start(self, kind: Kind, work: Callable[[OnProgress], object]) -> Job:
-        job = Job(kind, work)
+    def start(
+        self, kind: Kind, work: Callable[[OnProgress], object], folder: str | None = None
+    ) -> Job:
+        job = Job(kind, work, folder)
         with self._lock:
             earlier = [old for old in self._jobs.values() if old.kind == kind]
             for old in [old for old in earlier if old.ended.done()][: 1 - _KEPT]:

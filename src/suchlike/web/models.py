@@ -18,20 +18,28 @@ def readable(text: object) -> object:
     return text
 
 
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("true and false are not numbers")
+    return value
+
+
 LARGEST_ID = 2**53
+_NUMBER = BeforeValidator(_no_boolean)
 
 Text = Annotated[str, BeforeValidator(readable)]
-Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+Id = Annotated[int, Field(ge=0, le=LARGEST_ID), _NUMBER]
 Box = Annotated[
     tuple[Id, Id, Id, Id], Field(description="x, y, width, height, in pixels of the upright photo.")
 ]
 Strictness = Annotated[
-    float, Field(ge=-1, le=1, description="-1 for fewer misses, 1 for fewer mistakes.")
+    float, Field(ge=-1, le=1, description="-1 for fewer misses, 1 for fewer mistakes."), _NUMBER
 ]
 Zoom = Annotated[
-    Annotated[int, Field(ge=0, le=10_000)] | Literal["all"],
+    Annotated[int, Field(ge=0, le=10_000), _NUMBER] | Literal["all"],
     Field(description="How many regions of each photo to look at. 0 is no zoom."),
 ]
+Questions = Annotated[int, Field(ge=0, le=100, description="How many questions to offer."), _NUMBER]
 Name = Annotated[str, Field(min_length=1)]
 
 
@@ -58,12 +66,12 @@ class Query(_Asked):
 class Search(Query):
     top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
     offset: Id = Field(0, description="Leave out this many of the best results.")
-    questions: int = Field(0, ge=0, le=100, description="How many questions to offer.")
+    questions: Questions = 0
 
 
 class ZoomSearch(Query):
     zoom: Zoom = 4
-    questions: int = Field(0, ge=0, le=100)
+    questions: Questions = 0
 
 
 class Lesson(_Asked):
@@ -88,6 +96,12 @@ class Indexing(_Asked):
 class SidecarChoice(_Asked):
     concepts: list[Name] = Field([], description="Without any, all concepts.")
     short_names: bool = Field(False, description="`photo.xmp` in place of `photo.jpg.xmp`.")
+    untag: bool = Field(
+        False, description="Take our tags out: those named, or all. Their concepts need not exist."
+    )
+    zoom_job: str | None = Field(
+        None, description="The id of a finished zoom for the one concept, to compare the tags with."
+    )
 
 
 class Approval(_Asked):
@@ -147,6 +161,7 @@ class Results(_Given):
     cutoff: float
     match_count: int = Field(description="All that are above the cut-off, whatever `top` is.")
     searched: int
+    example_count: int = Field(description="The examples in use, with those of the concept.")
     suspects: list[int] = Field(description="Positions of the examples that look wrong.")
     skipped: list[Skipped]
     notes: list[Text]
@@ -159,6 +174,7 @@ class ConceptExample(_Given):
     box: Box | None
     negative: bool
     suspect: bool
+    uploaded: bool = Field(False, description="`path` is only that of a copy in the cache.")
 
 
 class Concept(_Given):
@@ -178,9 +194,29 @@ class SidecarChange(_Given):
     problem: Text | None = Field(description="Why this sidecar is left alone.")
 
 
+class Disputed(_Given):
+    photo: Photo
+    box: Box | None
+
+
+class Difference(_Given):
+    count: int
+    photos: list[Disputed] = Field(description="The first few, best first.")
+
+
+class Comparison(_Given):
+    """Where a concept's tags, from its saved weights, differ from the matches of its search."""
+
+    only_listed: Difference
+    only_tagged: Difference
+
+
 class Sidecars(_Given):
     changes: list[SidecarChange]
     matched: int = Field(description="Photos that match, whether their sidecars change or not.")
+    comparison: Comparison | None = Field(
+        description="Only for one concept. If it zooms, only with a `zoom_job`."
+    )
     skipped: list[Skipped]
     notes: list[Text]
 
@@ -206,6 +242,7 @@ class JobState(_Given):
     state: State
     progress: Progress | None
     error: Text | None
+    folder: str | None = Field(description="The URI of the folder that an index job was given.")
 
 
 class Job(JobState):

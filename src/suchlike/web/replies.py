@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from suchlike.export.sidecars import SidecarChange
-from suchlike.library.records import Example, IndexReport
+from suchlike.library.records import Concept, Example, IndexReport
 from suchlike.library.results import Results
 from suchlike.web import models
 from suchlike.web.jobs import Job
+from suchlike.web.uploads import Uploads
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,20 @@ def results(found: Results, examples: Sequence[Example], offset: int = 0) -> mod
             "cutoff": found.cutoff,
             "match_count": found.match_count,
             "searched": found.searched,
+            "example_count": len(found.examples),
             "suspects": [i for i, example in enumerate(examples) if example in found.suspects],
             "skipped": found.skipped,
             "notes": found.notes,
             "partial": found.partial,
         }
     )
+
+
+def concept(saved: Concept, uploads: Uploads) -> models.Concept:
+    reply = models.Concept.model_validate(saved)
+    for shown, example in zip(reply.examples, saved.examples, strict=True):
+        shown.uploaded = uploads.holds(example.path)
+    return reply
 
 
 def directory(path: Path) -> models.Directory:

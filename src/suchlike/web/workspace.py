@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError, SuchlikeError
 from suchlike.library.library import Library
-from suchlike.library.records import Example, IndexReport, Photo
+from suchlike.library.records import Concept, Example, IndexReport, Photo
 from suchlike.photos.geometry import Box
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress
@@ -55,20 +55,26 @@ class Workspace:
 
         threading.Thread(target=search, daemon=True).start()
 
-    def index(self, *folders: Path) -> Job:
+    def index(self, folder: Path | None = None) -> Job:
         def work(progress: OnProgress) -> IndexReport:
-            report = self.library.index(*folders, progress=progress)
+            report = self.library.index(folder or [], progress=progress)
             if report.changed:
                 self.edition = secrets.token_hex(4)
             return report
 
-        return self.jobs.start("index", work)
+        return self.jobs.start("index", work, folder.as_uri() if folder else None)
 
     def photo(self, photo_id: int) -> Photo:
         try:
             return self.library.photo(photo_id)
         except InputError as error:
             raise HTTPException(404, f"Photo {photo_id} is not in the library.") from error
+
+    def concept(self, name: str) -> Concept:
+        try:
+            return self.library.concept(name)
+        except InputError as error:
+            raise HTTPException(404, str(error)) from error
 
     def upload(self, upload_id: str) -> Upload:
         if upload := self.uploads.get(upload_id):

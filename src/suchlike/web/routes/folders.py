@@ -4,6 +4,7 @@ from concurrent.futures import wait
 
 from fastapi import APIRouter, HTTPException
 
+from suchlike.errors import InputError
 from suchlike.web import directories, models, replies
 from suchlike.web.workspace import Work
 
@@ -40,13 +41,17 @@ def remove_folder(work: Work, folder: str) -> None:
     unfinished = [job.ended for job in work.jobs.of_kind("index")]
     if wait(unfinished, _PATIENCE_SECONDS).not_done:
         raise HTTPException(409, "Photos are being indexed. Stop that first, or let it finish.")
-    work.library.remove_folder(directories.parse_path(folder))
+    path = directories.parse_path(folder)
+    try:
+        work.library.remove_folder(path)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from error
 
 
 @router.post("/index", status_code=202)
-def start_indexing(work: Work, indexing: models.Indexing) -> models.Job:
+def start_indexing(work: Work, indexing: models.Indexing | None = None) -> models.Job:
     """Add or refresh a folder, or refresh them all."""
-    if indexing.folder is None:
+    if indexing is None or indexing.folder is None:
         return replies.job(work.index())
     folder = directories.parse_path(indexing.folder)
     directories.subfolders(folder)  # A mistyped path is refused now, not after a wait in line.

@@ -51,13 +51,19 @@ def start_zoom(work: Work, query: models.ZoomSearch) -> models.Job:
 @router.get("/zoom/{id}/list", **_CSV)
 def list_zoom(work: Work, id: str) -> Response:
     """Every match of a finished zoom job, as CSV."""
-    found = work.job(id).result
+    return _as_csv(zoomed(work, id), boxes=True)
+
+
+def zoomed(work: Workspace, job_id: str) -> Results:
+    found = work.job(job_id).result
     if not isinstance(found, replies.Found):
         raise HTTPException(409, "That job is not a finished zoom.")
-    return _as_csv(found.results, boxes=True)
+    return found.results
 
 
 def _arguments(work: Workspace, query: models.Query) -> dict[str, Any]:
+    if query.concept is not None:
+        work.concept(query.concept)
     return {
         "examples": work.examples(query.examples),
         "negatives": work.examples(query.negatives),

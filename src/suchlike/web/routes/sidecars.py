@@ -1,40 +1,37 @@
 """XMP sidecars, in two steps, so that what is written is what was shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 
-from suchlike.export.sidecars import SidecarChange, apply_sidecars, plan_sidecars
+from suchlike.export.sidecars import SidecarChange, apply_sidecars, plan_sidecars, plan_untag
+from suchlike.library.library import Library
+from suchlike.library.records import Answers, Concept, Photo, Tagged
+from suchlike.library.results import Results
+from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.web import models, replies
+from suchlike.web.routes.search import zoomed
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["sidecars"])
 
+# A few answers are enough to move the rest, and the preview can then be made again.
+_DISPUTED_SHOWN = 12
+
 
 @router.post("/sidecars/preview", status_code=202)
-def preview_sidecars(work: Work, choice: models.SidecarChoice) -> models.Job:
+def preview_sidecars(work: Work, choice: models.SidecarChoice | None = None) -> models.Job:
     """Work out which sidecars would change. Nothing is written."""
-
-    def plan(progress: OnProgress) -> replies.Plan:
-        tagged = work.library.tag(*choice.concepts, refresh=False, progress=progress)
-        if tagged.partial:
-            raise KeyboardInterrupt
-        changes = plan_sidecars(
-            tagged, choice.concepts or None, short_names=choice.short_names, progress=progress
-        )
-        changing = {change.photo for change in changes}
-        photos = work.library.photos() if changes else []
-        ids = {photo.path: photo.id for photo in photos if photo.path in changing}
-        reply = {
-            "changes": _shown(changes, ids),
-            "matched": sum(bool(photo.matches) for photo in tagged),
-            "skipped": tagged.skipped,
-            "notes": tagged.notes,
-        }
-        return replies.Plan(changes, ids, models.Sidecars.model_validate(reply))
-
+    asked = choice or models.SidecarChoice.model_validate({})
+    if asked.untag:
+        plan = partial(_plan_removal, work.library, asked.concepts)
+    else:
+        concepts = [work.concept(name) for name in asked.concepts]
+        listed = None if asked.zoom_job is None else zoomed(work, asked.zoom_job)
+        plan = partial(_plan_tags, work.library, concepts, asked.short_names, listed)
     work.jobs.stop("preview")
     return replies.job(work.jobs.start("preview", plan))
 
@@ -51,6 +48,73 @@ def write_sidecars(work: Work, approval: models.Approval) -> models.Job:
         return plan.reply.model_copy(update={"changes": _shown(made, plan.ids)})
 
     return replies.job(work.jobs.start("write", write))
+
+
+def _plan_tags(
+    library: Library,
+    concepts: Sequence[Concept],
+    short_names: bool,
+    listed: Results | None,
+    progress: OnProgress,
+) -> replies.Plan:
+    names = [concept.name for concept in concepts]
+    tagged = library.tag(*names, refresh=False, progress=progress)
+    if tagged.partial:
+        raise KeyboardInterrupt
+    changes = plan_sidecars(tagged, names or None, short_names=short_names, progress=progress)
+    photos = {photo.path: photo for photo in library.photos()}
+    comparison = None
+    if len(concepts) == 1:
+        if not concepts[0].zoom:  # A second zoom could take hours, so there it is the caller's.
+            listed = library.find(concept=names[0], refresh=False, progress=progress)
+        if listed is not None:
+            comparison = _compared(listed, tagged, photos)
+    return _plan(changes, photos, tagged, comparison)
+
+
+def _plan_removal(library: Library, names: Sequence[str], progress: OnProgress) -> replies.Plan:
+    changes: dict[Path, SidecarChange] = {}  # By sidecar, as one folder may lie inside another.
+    nothing: Answers[Tagged] = Answers()
+    for folder in library.folders():
+        if folder.away:
+            nothing.notes += (f"{folder.path} is missing or empty, so it was passed over.",)
+        else:
+            plan = plan_untag(folder.path, names or None, progress=progress)
+            changes |= {change.sidecar: change for change in plan}
+    photos = {photo.path: photo for photo in library.photos()}
+    return _plan(list(changes.values()), photos, nothing)
+
+
+def _plan(
+    changes: list[SidecarChange],
+    photos: Mapping[Path, Photo],
+    tagged: Answers[Tagged],
+    comparison: models.Comparison | None = None,
+) -> replies.Plan:
+    ids = {change.photo: photos[change.photo].id for change in changes if change.photo in photos}
+    reply = {
+        "changes": _shown(changes, ids),
+        "matched": sum(bool(photo.matches) for photo in tagged),
+        "comparison": comparison,
+        "skipped": tagged.skipped,
+        "notes": tagged.notes,
+    }
+    return replies.Plan(changes, ids, models.Sidecars.model_validate(reply))
+
+
+def _compared(
+    listed: Results, tagged: Sequence[Tagged], photos: Mapping[Path, Photo]
+) -> models.Comparison:
+    matches = {match.path: match.box for match in listed}
+    best_first = sorted((t for t in tagged if t.matches), key=lambda t: -t.matches[0].score)
+    tags = {photo.path: photo.matches[0].box for photo in best_first}
+
+    def only(these: Mapping[Path, Box | None], others: Container[Path]) -> models.Difference:
+        paths = [path for path in these if path not in others and path in photos]
+        shown = [{"photo": photos[path], "box": these[path]} for path in paths[:_DISPUTED_SHOWN]]
+        return models.Difference.model_validate({"count": len(paths), "photos": shown})
+
+    return models.Comparison(only_listed=only(matches, tags), only_tagged=only(tags, matches))
 
 
 def _shown(changes: Sequence[SidecarChange], ids: Mapping[Path, int]) -> list[models.SidecarChange]:
