@@ -8,6 +8,8 @@ import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { index } from "./library.js";
 
+const TYPING_PAUSE_MS = 200;
+
 export function chooseFolder() {
   const path = textField("Folder", { placeholder: "Type a path, or choose below" });
   const places = h("nav.places", { "aria-label": "Places" });
@@ -16,6 +18,7 @@ export function chooseFolder() {
   const problem = h("p.problem", { role: "alert" });
   let here = null;
   let turns = 0;
+  let pause;
 
   // What is shown of a name that is not UTF-8 is not exact, but its URI is.
   const chosen = () => (path.input.value === here?.path ? here.uri : path.input.value.trim());
@@ -23,35 +26,47 @@ export function chooseFolder() {
   const entry = (folder, kind, symbol) =>
     h(
       `button.${kind}`,
-      { type: "button", title: folder.path, onclick: () => browse(folder.uri, true) },
+      { type: "button", title: folder.path, onclick: () => browse(folder.uri, "click") },
       symbol && icon(symbol),
       h("bdi", {}, folder.name),
     );
 
-  async function browse(folder, byClick = false) {
+  /** `cause` is "start", "click" or "typing". */
+  async function browse(folder, cause) {
     const turn = ++turns;
+    clearTimeout(pause);
+    if (cause === "click") problem.textContent = "";
     const typed = path.input.value;
     try {
       const listing = await get("/directories", { folder });
+      if (!places.firstChild) fill(places, listing.places.map((p) => entry(p, "place", "folder")));
       if (turn !== turns) return;
       here = listing.trail.at(-1);
-      problem.textContent = "";
-      if (path.input.value === typed) path.input.value = here.path;
-      if (!folder && path.input.value === here.path) path.input.select();
-      fill(places, listing.places.map((place) => entry(place, "place", "folder")));
+      if (cause !== "typing" && path.input.value === typed) path.input.value = here.path;
+      if (cause === "start" && path.input.value === here.path) path.input.select();
       fill(trail, listing.trail.map((step) => entry(step, "step")));
       fill(list, listing.folders.map((child) => entry(child, "subfolder", "folder")));
       if (!listing.folders.length) fill(list, h("p.quiet", {}, "No folders inside this one."));
       list.scrollTop = 0;
       trail.scrollLeft = trail.scrollWidth;
-      if (byClick) (list.querySelector("button") ?? confirm).focus();
+      if (cause === "click") (list.querySelector("button") ?? confirm).focus();
     } catch (error) {
-      if (turn === turns) problem.textContent = error.message;
+      if (turn !== turns) return;
+      // Half a path is no mistake yet, so it gets no alert.
+      if (cause === "typing") {
+        fill(trail);
+        fill(list, h("p.quiet", {}, error.message));
+      } else problem.textContent = error.message;
     }
   }
 
+  path.input.oninput = () => {
+    problem.textContent = "";
+    clearTimeout(pause);
+    pause = setTimeout(() => browse(chosen(), "typing"), TYPING_PAUSE_MS);
+  };
+
   async function add() {
-    turns += 1;
     try {
       await index(chosen());
       dialog.close();
@@ -75,6 +90,7 @@ export function chooseFolder() {
   const dialog = openDialog({
     title: "Add a folder of photos",
     wide: true,
+    onClose: () => clearTimeout(pause),
     body: [
       h("form", { onsubmit }, path.element, problem),
       h(".chooser", {}, places, h(".browser", {}, trail, list)),
@@ -85,5 +101,5 @@ export function chooseFolder() {
       confirm,
     ],
   });
-  browse();
+  browse(null, "start");
 }
