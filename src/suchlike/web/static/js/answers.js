@@ -1,6 +1,7 @@
 // What a click, a yes or a no does to the search.
 
 import { NO_SEARCH, address, hasSearch, revise } from "./address.js";
+import { search } from "./search.js";
 import { toast } from "./toast.js";
 
 const without = (examples, photo) => examples.filter((example) => example.photo !== photo);
@@ -19,6 +20,15 @@ export function addExamples(examples, also = {}) {
   revise({ like, not, view: "matches", edit: null, ...also });
 }
 
+/** Only the server knows which photos a saved concept's examples are, so its results tell. */
+function isLastExample(photo) {
+  const { found } = search.value;
+  const examples = (found?.results ?? []).filter((r) => r.example).map((r) => r.photo.id);
+  const standing = found?.example_count - examples.filter(isRejected).length;
+  const added = address.value.like.some((e) => e.photo !== photo);
+  return examples.includes(photo) && standing <= 1 && !added;
+}
+
 /** Gives whether the answer could be taken. */
 export function answer({ photo, box = null }, yes, also = {}) {
   const { like, not, concept } = address.value;
@@ -29,6 +39,10 @@ export function answer({ photo, box = null }, yes, also = {}) {
   }
   if (!hasSearch({ like: without(like, photo), concept })) {
     toast("“Not this” corrects a search. First pick a photo of what you do want.");
+    return false;
+  }
+  if (isLastExample(photo)) {
+    toast("That is the concept's only example. First pick another photo of what you do want.");
     return false;
   }
   // No box: "not this" is about the whole photo, also when a zoom has pointed at part of it.

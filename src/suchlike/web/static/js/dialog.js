@@ -48,6 +48,8 @@ export function ask({ title, body, label, danger = false, action, onClose }) {
   const confirm = button(label, submit, { kind: danger ? "danger" : "primary" });
   const actions = [button("Cancel", () => dialog.close()), confirm];
   const dialog = openDialog({ title, body: form, actions, onClose });
+  // So that Enter confirms. What cannot be undone starts on Cancel.
+  if (!danger && !form.querySelector("input")) confirm.focus();
 }
 
 export function textField(label, properties = {}) {

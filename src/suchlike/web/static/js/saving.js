@@ -27,13 +27,20 @@ export function hasUnsaved() {
 
 export function saveConcept() {
   if (!hasUnsaved()) return;
-  const { like, not, concept } = address.value;
-  const lesson = { examples: like, negatives: not, strictness: strictness(), zoom: zoomLevel() };
+  const { like, not, concept, strictness: cutOff, zoom } = address.value;
+  // What the user has not set is null, which leaves it as it is in a concept that exists.
+  const lessonFor = (name) => ({
+    name,
+    examples: like,
+    negatives: not,
+    strictness: cutOff,
+    zoom: zoom === null ? null : zoomLevel(name),
+  });
   const kept = [
     like.length && counted(like.length, "example"),
     not.length && counted(not.length, "rejected photo"),
-    "the cut-off",
-    zoomLevel() && "zoom",
+    cutOff !== null && "the cut-off",
+    zoom !== null && (zoom ? "zoom on" : "zoom off"),
   ].filter(Boolean);
   const summary = `This keeps ${new Intl.ListFormat("en-GB").format(kept)}.`;
   const warning = h("p.quiet");
@@ -59,7 +66,7 @@ export function saveConcept() {
     onClose: halt,
     async action(close) {
       if (concept === null && !typed()) throw new Error("Give the concept a name.");
-      const saved = await teach({ ...lesson, name: concept ?? typed() }, watch);
+      const saved = await teach(lessonFor(concept ?? typed()), watch);
       job = null;
       if (!saved) return toast("Stopped. Nothing was saved.");
       close();

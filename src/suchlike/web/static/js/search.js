@@ -33,8 +33,8 @@ export const strictness = () =>
   address.value.strictness ?? conceptNamed(address.value.concept)?.strictness ?? 0;
 
 /** The number of regions to look at, or 0. */
-export function zoomLevel() {
-  const { zoom, concept } = address.value;
+export function zoomLevel(concept = address.value.concept) {
+  const { zoom } = address.value;
   const saved = conceptNamed(concept)?.zoom ?? 0;
   return zoom === null ? saved : zoom ? saved || ZOOM_REGIONS : 0;
 }
@@ -108,8 +108,13 @@ export function loadCutOff() {
 }
 
 export async function downloadList() {
-  const { zoomJob } = search.value;
-  const response = await (zoomJob
+  const { zoomJob, busy, zoomStopped } = search.value;
+  // Until a zoom has given results, `zoomJob` is that of an earlier search.
+  if (zoomLevel() && busy) {
+    throw new Error("Zoom is still looking. Wait, or choose “Stop and show”, and then download.");
+  }
+  if (zoomJob && zoomStopped) throw new Error("Zoom stopped too soon for a list. Zoom again first.");
+  const response = await (zoomJob && zoomLevel()
     ? request("GET", `/zoom/${zoomJob.id}/list`)
     : request("POST", "/search/list", { body: query() }));
   const link = document.createElement("a");
