@@ -13,6 +13,9 @@ import pytest
 from fakes import picture
 from playwright.sync_api import expect
 
+from suchlike.errors import InputError
+from suchlike.library.records import Tag, Tagged
+
 HOSTILE = '<img src=x onerror="alert(1)"> & ${x} #?%'
 
 
@@ -90,11 +93,16 @@ def test_the_chooser_and_searching_while_indexing(visit, encoder, photos, tmp_pa
     monkeypatch.setattr("suchlike.web.directories.places", lambda: [tmp_path])
     monkeypatch.setattr("suchlike.library.intake._FILES_A_COMMIT", 8)
     encoder.hold(after=30)
-    page = visit(tolerate="status of 400")
+    page = visit(tolerate="status of 404")
     press(page, "Add a folder")
     page.get_by_role("textbox", name="Folder").fill(str(tmp_path / "mistyped"))
     page.keyboard.press("Enter")
     expect(page.locator("dialog .problem")).to_contain_text("There is no folder")
+    expect(page.locator(".subfolders")).to_contain_text("There is no folder")
+    page.get_by_role("textbox", name="Folder").fill(typed := f"{tmp_path / 'photos'}{os.sep}")
+    expect(page.locator(".subfolder")).to_have_count(6)
+    expect(page.locator("dialog .problem")).to_be_empty()
+    expect(page.get_by_role("textbox", name="Folder")).to_have_value(typed)
     page.locator(".place").click()
     press(page, "photos", page.locator(".subfolders"))
     expect(page.locator(".subfolder")).to_have_count(6)
@@ -162,6 +170,106 @@ def test_the_keyboard_alone(visit, library, ids):
     concept = library.concept("sunny days")
     assert [e.negative for e in concept.examples] == [False, False, True]
     assert concept.strictness == pytest.approx(0.1)
+    for key in ("-", "s", "Enter"):
+        keys(key)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert library.concept("sunny days").strictness == pytest.approx(0.2)
+
+
+def test_saving_under_a_name_in_use_keeps_its_cut_off_and_zoom(visit, library, few_ids):
+    first, second, _ = few_ids["red"]
+    library.teach("red", library.photo(first).path, strictness=0.4, zoom=1)
+    page = visit(f"#matches?like={second}")
+    press(page, "Save as concept")
+    page.get_by_label("Name").fill("red")
+    press(page, "Save")
+    expect(page.locator(".tray .saved")).to_have_text("red")
+    concept = library.concept("red")
+    assert (len(concept.examples), concept.strictness, concept.zoom) == (2, 0.4, 1)
+
+
+def test_a_concepts_last_example_cannot_be_rejected(visit, library, ids, photos):
+    library.teach("red", photos["red"][:2])
+    page = visit("#matches?concept=red")
+    for photo in ids["red"][:2]:
+        settle(page)
+        tile(page, photo).hover()
+        tile(page, photo).locator(".no").click()
+    expect(page.locator(".toast")).to_contain_text("only example")
+    assert state(page) == f"#matches?concept=red&not={ids['red'][0]}"
+
+
+def test_photos_on_which_tags_and_matches_differ_are_settled_in_the_preview(
+    visit, library, ids, photos, monkeypatch
+):
+    library.teach("red", photos["red"][:4])
+    missed, stray, tag = photos["red"][3], photos["blue"][5], library.tag
+
+    def differing(*names, **options):
+        tagged = tag(*names, **options)
+        wrong = {missed: (), stray: (Tag("red", 9.0),)}
+        if len(library.concept("red").examples) == 4:
+            tagged[:] = [Tagged(row.path, wrong.get(row.path, row.matches)) for row in tagged]
+        return tagged
+
+    monkeypatch.setattr(library, "tag", differing)
+    page = visit("#concepts")
+    press(page, "Write sidecars")
+    untagged = page.get_by_role("group", name="would not be tagged")
+    expect(untagged.get_by_title(str(missed))).to_be_visible()
+    press(page, "No", page.get_by_role("group", name="would be tagged").get_by_title(str(stray)))
+    write = page.get_by_role("button", name=re.compile(r"Write \d+ sidecars"))
+    expect(write).to_have_count(0)
+    press(page, "Save answers and check again")
+    expect(write).to_be_visible()
+    expect(page.get_by_title(str(stray))).to_have_count(0)
+    assert [e.path for e in library.concept("red").examples if e.negative] == [stray]
+
+
+def test_tags_can_be_removed_after_the_last_concept(visit, api, library, ids, photos, tmp_path):
+    library.teach("red", photos["red"][:4])
+    preview = api.end_of(api.send_json("/sidecars/preview"))
+    count = len(api.result("/sidecars/write", preview=preview["id"])["changes"])
+    library.forget_concept("red")
+    page = visit("#concepts")
+    press(page, "Remove all tags")
+    expect(page.locator(".tags .removed")).to_have_text(["\N{MINUS SIGN} red"] * count)
+    assert len(list(tmp_path.rglob("*.xmp"))) == count
+    press(page, f"Remove tags from {count} sidecars")
+    expect(page.get_by_role("heading", name="Removed tags")).to_be_visible()
+    assert list(tmp_path.rglob("*.xmp")) == []
+
+
+def test_a_folder_that_failed_is_tried_again_after_a_reload(
+    visit, api, library, photos, monkeypatch
+):
+    def fail(*_, **__):
+        raise InputError("See `suchlike status`.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(library, "index", fail)
+        api.end_of(api.send_json("/index", folder=str(photos["red"][0].parent)))
+    page = visit()
+    expect(page.locator(".trouble")).to_contain_text("See “suchlike status”, in a terminal.")
+    with page.expect_request("**/index") as asked:
+        press(page, "Try again")
+    assert asked.value.post_data_json == {"folder": photos["red"][0].parent.as_uri()}
+
+
+def test_the_list_of_an_earlier_zoom_is_not_downloaded(visit, encoder, few_ids):
+    red = few_ids["red"]
+    page = visit(f"#matches?like={red[0]}&zoom=on")
+    settle(page)
+    encoder.hold()
+    page.evaluate(f"location.hash = '#matches?like={few_ids['blue'][0]}@8,8,40,40&zoom=on'")
+    expect(page.locator(".notes .meter")).to_be_visible()
+    press(page, "Download list")
+    expect(page.locator(".toast")).to_contain_text("Zoom is still looking")
+    encoder.release()
+    settle(page)
+    with page.expect_download() as download:
+        press(page, "Download list")
+    assert "blue" in download.value.path().read_text().splitlines()[1]
 
 
 def test_back_and_reload_keep_the_state(visit, ids):
@@ -250,6 +358,11 @@ def test_a_photo_is_dropped_and_pasted(visit, ids):
     page.reload()
     best = page.locator(".ranking .tile[aria-posinset='1']").get_attribute("data-photo")
     assert int(best) in ids["blue"]
+    press(page, "Save as concept")
+    page.get_by_label("Name").fill("blue")
+    press(page, "Save")
+    page.locator(".tray .saved").click()
+    expect(page.get_by_title("outside.png (dropped or pasted)")).to_have_count(2)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses such file names")
@@ -296,6 +409,8 @@ def test_names_stay_text_while_a_concept_is_edited(visit, library, id_of, photos
 def test_errors_say_what_to_do(visit, server, ids):
     page = visit("#matches?like=99999", tolerate="Failed to load resource")
     expect(page.locator(".matches .blank")).to_contain_text("99999 is not in the library")
+    page.evaluate("location.hash = '#matches?concept=nope'")
+    expect(page.locator(".matches .blank")).to_contain_text("'nope'. The Concepts view lists them.")
     press(page, "Start a new search")
     server.access.token = "as after a restart"
     page.locator(".timeline .tile").first.click()

@@ -4,10 +4,10 @@ import { go } from "./address.js";
 import { get, outage, stop } from "./api.js";
 import { Meter, button, note } from "./controls.js";
 import { h, refill } from "./dom.js";
-import { indexAgain, isIndexing, library, pollLibrary } from "./library.js";
+import { index, isIndexing, library, pollLibrary } from "./library.js";
 import { changes, follow } from "./signal.js";
 import { reporting, toast } from "./toast.js";
-import { counted } from "./words.js";
+import { counted, forThePage } from "./words.js";
 
 const meter = new Meter("Stop", () => stop(library.value.indexing).then(pollLibrary));
 const trouble = h(".trouble", { role: "alert" });
@@ -17,9 +17,9 @@ let watched = null;
 let dismissed = null;
 
 const announce = reporting(async (id) => {
-  const { state, result } = await get(`/jobs/${id}`);
+  const { state, result, folder } = await get(`/jobs/${id}`);
   if (state === "stopped") {
-    const resume = { action: "Carry on", onAction: reporting(indexAgain) };
+    const resume = { action: "Carry on", onAction: reporting(() => index(folder)) };
     toast("Indexing has stopped. The photos so far are kept.", resume);
   }
   if (state !== "done") return;
@@ -52,10 +52,10 @@ function render() {
     render();
   };
   const actions = [
-    button("Try again", reporting(indexAgain), { kind: "small" }),
+    button("Try again", reporting(() => index(indexing.folder)), { kind: "small" }),
     button("Dismiss", dismiss, { kind: "small plain" }),
   ];
-  const failed = failure && note(`Indexing failed. ${failure}`, actions);
+  const failed = failure && note(`Indexing failed. ${forThePage(failure)}`, actions);
   refill(trouble, outage.value ? note(outage.value) : failed);
 }
 

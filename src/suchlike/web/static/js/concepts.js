@@ -9,7 +9,7 @@ import { icon } from "./icons.js";
 import { conceptNamed, concepts, examplePictureUrl, loadConcepts } from "./library.js";
 import { thumbnail } from "./picture.js";
 import { teach } from "./saving.js";
-import { previewSidecars } from "./sidecars.js";
+import { previewSidecars, previewUntagging } from "./sidecars.js";
 import { changes, follow } from "./signal.js";
 import { reporting, toast } from "./toast.js";
 import { counted, fileName } from "./words.js";
@@ -100,23 +100,28 @@ function card(concept) {
 }
 
 function overview(list) {
+  // Also with no concept left, as the tags of deleted ones are still in the sidecars.
+  const untag = (kind) => button("Remove all tags", previewUntagging, { kind, symbol: "trash" });
   if (!list.length) {
     return blank(
       "concept",
       "No concepts yet",
       "A concept is a search that you keep. Click a few photos, then choose “Save as concept”.",
       button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
+      untag("plain"),
     );
   }
   const writeAll = button("Write all sidecars", () => previewSidecars([]), { symbol: "tag" });
-  return [h("header", {}, h("h1", {}, "Concepts"), writeAll), h("ul.cards", {}, list.map(card))];
+  const header = h("header", {}, h("h1", {}, "Concepts"), untag("plain tight"), writeAll);
+  return [header, h("ul.cards", {}, list.map(card))];
 }
 
 function exampleList(concept, examples) {
+  const origin = ({ path, uploaded }) => (uploaded ? `${fileName(path)} (dropped or pasted)` : path);
   const item = (example) =>
     h(
       "li.example",
-      { title: example.path, "data-name": fileName(example.path) },
+      { title: origin(example), "data-name": fileName(example.path) },
       pictureOf(concept, example),
       example.suspect && h("span.flag", {}, icon("warning"), "Unlike the others"),
       button(`Remove ${fileName(example.path)}`, () => removeExample(concept, example), {

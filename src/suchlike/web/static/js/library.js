@@ -57,14 +57,9 @@ export async function loadConcepts() {
   if (conceptsChanged(news)) concepts.update(news);
 }
 
-let lastFolder = null;
-
-export const indexAgain = () => index(lastFolder);
-
 /** Add or refresh a folder, or without one refresh them all. */
 export async function index(folder = null) {
   const job = await post("/index", { folder });
-  lastFolder = folder;
   if (!isIndexing()) library.update({ indexing: job });
   await pollLibrary();
 }

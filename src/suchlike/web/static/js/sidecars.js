@@ -3,15 +3,19 @@
 import { finish, post, stop } from "./api.js";
 import { Meter, blank, button, note } from "./controls.js";
 import { openDialog } from "./dialog.js";
+import { differences } from "./differences.js";
 import { fill, h } from "./dom.js";
-import { pictureUrl } from "./library.js";
+import { loadConcepts, pictureUrl } from "./library.js";
 import { fileLabel, longList, skippedList } from "./lists.js";
 import { thumbnail } from "./picture.js";
-import { counted, number } from "./words.js";
+import { counted, forThePage } from "./words.js";
 
 const ABOUT =
   "A sidecar is a small .xmp file beside a photo, from which digiKam, darktable and Immich " +
   "read tags. The photos themselves are not changed.";
+const ABOUT_UNTAGGING =
+  "This takes out every tag that suchlike wrote, and deletes the sidecars that it made for " +
+  "nothing else. Your own keywords, your photos and your concepts stay as they are.";
 
 function row({ photo, sidecar, added, removed, problem }) {
   const tag = (kind, sign) => (name) => h(`span.tag.${kind}`, {}, sign, h("bdi", {}, name));
@@ -30,13 +34,15 @@ function row({ photo, sidecar, added, removed, problem }) {
 const troubled = (changes) => changes.filter((change) => change.problem);
 const sound = (changes) => changes.filter((change) => !change.problem);
 
-const whyDifferent = (matched, listed) =>
-  `${counted(matched, "photo")} will carry the tag, and the search lists ${number(listed)}. ` +
-  "Tags follow the concept as it was saved, which can differ near the cut-off. " +
-  "To settle a photo, answer yes or no for it, and save.";
+/** `names` are the concepts to tag with, or none for all. `zoomJob` has listed the one's matches. */
+export const previewSidecars = (names, zoomJob = null) =>
+  openPreview("Write sidecars", { concepts: names, zoom_job: zoomJob?.id });
 
-/** `names` are the concepts to tag with, or none for all. `listed` is a search's count, if any. */
-export function previewSidecars(names, listed = null) {
+export const previewUntagging = () => openPreview("Remove all tags", { untag: true });
+
+function openPreview(title, choice) {
+  const { untag } = choice;
+  const about = untag ? ABOUT_UNTAGGING : ABOUT;
   let job = null;
   let turns = 0;
   const halt = () => job && stop(job);
@@ -47,7 +53,7 @@ export function previewSidecars(names, listed = null) {
     turns += 1;
     halt();
   };
-  const dialog = openDialog({ title: "Write sidecars", body, wide: true, onClose });
+  const dialog = openDialog({ title, body, wide: true, onClose });
   const closer = (label, kind) => button(label, dialog.close, { kind });
 
   function show(content, ...actions) {
@@ -61,7 +67,7 @@ export function previewSidecars(names, listed = null) {
     const turn = ++turns;
     const meter = new Meter("Stop", halt);
     meter.show(null, "Starting");
-    show([h("p.quiet", {}, ABOUT), meter.element]);
+    show([h("p.quiet", {}, about), meter.element]);
     const again = button("Check again", preview, { kind: "primary" });
     try {
       job = await post(path, request);
@@ -78,36 +84,59 @@ export function previewSidecars(names, listed = null) {
   }
 
   function preview() {
-    const request = { concepts: names, short_names: shortNames.checked };
+    const request = { ...choice, short_names: shortNames.checked };
     run("/sidecars/preview", request, "Nothing was written.", showPlan);
   }
 
-  function showPlan({ changes, matched, skipped, notes }, id) {
+  function saveAnswers(lesson) {
+    run("/concepts", { name: choice.concepts[0], ...lesson }, "Nothing was saved.", () => {
+      choice.zoom_job = null; // Its matches are those from before these answers.
+      loadConcepts();
+      preview();
+    });
+  }
+
+  function whyNothing(matched) {
+    if (untag) return "No sidecar in your folders has a tag from suchlike.";
+    return matched
+      ? `The sidecars of ${counted(matched, "matching photo")} are up to date.`
+      : "No photo matches. Add examples or move the cut-off, and save the concept again.";
+  }
+
+  function showPlan({ changes, matched, comparison, skipped, notes }, id) {
     const count = sound(changes).length;
     const unjudged = skipped.length > 0 && [
       h("h3", {}, `${counted(skipped.length, "photo")} could not be looked at`),
       skippedList(skipped),
     ];
-    const differs = listed !== null && listed !== matched;
-    const advice = [differs && note(whyDifferent(matched, listed)), notes.map((n) => note(n))];
+    // Answers take the place of the other actions, as a plan made before them would ignore them.
+    let actions = [closer("Close")];
+    const answered = (lesson) => {
+      const save = () => saveAnswers(lesson);
+      const saver = button("Save answers and check again", save, { kind: "primary" });
+      fill(dialog.footer, lesson ? [closer("Cancel"), saver] : actions);
+    };
+    const advice = [
+      notes.map((text) => note(forThePage(text))),
+      comparison && differences(comparison, answered),
+    ];
     if (!changes.length) {
-      const why = matched
-        ? `The sidecars of ${counted(matched, "matching photo")} are up to date.`
-        : "No photo matches. Add examples or move the cut-off, and save the concept again.";
-      return show([blank("yes", "Nothing to change", why), advice, unjudged], closer("Close"));
+      const nothing = blank("yes", "Nothing to change", whyNothing(matched));
+      return show([nothing, advice, unjudged], actions);
     }
+    const label = `${untag ? "Remove tags from" : "Write"} ${counted(count, "sidecar")}`;
     const stopped = "The sidecars written so far are kept. Check again to write the rest.";
     const write = () => run("/sidecars/write", { preview: id }, stopped, showOutcome);
+    const kind = untag ? "danger" : "primary";
+    actions = [!untag && option, closer("Cancel"), button(label, write, { kind, disabled: !count })];
     show(
       [
-        h("p", {}, h("strong", {}, `${counted(count, "sidecar")} would change. `), ABOUT),
+        h("p", {}, h("strong", {}, `${counted(count, "sidecar")} would change. `), about),
         advice,
         longList([...troubled(changes), ...sound(changes)], row),
         unjudged,
       ],
-      option,
-      closer("Cancel"),
-      button(`Write ${counted(count, "sidecar")}`, write, { kind: "primary", disabled: !count }),
+      actions,
     );
     body.focus(); // The list is to be read first: a stray Enter must not write it.
   }
@@ -116,10 +145,11 @@ export function previewSidecars(names, listed = null) {
     const left = troubled(changes);
     const next = left.length
       ? `${counted(left.length, "sidecar")} had to be left alone, as listed below.`
-      : "Your photo program shows the tags once it has read the folder's metadata again.";
-    const title = `Wrote ${counted(sound(changes).length, "sidecar")}`;
+      : "Your photo program shows the change once it has read the folder's metadata again.";
+    const done = untag ? "Removed tags from" : "Wrote";
+    const heading = `${done} ${counted(sound(changes).length, "sidecar")}`;
     const symbol = left.length === changes.length ? "warning" : "yes";
-    show([blank(symbol, title, next), longList(left, row)], closer("Done", "primary"));
+    show([blank(symbol, heading, next), longList(left, row)], closer("Done", "primary"));
   }
 
   preview();

@@ -22,9 +22,9 @@ export const nudgeCutOff = (steps) => setStrictness(strictness() + steps * STEP)
 export const toggleZoom = () => revise({ zoom: !zoomLevel() });
 
 function writeSidecars() {
-  const { found, busy } = search.value;
-  const settled = found && !busy && !found.partial;
-  previewSidecars([address.value.concept], settled ? found.match_count : null);
+  const { found, busy, zoomJob, zoomStopped } = search.value;
+  const settled = found && !busy && !found.partial && !zoomStopped;
+  previewSidecars([address.value.concept], settled ? zoomJob : null);
 }
 
 export class Toolbar {

@@ -29,3 +29,17 @@ export function timeLeft(seconds) {
   if (seconds < 5400) return `about ${counted(Math.round(seconds / 60), "minute")} left`;
   return `about ${counted(Math.round(seconds / 3600), "hour")} left`;
 }
+
+const COUNTERPARTS = [
+  [/`suchlike concepts( show)?`/g, "The Concepts view"],
+  [/`suchlike folders`/g, "The Folders view"],
+  [/`suchlike teach`/g, "“Save as concept”"],
+  [/`suchlike concepts forget`/g, "“Delete” in its editor"],
+  [/(?<=taught: )run `suchlike concepts refresh`/g, "in Concepts, choose “Edit” and “Learn it again”"],
+  [/`(suchlike [^`]+)`/g, "“$1”, in a terminal,"],
+  [/(, in a terminal),(?=[.,]|$)/g, "$1"],
+];
+
+/** The library's advice names commands. Name the page's own control instead, where it has one. */
+export const forThePage = (message) =>
+  COUNTERPARTS.reduce((text, [command, words]) => text.replace(command, words), message);
