@@ -8,7 +8,7 @@ import pytest
 from fakes import FakeEncoder, picture
 
 from suchlike.encoders.files import encode_files
-from suchlike.encoders.parallel import encode_all, encode_all_patches
+from suchlike.encoders.parallel import encode_all
 from suchlike.errors import EncoderError
 from suchlike.photos.geometry import Box
 from suchlike.photos.pool import DecoderPool
@@ -130,8 +130,6 @@ def test_pictures_in_memory_keep_their_order(encoder, count, threads, batch_size
     encoder.batch_size = batch_size
     pictures = [np.asarray(picture("red", seed, (28, 28))) for seed in range(count)]
     vectors = encode_all(encoder, pictures, threads)
-    tokens = encode_all_patches(encoder, pictures, threads)
     assert vectors.shape == (count, 64)
-    for one, vector, patches in zip(pictures, vectors, tokens, strict=True):
+    for one, vector in zip(pictures, vectors, strict=True):
         assert np.array_equal(vector, encoder.encode([one])[0])
-        assert np.array_equal(patches, encoder.encode_patches([one])[0])

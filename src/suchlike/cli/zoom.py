@@ -64,7 +64,7 @@ def evaluate_zoom(
     from suchlike.library.zoom import Zoomer
     from suchlike.photos.scan import photo_paths
     from suchlike.studies.datasets import existing_folder
-    from suchlike.studies.report import make_out_folder
+    from suchlike.studies.report import out_folder
     from suchlike.studies.vector_cache import cache_path
     from suchlike.studies.vectors import VectorSource
     from suchlike.studies.zoom import draw_trials, study_zoom, survey
@@ -98,7 +98,7 @@ def evaluate_zoom(
         )
         data = survey(paths, marked, source.decoders, progress)
         trials = draw_trials(data.marked, kinds, examples, draws, seed)
-        make_out_folder(out)
-        table = study_zoom(data, trials, zoomer, source, encoder, out)
+        with out_folder(out):
+            table = study_zoom(data, trials, zoomer, source, encoder, out)
     show_lines(*table.text().splitlines())
     notice(f"Wrote the table and the plot to {os.path.abspath(out)}")
