@@ -202,6 +202,8 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
     reader = ExampleReader(engine, info, pixels=bool(zoom), square=query.square)
     samples = merged(concept.samples, reader.read(query.examples, query.negatives, progress))
     if not split(samples)[0]:
+        if concept.samples:
+            raise InputError(f"Every example of '{concept.name}' is ruled out. Keep at least one.")
         raise InputError("Give at least one example, or the name of a concept.")
     if zoom:
         check_boxes(samples)
