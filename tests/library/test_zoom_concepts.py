@@ -4,6 +4,9 @@ import pytest
 from zoom_scenes import write_survey
 
 from suchlike import Box, Example, InputError
+from suchlike.glimpse import teaching
+from suchlike.library.teaching import load_concept
+from suchlike.library.zoom_teaching import saved_zoom
 
 
 @pytest.fixture
@@ -67,3 +70,12 @@ def test_teaching_small_boxes_suggests_zoom(library, survey, caplog):
     assert "--zoom" not in caplog.text
     library.teach("red", Example(*survey.things["red"][0]))
     assert "teach it with --zoom 4" in caplog.text
+
+
+def test_an_example_s_own_photo_is_not_one_more_sighting(library, survey, monkeypatch):
+    # With a real encoder, a find is often too unlike its own example to be known by its looks.
+    monkeypatch.setattr(teaching, "_is_example", lambda *_: False)
+    library.teach("red", [Example(*thing) for thing in survey.things["red"][:2]], zoom=2)
+    engine = library._engine
+    places = saved_zoom(engine, load_concept(engine, "red", pixels=False)).places
+    assert len(places) == len(survey.things["red"])

@@ -16,7 +16,7 @@ def habit_of(places: NDArray[np.floating]) -> float:
     density = near.sum(1) / (len(places) - 1)
     gains = np.log(1 - _HABITS[:, None] + _HABITS[:, None] * density).sum(1)
     # A few scattered places fall near each other by chance, so a small gain does not count.
-    return float(_HABITS[gains.argmax()]) if gains.max() > 1 else 0.0
+    return float(_HABITS[gains.argmax()]) if gains.max() > 3 else 0.0
 
 
 def odds(

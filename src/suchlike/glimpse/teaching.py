@@ -1,6 +1,6 @@
 """Learns a concept from a few examples, and sharpens it on a sample of the photos searched."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
@@ -37,6 +37,11 @@ class Surroundings(Protocol):
         """The width and height of each photo of the sample."""
         ...
 
+    @property
+    def shown(self) -> Collection[int]:
+        """The photos of the sample that the examples were taken from."""
+        ...
+
     def of_photos(
         self, photos: Sequence[int], job: Callable[[int, See], _Result]
     ) -> dict[int, _Result]:
@@ -67,6 +72,8 @@ def learn_concept(
 
     staged = around.of_stages(examples, stage_example)
     glances, whitenings = _backgrounds(around, staged, kind)
+    # The examples' own photos would confirm whatever the examples say, and where they stand.
+    glances = {index: tokens for index, tokens in glances.items() if index not in around.shown}
     lessons = [
         [Lesson.of(stage, seen, scale) for stage, seen in zip(examples, staged, strict=True)]
         for scale in whitenings
@@ -102,7 +109,7 @@ def learn_concept(
         return concept.promise(glance(*around.sizes[index]), glances[index])
 
     scouted = around.of_photos(sorted(glances, key=promise, reverse=True)[:_SCOUTED], scout)
-    # The examples' own photos would confirm whatever the examples say.
+    # So would a copy of one in another file.
     for index, (seeker, _) in list(scouted.items()):
         shown = zip((examples[at] for at in trusted), lessons[1], strict=True)
         if any(_is_example(seeker.best, around.sizes[index], *example) for example in shown):

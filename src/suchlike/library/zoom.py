@@ -1,7 +1,7 @@
 """Zoom over many photos: the most promising first, on all cores, and nothing encoded twice."""
 
 import heapq
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,11 +74,14 @@ class Zoomer:
         negatives: Sequence[Excerpt],
         photos: Sequence[Target],
         *,
+        shown: Collection[bytes] = (),
         strictness: float = 0.0,
         progress: OnProgress = silent,
         partial: bool = False,
     ) -> PatchConcept:
         """`photos` are a repeatable sample of those to be searched, and may be none.
+
+        `shown` has the digests of the photos that the examples were taken from.
 
         Learning already searches that sample. With `partial`, Ctrl-C does not lose those results:
         the concept is made from what was seen, and `search` gives just them. Never save it.
@@ -89,7 +92,7 @@ class Zoomer:
         sample = sorted(photos, key=lambda photo: photo.digest)[: teaching.SAMPLE]
         stages = [Stage(excerpt) for excerpt in (*examples, *negatives)]
         total = teaching.steps(len(examples), len(negatives), len(sample))
-        around = _Surroundings(self.viewer, sample, progress, total, partial)
+        around = _Surroundings(self.viewer, sample, shown, progress, total, partial)
         with self.using([*(stage.digest for stage in stages), *(p.digest for p in photos)]):
             count = len(examples)
             concept = teaching.learn_concept(
@@ -196,11 +199,13 @@ class _Surroundings:
         self,
         viewer: Viewer,
         sample: Sequence[Target],
+        shown: Collection[bytes],
         progress: OnProgress,
         total: int,
         partial: bool,
     ) -> None:
         self.sizes = [(photo.width, photo.height) for photo in sample]
+        self.shown = {index for index, photo in enumerate(sample) if photo.digest in shown}
         self._viewer = viewer
         self._sample = sample
         self._progress = progress

@@ -100,6 +100,7 @@ def learn_zoom(
             positives,
             negatives,
             photos,
+            shown={sample.digest for sample in split(concept.samples)[0]},
             strictness=concept.strictness,
             progress=progress,
             partial=partial,

@@ -112,7 +112,8 @@ def study_zoom(
         for thing in trial.examples:
             with source.decoders.open(data.targets[thing.photo].path) as photo:
                 excerpts.append(take_excerpt(photo, thing.box))
-        concepts.append(zoomer.learn(excerpts, [], data.targets, progress=report))
+        shown = {data.targets[thing.photo].digest for thing in trial.examples}
+        concepts.append(zoomer.learn(excerpts, [], data.targets, shown=shown, progress=report))
     found = _search(data, trials, concepts, zoomer, source.progress)
     for by_photo, scores in zip(found, _whole(data, trials, source, encoder), strict=True):
         for index, methods in by_photo.items():
