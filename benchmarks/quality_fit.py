@@ -1,4 +1,4 @@
-"""Fits the coefficients of the cut-off on simulated libraries, in about seven minutes of one core.
+"""Fits the coefficients of the cut-off on simulated libraries, in about ten minutes of one core.
 
     python benchmarks/quality_fit.py DATA                  # rewrites src/suchlike/learn/judge.json
     python benchmarks/quality_fit.py DATA --held-out DIR   # also writes DIR/SET.json, without SET
@@ -38,6 +38,10 @@ SEARCHES = {
     "turntables": 200,
 }
 EXAMPLES = {1: 0.22, 2: 0.1, 3: 0.12, 5: 0.45, 10: 0.06, 20: 0.05}
+SIZES = {
+    "end": {"count": 3, "units": 32, "steps": 5000, "decay": 1e-4},
+    "level": {"count": 1, "units": 12, "steps": 2000, "decay": 3e-4},
+}
 HELD_OUT = ("objects", "scenes15", "places", "landmarks", "digits")
 SEED = 0  # The benchmark's seeds start at 1000.
 
@@ -65,7 +69,7 @@ def searches(sets, share, random, unseen=0.0):
 
 def end_cases(sets, random):
     """Where the matches of `find` end."""
-    for name, scene, label, examples in searches(sets, 1, random):
+    for name, scene, label, examples in searches(sets, 2, random):
         lesson = study(examples, None, scene.library, scene.packaged)
         look, discriminant = lesson.looks[0], lesson.discriminants()[:, 0]
         size = 512 if random.random() < 0.85 else random.integers(60, 300)
@@ -126,7 +130,17 @@ def level_cases(sets, random):
         )
 
 
-def fit(cases, units, steps=2000, batch=48, decay=3e-4):
+def fit_several(cases, count, **options):
+    """The mean of some fits, which is one wider formula, and steadier than any of them."""
+    each = [fit(cases, seed=SEED + number, **options) for number in range(count)]
+    inner, bias, outer = (
+        np.hstack([getattr(formula, part) for formula in each])
+        for part in ("inner", "bias", "outer")
+    )
+    return judge.Formula(each[0].low, each[0].high, inner, bias, outer / count)
+
+
+def fit(cases, seed, units, steps, decay, batch=48):
     """Adam on the cross-entropy between the beliefs and the targets."""
     rows = np.vstack([case.signs for case in cases])
     low, high, mean, spread = rows.min(0), rows.max(0), rows.mean(0), rows.std(0) + 1e-6
@@ -139,7 +153,7 @@ def fit(cases, units, steps=2000, batch=48, decay=3e-4):
         signs[row, :used], targets[row, :used] = (case.signs - mean) / spread, case.target
         padding[row, :used] = 0
 
-    random = np.random.default_rng(SEED)
+    random = np.random.default_rng(seed)
     inner, outer = (random.normal(0, 0.2, shape).astype("f") for shape in ((count, units), units))
     bias = np.zeros(units, np.float32)
     moments = [(np.zeros_like(part), np.zeros_like(part)) for part in (inner, bias, outer)]
@@ -184,17 +198,17 @@ def main():
     arguments = parser.parse_args()
     sets, _ = load(arguments.data)
     sets["turntables"] = turntables(np.random.default_rng(SEED))
-    for name, make_cases, units in (("end", end_cases, 24), ("level", level_cases, 12)):
+    for name, make_cases in (("end", end_cases), ("level", level_cases)):
         if arguments.only not in (None, name):
             continue
         cases = list(make_cases(sets, np.random.default_rng(SEED)))
-        write(judge.PATH, name, fit(cases, units))
+        write(judge.PATH, name, fit_several(cases, **SIZES[name]))
         print(f"{name}: fitted on {len(cases)} searches", flush=True)
         for source in HELD_OUT if arguments.held_out else ():
             arguments.held_out.mkdir(parents=True, exist_ok=True)
             related = (source, "pixels") if source == "digits" else (source,)
             kept = [case for case in cases if case.source not in related]
-            write(arguments.held_out / f"{source}.json", name, fit(kept, units))
+            write(arguments.held_out / f"{source}.json", name, fit_several(kept, **SIZES[name]))
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from suchlike.archive import pack, unpack
+from suchlike.learn import detector_level
 from suchlike.learn.copies import unit
 from suchlike.learn.detector import Detector, decide, find_matches, learn_detector, score_all
 from suchlike.learn.pool import ArrayPool
+from suchlike.learn.ranking import rank
 
 SIZES = [30, 6, 0, *[20] * 12]
 
@@ -71,7 +73,7 @@ def test_find_matches_is_exact_in_one_pass_over_a_rough_pool(world, detectors):
 
 
 def test_looks_negatives_and_a_wrong_example(world):
-    world.centres[3] = unit(world.centres[0] + 0.6 * world.centres[3])
+    world.centres[3] = unit(world.centres[0] + 0.8 * world.centres[3])
     examples = np.vstack([world.draw(0, 4), world.draw(1, 4), world.draw(5, 1)])
     setting, negatives = world.setting(world.library(SIZES)[0]), world.draw(3, 4)
     detector = learn_detector(examples, *setting, negatives=negatives)
@@ -115,3 +117,20 @@ def test_every_damaged_array_is_refused(detectors):
         Detector.from_arrays(arrays | {"looks": arrays["looks"] + 1})
     with pytest.raises(ValueError, match="newer"):
         Detector.from_arrays(arrays | {"version": np.array([2])})
+
+
+def test_a_saved_cut_off_follows_what_find_showed_among_twins(make_world, monkeypatch):
+    def disagreements():
+        count = 0
+        for seed in range(12):
+            world = make_world(seed=seed)
+            world.centres[1] = unit(world.centres[0] + 0.8 * world.centres[1])
+            vectors = world.library([14] * 6)[0]
+            examples, setting = world.draw(0, 3), world.setting(vectors)
+            shown, saved = rank(examples, *setting), learn_detector(examples, *setting)
+            count += np.sum((shown.scores > shown.cutoff) != (saved.score(vectors) > saved.cutoff))
+        return count
+
+    following = disagreements()
+    monkeypatch.setattr(detector_level, "_LIKE_FIND", 0)
+    assert following < 0.8 * disagreements()

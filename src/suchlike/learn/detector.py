@@ -108,9 +108,8 @@ def learn_detector(
     columns, biases, kept = [], [], []
     for look, discriminant, rough in zip(lesson.looks, discriminants.T, roughs, strict=True):
         _, found = look_closer(lesson, look, discriminant, pool, rough)
-        vectors, belief = found.vectors, found.belief
-        separator = separate(lesson, look, vectors, belief)
-        level = choose_level(lesson, look, separator, vectors, belief)
+        separator = separate(lesson, look, found.vectors, found.belief)
+        level = choose_level(lesson, look, separator, found)
         if len(lesson.negatives):
             # No negative may match, unless the examples could then hardly match either.
             refused = float(((lesson.negatives - lesson.centre) @ separator.weights).max())

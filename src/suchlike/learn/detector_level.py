@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from suchlike.learn.closer import Finding
 from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.judge import beliefs
@@ -10,13 +11,20 @@ from suchlike.learn.separating import Separator
 
 # The levels to choose from, as gaps below a typical member. In a narrow domain the gap is small.
 GAPS = np.concatenate([np.geomspace(0.005, 0.12, 16, endpoint=False), np.linspace(0.12, 0.96, 43)])
+_LIKE_FIND = 5
 
 
-def choose_level(
-    lesson: Lesson, look: Look, separator: Separator, vectors: Floats, belief: Floats
-) -> float:
-    """The median of the levels, as they are believed to be the best."""
-    shares = beliefs("level", level_signs(lesson, look, separator, vectors, belief))
+def choose_level(lesson: Lesson, look: Look, separator: Separator, found: Finding) -> float:
+    """The median of the levels, as they are believed to be the best.
+
+    A level is favoured as far as it keeps what `find` shows, since users save what they have seen.
+    """
+    shares = beliefs("level", level_signs(lesson, look, separator, found.vectors, found.belief))
+    kept = ((found.shortlist.vectors - lesson.centre) @ separator.weights)[:, None] > 1 - GAPS
+    shown = found.margins[:, None] > 0
+    agreement = (2 * (kept & shown).sum(0) + 4) / (kept.sum(0) + shown.sum() + 4)
+    shares = (shares + 1e-6) * np.exp(_LIKE_FIND * agreement)
+    shares /= shares.sum()
     return 1 - float(np.interp(0.5, np.cumsum(shares) - shares / 2, GAPS))
 
 
