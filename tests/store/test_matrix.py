@@ -30,7 +30,7 @@ def add(database, count, seed):
 
 def check(database, expected_ids):
     """A new process would see exactly the database's vectors, whatever the caches hold."""
-    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS)
+    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS, "l2")
     assert snapshot.ids.tolist() == list(expected_ids)
     exact = snapshot.vectors(snapshot.ids)
     np.testing.assert_allclose(snapshot.background.mean, exact.mean(0), atol=1e-6)
@@ -45,7 +45,7 @@ def check(database, expected_ids):
 @pytest.mark.parametrize("columns", [1, 2, 5])
 def test_both_kernels_give_the_same_products(database, monkeypatch, columns):
     add(database, 70, seed=1)
-    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS)
+    snapshot = matrix.Matrix(database, database.folder / "matrix", 2).snapshot(DIMENSIONS, "l2")
     weights = np.random.default_rng(0).normal(size=(DIMENSIONS, columns))
     for step in (1, 2, 7):
         pool = snapshot.pool(snapshot.ids[::step])

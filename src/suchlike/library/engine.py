@@ -5,7 +5,6 @@ Each is started when first needed, so that a job pays only for what it uses.
 
 import os
 import threading
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
@@ -177,10 +176,8 @@ class Engine:
         with self._starting:
             matrix = self._matrix or Matrix(self.database, self.cache / "matrix", self.threads)
             self._matrix = matrix
-        snapshot = matrix.snapshot(self.info.dimensions)
-        if not snapshot.segments:  # The choice of normalisation may not be saved yet.
-            return replace(snapshot, normalisation=self.normalisation)
-        return snapshot
+        with self.database.read():  # So that the settings and the vectors are of one moment.
+            return matrix.snapshot(self.info.dimensions, self.normalisation)
 
     def forget_matrix(self) -> None:
         self._matrix = None

@@ -124,14 +124,14 @@ class Matrix:
         self._lock = threading.Lock()
         self._latest: Snapshot | None = None
 
-    def snapshot(self, dimensions: int) -> Snapshot:
+    def snapshot(self, dimensions: int, normalisation: str) -> Snapshot:
         with self._database.read() as connection, self._lock:
             settings = self._database.settings()
             latest = self._latest
-            state = (settings["generation"], dimensions)
-            if latest and (latest.generation, latest.dimensions) == state:
+            state = (settings["generation"], dimensions, normalisation)
+            if latest and (latest.generation, latest.dimensions, latest.normalisation) == state:
                 return latest
-            source = _Source(connection, settings["epoch"], dimensions, settings["normalisation"])
+            source = _Source(connection, settings["epoch"], dimensions, normalisation)
             segments = self._segments(source, latest.segments if latest else {})
             copies = np.zeros(contents.last_id(connection) + 1, np.int32)
             for number, segment in segments.items():
@@ -141,7 +141,6 @@ class Matrix:
             self._latest = Snapshot(
                 self._database,
                 *state,
-                source.normalisation,
                 self._threads,
                 segments,
                 copies,
