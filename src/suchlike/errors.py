@@ -11,6 +11,10 @@ class InputError(SuchlikeError, ValueError):
     """An argument, or a file that it names, cannot be used."""
 
 
+class UnknownConcept(InputError):
+    """The library has no concept of that name."""
+
+
 class PhotoError(InputError):
     """One photo cannot be read.
 

@@ -67,12 +67,17 @@ def tag(
         return
 
     with options.open_library() as library, progress_bar() as progress:
-        if xmp and not names and not library.concepts():
+        try:
+            answers = library.tag(
+                *names, within=within, refresh=refresh, zoom=zoom, progress=progress
+            )
+        except InputError:
+            if not xmp or names or library.concepts():
+                raise
             raise InputError(
                 "There are no concepts. Save one with `suchlike teach`, or take the tags of "
                 "forgotten ones out with --untag."
-            )
-        answers = library.tag(*names, within=within, refresh=refresh, zoom=zoom, progress=progress)
+            ) from None
     if report := answers.indexed:
         reporting.tell_left_out(report, briefly=not (report.added or report.changed))
     if html:
@@ -107,23 +112,19 @@ def _plan_tags(
 
 
 def _plan_untag(within: Path | None, names: Sequence[str]) -> "list[SidecarChange]":
-    from suchlike.export.sidecars import plan_untag
+    from suchlike.export.sidecars import plan_untag, plan_untag_folders
 
     if within is not None:
-        places = [within]
-    else:
-        with options.open_library() as library:
-            folders = library.folders()
-        if not folders:
-            raise InputError("The library has no folders. Say where to untag: --in FOLDER")
-        places = [folder.path for folder in folders if not folder.away]
-        for folder in folders:
-            if folder.away:
-                notice(f"{folder.path} is missing or empty, so it was passed over.")
+        with progress_bar() as progress:
+            return plan_untag(within, names or None, progress=progress)
+    with options.open_library() as library:
+        folders = library.folders()
+    if not folders:
+        raise InputError("The library has no folders. Say where to untag: --in FOLDER")
     with progress_bar() as progress:
-        plans = [plan_untag(place, names or None, progress=progress) for place in places]
-    # One of the library's folders may lie inside another.
-    return list({change.sidecar: change for plan in plans for change in plan}.values())
+        changes, notes = plan_untag_folders(folders, names or None, progress=progress)
+    reporting.tell_notes((), notes)
+    return changes
 
 
 def _carried_out(changes: "list[SidecarChange]", dry_run: bool) -> "list[SidecarChange]":

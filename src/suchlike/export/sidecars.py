@@ -12,7 +12,7 @@ from suchlike.errors import InputError, SuchlikeError
 from suchlike.export.embedded import embedded_keywords
 from suchlike.export.keywords import WRITTEN, Keywords, label, our_tags, own_keywords, set_tags
 from suchlike.export.xmp import Xmp
-from suchlike.library.records import Tagged
+from suchlike.library.records import Folder, Tagged
 from suchlike.photos.scan import walk
 from suchlike.progress import OnProgress, Progress, silent
 
@@ -95,6 +95,21 @@ def plan_untag(
                 subject = _subject(here, name, owners[stem] or [stem], existing)
                 changes += _plan(subject, [], concepts)
     return changes
+
+
+def plan_untag_folders(
+    folders: Sequence[Folder], concepts: Collection[str] | None, *, progress: OnProgress = silent
+) -> tuple[list[SidecarChange], tuple[str, ...]]:
+    """`plan_untag` for a library's folders, and a note on each one that is away."""
+    changes = {  # By sidecar, as one folder may lie inside another.
+        change.sidecar: change
+        for folder in folders
+        if not folder.away
+        for change in plan_untag(folder.path, concepts, progress=progress)
+    }
+    away = (folder.path for folder in folders if folder.away)
+    notes = tuple(f"{path} is missing or empty, so it was passed over." for path in away)
+    return list(changes.values()), notes
 
 
 def apply_sidecars(

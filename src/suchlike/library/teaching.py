@@ -12,7 +12,7 @@ import numpy as np
 from suchlike import archive
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
-from suchlike.errors import InputError, PhotoError
+from suchlike.errors import InputError, PhotoError, UnknownConcept
 from suchlike.learn.detector import learn_detector
 from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
 from suchlike.library.engine import Engine
@@ -52,7 +52,7 @@ def load_concept(engine: Engine, name: str, *, pixels: bool) -> StoredConcept:
 
     close = difflib.get_close_matches(name, known, n=1)
     advice = f"Did you mean '{close[0]}'?" if close else "`suchlike concepts` lists them."
-    raise InputError(f"There is no concept named '{name}'. {advice}")
+    raise UnknownConcept(f"There is no concept named '{name}'. {advice}")
 
 
 def load_concepts(engine: Engine, names: Sequence[str], *, pixels: bool) -> list[StoredConcept]:
@@ -125,13 +125,19 @@ def teach(
             )
             taught[concepts.key(name)] = for_change(old, new)
         save(engine, info, fit_all(engine, info, list(taught.values()), progress))
-    for name, samples in read if info.patch_size and zoom is None else ():
-        if not taught[concepts.key(name)].zoom and any(map(is_small, split(samples)[0])):
-            logging.getLogger("suchlike").warning(
-                "A box of '%s' is a small part of its photo: to find things that small, "
-                "teach it with --zoom 4.",
-                name,
-            )
+    if info.patch_size and zoom is None:
+        for name, samples in read:
+            if not taught[concepts.key(name)].zoom:
+                _suggest_zoom(name, samples)
+
+
+def _suggest_zoom(name: str, samples: Sequence[Sample]) -> None:
+    if any(map(is_small, split(samples)[0])):
+        logging.getLogger("suchlike").warning(
+            "A box of '%s' is a small part of its photo: to find things that small, "
+            "teach it with --zoom 4.",
+            name,
+        )
 
 
 def _need_existing(engine: Engine, name: str) -> None:

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from suchlike.errors import InputError, SuchlikeError
+from suchlike.errors import InputError, SuchlikeError, UnknownConcept
 from suchlike.web import models
 from suchlike.web.body_limit import MEGABYTE, BodyLimit
 from suchlike.web.guard import Access, Guard
@@ -91,6 +91,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         status, detail = 422, "; ".join(faults)
+    elif isinstance(error, UnknownConcept):
+        status, detail = 404, str(error)
     elif isinstance(error, SuchlikeError):
         status, detail = 400 if isinstance(error, InputError) else 503, str(error)
     elif isinstance(error, ClientDisconnect):

@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError, SuchlikeError
 from suchlike.library.library import Library
-from suchlike.library.records import Concept, Example, IndexReport, Photo
+from suchlike.library.records import Example, IndexReport, Photo
 from suchlike.photos.geometry import Box
 from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress
@@ -69,12 +69,6 @@ class Workspace:
             return self.library.photo(photo_id)
         except InputError as error:
             raise HTTPException(404, f"Photo {photo_id} is not in the library.") from error
-
-    def concept(self, name: str) -> Concept:
-        try:
-            return self.library.concept(name)
-        except InputError as error:
-            raise HTTPException(404, str(error)) from error
 
     def upload(self, upload_id: str) -> Upload:
         if upload := self.uploads.get(upload_id):

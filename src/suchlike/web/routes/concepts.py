@@ -21,7 +21,7 @@ def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
     """Save a concept or change it. With nothing but a name, learn it again from today's library."""
     examples, negatives = work.examples(lesson.examples), work.examples(lesson.negatives)
     if not examples:  # Only an example can start a concept.
-        work.concept(lesson.name)
+        work.library.concept(lesson.name)
 
     def teach(progress: OnProgress) -> models.Concept:
         if lesson.model_fields_set == {"name"}:
@@ -44,19 +44,19 @@ def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
 @router.patch("/concepts", status_code=204)
 def rename_concept(work: Work, name: str, renaming: models.Renaming) -> None:
     """Give a concept the name in the body."""
-    work.library.rename_concept(work.concept(name).name, renaming.name)
+    work.library.rename_concept(name, renaming.name)
 
 
 @router.delete("/concepts", status_code=204)
 def forget_concept(work: Work, name: str) -> None:
     """Delete a concept. Photos and sidecars are not touched."""
-    work.library.forget_concept(work.concept(name).name)
+    work.library.forget_concept(name)
 
 
 @router.get("/concepts/picture", **JPEG)
 def get_example_picture(work: Work, name: str, example: int) -> Response:
     """The small JPEG that a concept keeps of an example; 204 if it came without pixels."""
-    for saved in work.concept(name).examples:
+    for saved in work.library.concept(name).examples:
         if saved.id == example:
             picture = saved.picture
             headers = {"Cache-Control": KEEP_A_WHILE}

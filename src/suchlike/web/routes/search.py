@@ -36,6 +36,8 @@ def list_search(work: Work, query: models.Query) -> Response:
 @router.post("/zoom", status_code=202)
 def start_zoom(work: Work, query: models.ZoomSearch) -> models.Job:
     """Search by looking closer at each photo. A zoom that is still running is stopped."""
+    if query.concept is not None:
+        work.library.concept(query.concept)  # An unknown one is refused now, and not by the job.
     asked = _arguments(work, query)
 
     def look(progress: OnProgress) -> replies.Found:
@@ -62,8 +64,6 @@ def zoomed(work: Workspace, job_id: str) -> Results:
 
 
 def _arguments(work: Workspace, query: models.Query) -> dict[str, Any]:
-    if query.concept is not None:
-        work.concept(query.concept)
     return {
         "examples": work.examples(query.examples),
         "negatives": work.examples(query.negatives),

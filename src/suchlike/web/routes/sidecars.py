@@ -6,7 +6,12 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 
-from suchlike.export.sidecars import SidecarChange, apply_sidecars, plan_sidecars, plan_untag
+from suchlike.export.sidecars import (
+    SidecarChange,
+    apply_sidecars,
+    plan_sidecars,
+    plan_untag_folders,
+)
 from suchlike.library.library import Library
 from suchlike.library.records import Answers, Concept, Photo, Tagged
 from suchlike.library.results import Results
@@ -29,7 +34,7 @@ def preview_sidecars(work: Work, choice: models.SidecarChoice | None = None) -> 
     if asked.untag:
         plan = partial(_plan_removal, work.library, asked.concepts)
     else:
-        concepts = [work.concept(name) for name in asked.concepts]
+        concepts = [work.library.concept(name) for name in asked.concepts]
         listed = None if asked.zoom_job is None else zoomed(work, asked.zoom_job)
         plan = partial(_plan_tags, work.library, concepts, asked.short_names, listed)
     work.jobs.stop("preview")
@@ -73,16 +78,10 @@ def _plan_tags(
 
 
 def _plan_removal(library: Library, names: Sequence[str], progress: OnProgress) -> replies.Plan:
-    changes: dict[Path, SidecarChange] = {}  # By sidecar, as one folder may lie inside another.
     nothing: Answers[Tagged] = Answers()
-    for folder in library.folders():
-        if folder.away:
-            nothing.notes += (f"{folder.path} is missing or empty, so it was passed over.",)
-        else:
-            plan = plan_untag(folder.path, names or None, progress=progress)
-            changes |= {change.sidecar: change for change in plan}
+    changes, nothing.notes = plan_untag_folders(library.folders(), names or None, progress=progress)
     photos = {photo.path: photo for photo in library.photos()}
-    return _plan(list(changes.values()), photos, nothing)
+    return _plan(changes, photos, nothing)
 
 
 def _plan(
