@@ -16,11 +16,11 @@ import numpy as np
 
 from suchlike.encoders.catalogue import ENTRIES
 from suchlike.encoders.devices import Device
-from suchlike.encoders.precision import cosines
-from suchlike.encoders.weights import find_weights, read_tensors
+from suchlike.encoders.onnx.precision import cosines
+from suchlike.encoders.onnx.weights import find_weights, read_tensors
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Sizing
-from suchlike.photos.pool import DecoderPool
-from suchlike.photos.scan import photo_paths
+from suchlike.photos.scanning.scan import photo_paths
 
 LEAST = 0.9999
 NAMES = [name for name, entry in ENTRIES.items() if entry.weights]

@@ -66,7 +66,7 @@ def view(original: Image.Image, chance: random.Random) -> Image.Image:
 
 def choose_examples(folder: Path) -> list[Path]:
     """Three photos of the first subfolder that has more, or else the folder's first photo."""
-    from suchlike.photos.scan import photo_paths
+    from suchlike.photos.scanning.scan import photo_paths
 
     paths = photo_paths(folder)
     if not paths:

@@ -17,7 +17,7 @@ from suchlike.atomic import replacing
 from suchlike.encoders.catalogue import DEFAULT, NAMES, describe
 from suchlike.learn.background import Background
 from suchlike.learn.packaged import compress, packaged_path
-from suchlike.store.vectors import normalised
+from suchlike.store.tables.vectors import normalised
 from suchlike.studies.datasets import read_class_folders
 from suchlike.studies.vectors import VectorSource
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.encoders.catalogue import DEFAULT, load_encoder
-from suchlike.glimpse.patch_backgrounds import background_of, packaged_patches_path
-from suchlike.glimpse.views import encode_views, glance, regions
 from suchlike.learn.packaged import compress
-from suchlike.photos.pool import DecoderPool
+from suchlike.patches.views import encode_views, glance, regions
+from suchlike.photos.decoding.pool import DecoderPool
+from suchlike.zoom.background import background_of, packaged_patches_path
 
 # Photos for each scale. Those of places/ and objects/ have about a region's pixels as they are.
 SOURCES = {

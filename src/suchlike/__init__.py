@@ -29,7 +29,7 @@ _MODULES = {
     "PatchEncoder": "encoders.protocol",
     "PositiveOnlyClassifier": "learn.classifier",
     "Progress": "progress",
-    "Results": "library.results",
+    "Results": "library.search.results",
     "Sizing": "photos.geometry",
     "SuchlikeError": "errors",
     "Tagged": "library.records",
@@ -71,7 +71,7 @@ if _typing.TYPE_CHECKING:
         Match,
         Tagged,
     )
-    from suchlike.library.results import Results
+    from suchlike.library.search.results import Results
     from suchlike.photos.geometry import Box, Sizing
     from suchlike.progress import Progress
 else:

@@ -6,8 +6,6 @@ import shutil
 import lxml.html
 import pytest
 
-from suchlike.export import sidecars
-
 
 def sections(path):
     page = lxml.html.fromstring(path.read_bytes())
@@ -111,7 +109,10 @@ def test_sidecars_there_and_back(cli, taught, photos, folder, tmp_path, short):
 def test_sidecar_problems(cli, taught, folder, monkeypatch):
     (folder / "red/0.jpg.xmp").write_text("broken")
     with monkeypatch.context() as patch:
-        patch.setattr(sidecars, "_why_unwritable", lambda path: "its folder is read-only")
+        patch.setattr(
+            "suchlike.export.sidecars.changes._why_unwritable",
+            lambda path: "its folder is read-only",
+        )
         assert "No sidecar could be written" in cli("tag", "--xmp", status=1).err
     assert f"Left {folder}/red/0.jpg.xmp alone" in cli("tag", "--xmp").err
     assert (folder / "red/1.jpg.xmp").exists()

@@ -171,7 +171,7 @@ def test_a_refresh_imports_nothing_heavy(folder):
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     report, modules = ran.stdout.splitlines()
     assert '"unchanged": 8' in report
-    assert not {"numpy", "PIL", "rich", "lxml", "suchlike.cli.find"} & set(modules.split())
+    assert not {"numpy", "PIL", "rich", "lxml", "suchlike.cli.finding.find"} & set(modules.split())
 
 
 def test_sizes():

@@ -16,9 +16,9 @@ import pytest
 from fakes import FakeEncoder, picture, write_photos
 
 from suchlike import Library, SuchlikeError
-from suchlike.encoders.files import Encoded
+from suchlike.encoders.pipeline import Encoded
 from suchlike.errors import PhotoError
-from suchlike.library import cluster, cluster_task
+from suchlike.library.indexing.ray import encoding, task
 
 # With its own process ids too, so that nothing of Ray's outlives the test.
 NAMESPACE = ["unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc"]
@@ -112,10 +112,10 @@ def test_a_cluster_that_does_not_answer_and_a_missing_extra(refusal, monkeypatch
 
 def test_the_table_of_known_content_is_exact():
     digests = [b"\1" + bytes([value]) + bytes(15) for value in (9, 0, 200)]
-    table = cluster_task.digest_table(iter(digests))
-    assert all(cluster_task.in_table(table, digest) for digest in digests)
-    assert not cluster_task.in_table(table, digests[0][:-1] + b"\1")
-    assert not cluster_task.in_table(cluster_task.digest_table([]), digests[0])
+    table = task.digest_table(iter(digests))
+    assert all(task.in_table(table, digest) for digest in digests)
+    assert not task.in_table(table, digests[0][:-1] + b"\1")
+    assert not task.in_table(task.digest_table([]), digests[0])
 
 
 def test_results_survive_the_journey_and_a_missing_mount_is_noticed(tmp_path, require):
@@ -123,20 +123,20 @@ def test_results_survive_the_journey_and_a_missing_mount_is_noticed(tmp_path, re
     path = tmp_path / "a.jpg"
     good = Encoded(path, None, b"\1\0", 5, 2**62, 4, 3, datetime(2001, 2, 3), np.float32([0.1, 2]))
     bad = Encoded(path, None, error=PhotoError(path, "damaged"))
-    table = cluster_task.write_results([good, bad], same_reader=False)
-    first, second = cluster_task.read_results(table)
+    table = task.write_results([good, bad], same_reader=False)
+    first, second = task.read_results(table)
     assert first[:8] == good[:8]
     assert np.array_equal(first.vector, good.vector)
     assert (second.vector, second.error.reason, second.error.passing) == (None, "damaged", True)
     path.touch()
     with pytest.raises(SuchlikeError, match="Mount the photos"):
-        list(cluster_task.read_results(table))
+        list(task.read_results(table))
 
 
 def test_each_gpu_gets_its_share_of_the_cores():
     offers = [{"CPU": 4}, {"CPU": 32, "GPU": 2}, {"CPU": 8, "GPU": 1}]
     nodes = [{"Alive": True, "Resources": offer} for offer in offers]
-    assert cluster._room(nodes, on_gpu=False) == (1, 44)
-    assert cluster._room(nodes, on_gpu=True) == (8, 3)
+    assert encoding._room(nodes, on_gpu=False) == (1, 44)
+    assert encoding._room(nodes, on_gpu=True) == (8, 3)
     with pytest.raises(SuchlikeError, match="offers a GPU"):
-        cluster._room(nodes[:1], on_gpu=True)
+        encoding._room(nodes[:1], on_gpu=True)

@@ -20,7 +20,7 @@ from pathlib import Path
 from fakes import FakeEncoder
 
 from suchlike import Library, SuchlikeError
-from suchlike.library import intake
+from suchlike.library.indexing import intake
 
 parser = argparse.ArgumentParser()
 for name in ("library", "job", "folder"):

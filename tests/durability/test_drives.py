@@ -7,7 +7,7 @@ import sys
 import pytest
 from fakes import picture, write_photos
 
-from suchlike.library import survey
+from suchlike.library.indexing import survey
 
 
 def paths(library):

@@ -12,7 +12,7 @@ from fakes import FakeEncoder, picture, write_photos
 from photos import faults
 
 from suchlike import Library
-from suchlike.photos import pool
+from suchlike.photos.decoding import pool
 
 # Kills for each scenario. More make a longer search.
 KILLS = int(os.environ.get("SUCHLIKE_TEST_KILLS", "10"))

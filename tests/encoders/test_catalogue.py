@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from suchlike.encoders import runtime
 from suchlike.encoders.batches import by_shape
 from suchlike.encoders.catalogue import NAMES, describe, load_encoder, precision_in_use
 from suchlike.encoders.devices import Device
-from suchlike.encoders.dinov2_graph import quantise
+from suchlike.encoders.models.dinov2_graph import quantise
+from suchlike.encoders.onnx import runtime
 from suchlike.errors import EncoderError, InputError
 
 

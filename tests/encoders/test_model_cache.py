@@ -15,11 +15,11 @@ import pytest
 from fakes import FakeEncoder
 from safetensors.numpy import save
 
-from suchlike.encoders import cache, runtime
 from suchlike.encoders.devices import Device
 from suchlike.encoders.info import EncoderInfo, Weights
-from suchlike.encoders.network import Network
-from suchlike.encoders.weights import find_weights
+from suchlike.encoders.onnx import cache, runtime
+from suchlike.encoders.onnx.network import Network
+from suchlike.encoders.onnx.weights import find_weights
 from suchlike.errors import EncoderError
 
 CONTENT = save({"gain": np.ones(64, np.float32)})
@@ -193,7 +193,7 @@ def test_downloading(tmp_path):
     program = f"""
 import dataclasses
 from suchlike.encoders.info import Weights
-from suchlike.encoders.weights import find_weights
+from suchlike.encoders.onnx.weights import find_weights
 from suchlike.errors import EncoderError
 weights = {WEIGHTS!r}
 find_weights(weights, None).write_bytes(b"damaged")

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from fakes import FakeEncoder, picture
 
-from suchlike.encoders.files import encode_files
 from suchlike.encoders.parallel import encode_all
+from suchlike.encoders.pipeline import encode_files
 from suchlike.errors import EncoderError
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
-from suchlike.photos.pool import DecoderPool
 
 
 @pytest.fixture(scope="module")

@@ -13,14 +13,14 @@ from suchlike.encoders.catalogue import (
     precision_in_use,
 )
 from suchlike.encoders.devices import Device
+from suchlike.encoders.onnx.precision import agrees, cosines, trial_pictures
+from suchlike.encoders.onnx.weights import find_weights, read_tensors
 from suchlike.encoders.parallel import encode_all
-from suchlike.encoders.precision import agrees, cosines, trial_pictures
 from suchlike.encoders.protocol import PatchEncoder
-from suchlike.encoders.weights import find_weights, read_tensors
 from suchlike.errors import InputError
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Sizing
 from suchlike.photos.memory import MemoryPhoto
-from suchlike.photos.pool import DecoderPool
 
 pytestmark = pytest.mark.model
 

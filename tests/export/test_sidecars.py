@@ -10,10 +10,16 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from suchlike.errors import InputError
-from suchlike.export import sidecars
-from suchlike.export.keywords import WRITTEN, Keywords, label, our_tags, own_keywords, set_tags
-from suchlike.export.sidecars import apply_sidecars, plan_sidecars, plan_untag
-from suchlike.export.xmp import Xmp
+from suchlike.export.sidecars.changes import apply_sidecars, plan_sidecars, plan_untag
+from suchlike.export.sidecars.keywords import (
+    WRITTEN,
+    Keywords,
+    label,
+    our_tags,
+    own_keywords,
+    set_tags,
+)
+from suchlike.export.sidecars.xmp import Xmp
 from suchlike.library.records import Tag, Tagged
 
 NAMESPACES = """xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
@@ -331,7 +337,7 @@ def test_an_edit_between_plan_and_apply_is_kept(photo, sidecar):
 
 def test_a_read_only_folder_is_reported_by_the_plan(photo, tmp_path, monkeypatch):
     # Permissions do not stop root, who may be running the tests.
-    monkeypatch.setattr(sidecars.os, "access", lambda path, mode: Path(path) != tmp_path.resolve())
+    monkeypatch.setattr("os.access", lambda path, mode: Path(path) != tmp_path.resolve())
     (change,) = write({photo: ["kayak"]})
     assert (change.problem, change.unwritable) == ("its folder is read-only", True)
     assert names(tmp_path) == ["a.jpg"]

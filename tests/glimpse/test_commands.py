@@ -11,7 +11,7 @@ from PIL import Image
 
 from suchlike.cli import main
 from suchlike.glimpse import model
-from suchlike.studies.glimpse import read_tasks
+from suchlike.studies.regions.glimpse import read_tasks
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_the_study_of_the_papers_form_draws_every_figure(run, tmp_path):
 
 
 def test_tasks_share_features_and_are_averaged(run, quick, tmp_path, monkeypatch):
-    from suchlike.studies import glimpse_figures
+    from suchlike.studies.regions import glimpse_figures
 
     for name in ("plot_accuracy", "plot_visits", "plot_transitions", "draw_trajectories"):
         monkeypatch.setattr(glimpse_figures, name, lambda *_: None)  # Slow, and tested above.

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from glimpse_tasks import PLACES, signposted_set
 
-from suchlike.encoders import sift
+from suchlike.encoders.handmade import sift
 from suchlike.errors import InputError
-from suchlike.glimpse import bag_of_words, paper
 from suchlike.glimpse.classifier import GlimpseClassifier
 from suchlike.glimpse.grid import Grid
 from suchlike.glimpse.hinge import RegionLinear
+from suchlike.glimpse.paper import algorithms, bag_of_words
 
 
 def signposted_features(count, random):
@@ -22,12 +22,12 @@ def signposted_features(count, random):
 def test_the_policy_depends_on_the_image_where_fixed_regions_fail():
     random = np.random.default_rng(0)
     (train, known), (test, labels) = (signposted_features(600, random) for _ in range(2))
-    policy = paper.learn_policy(train, known, 2, 5, random)
+    policy = algorithms.learn_policy(train, known, 2, 5, random)
     learned = [policy.run(image.__getitem__)[0].argmax() for image in test]
 
-    fixed = paper.best_fixed_regions(policy.classifier, train, known, 2)
+    fixed = algorithms.best_fixed_regions(policy.classifier, train, known, 2)
     sets = np.isin(range(16), fixed).astype(np.float32) * np.ones((600, 1, 1), np.float32)
-    classifier = paper.learn_classifier(train, known, sets, random)
+    classifier = algorithms.learn_classifier(train, known, sets, random)
     answers = (sets @ classifier.terms(test)).argmax(axis=-1)[:, 0]
 
     assert np.mean(learned == labels) > 0.98
@@ -70,9 +70,9 @@ def test_rollouts_agree_with_algorithm_1_run_one_at_a_time():
         return RegionLinear(*(random.normal(size=shape).astype("f") for shape in shapes))
 
     explorers, classifier = [linear(6), linear(6)], linear(3)
-    sets = paper.random_sets(7, 3, 6, 2, 1, random)
+    sets = algorithms.random_sets(7, 3, 6, 2, 1, random)
     later = [explorer.terms(features) for explorer in explorers]
-    good = (paper.roll_out(sets, later, classifier.terms(features), labels) > 0) & (sets == 0)
+    good = (algorithms.roll_out(sets, later, classifier.terms(features), labels) > 0) & (sets == 0)
 
     def scores(linear, image, visited):
         # Equation 1: each visited region's features in its own block of one long vector.
@@ -104,7 +104,7 @@ def test_rollouts_agree_with_algorithm_1_run_one_at_a_time():
     ],
 )
 def test_the_lead_only_breaks_a_tie_among_all_unvisited_regions(leads, winners):
-    good = paper.winning_regions(np.array([[[1, 0, 0, 0]]], "f"), np.array([[leads]], "f"))
+    good = algorithms.winning_regions(np.array([[[1, 0, 0, 0]]], "f"), np.array([[leads]], "f"))
     assert np.flatnonzero(good).tolist() == winners
 
 

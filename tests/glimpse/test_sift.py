@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from PIL import Image
 from vlfeat import load_vlfeat
 
+from suchlike.encoders.handmade.sift import dense_sift
+from suchlike.encoders.handmade.sift_words import SiftEncoder, Vocabulary
 from suchlike.encoders.protocol import Encoder
-from suchlike.encoders.sift import dense_sift
-from suchlike.encoders.sift_words import SiftEncoder, Vocabulary
 from suchlike.glimpse.grid import Grid
 
 

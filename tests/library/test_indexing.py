@@ -5,7 +5,7 @@ import pytest
 from fakes import picture, write_photos
 
 from suchlike import InputError, Library
-from suchlike.photos.pool import DecoderPool
+from suchlike.photos.decoding.pool import DecoderPool
 
 
 def counts(report):

@@ -4,9 +4,9 @@ import pytest
 from zoom_scenes import write_survey
 
 from suchlike import Box, Example, InputError
-from suchlike.glimpse import teaching
-from suchlike.library.teaching import load_concept
-from suchlike.library.zoom_teaching import saved_zoom
+from suchlike.library.concepts.teaching import load_concept
+from suchlike.library.zoom.teaching import saved_zoom
+from suchlike.zoom import teaching
 
 
 @pytest.fixture

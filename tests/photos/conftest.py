@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Sizing
-from suchlike.photos.pool import DecoderPool
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import os
 _HOOK = """
 import sys
 
-if "suchlike.photos.worker" in " ".join(sys.orig_argv):
+if "suchlike.photos.decoding.worker" in " ".join(sys.orig_argv):
     import builtins, io, os, signal, time
     from PIL.JpegImagePlugin import JpegImageFile
 

@@ -22,8 +22,8 @@ from photos.samples import (
 from PIL import Image, ImageCms
 
 from suchlike.errors import PhotoError
+from suchlike.photos.decoding.profiles import coded_profile
 from suchlike.photos.geometry import Box, Sizing
-from suchlike.photos.profiles import coded_profile
 
 PLAIN = scene()
 GREY = PLAIN.convert("L")

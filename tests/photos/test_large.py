@@ -12,10 +12,10 @@ from photos.samples import difference, encoded, png, scene, tall_jpeg
 from PIL import Image
 
 from suchlike.errors import PhotoError
+from suchlike.photos.decoding.layer import Layer
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.geometry import Sizing
-from suchlike.photos.layer import Layer
-from suchlike.photos.pool import DecoderPool
 from suchlike.photos.readers import png as png_reader
 from suchlike.photos.readers.reader import Level
 

@@ -11,9 +11,9 @@ from photos import faults
 from photos.samples import difference, encoded, scene
 
 from suchlike.errors import PhotoError, SuchlikeError
-from suchlike.photos import pool as pool_module
+from suchlike.photos.decoding import pool as pool_module
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box, Sizing
-from suchlike.photos.pool import DecoderPool
 
 PLAIN = scene()
 WHOLE = Sizing(*PLAIN.size)
@@ -138,7 +138,7 @@ def test_closing_ends_calls_in_flight_and_those_waiting(faulty, write, tmp_path)
 def test_a_hung_worker_ignores_ctrl_c_but_dies_with_its_parent(faulty, write, tmp_path):
     marker = tmp_path / "pid"
     program = (
-        "import signal, sys; from suchlike.photos.pool import DecoderPool\n"
+        "import signal, sys; from suchlike.photos.decoding.pool import DecoderPool\n"
         "signal.signal(signal.SIGINT, lambda *_: print(flush=True))\n"
         "with DecoderPool(1).open(sys.argv[1]) as photo: photo.jpeg(9)"
     )
@@ -181,7 +181,7 @@ def test_workers_stay_light_and_ignore_code_beside_the_photos(write, tmp_path, m
 
 def test_the_callers_process_never_loads_a_decoder(write):
     program = (
-        "import sys; from suchlike.photos.pool import DecoderPool\n"
+        "import sys; from suchlike.photos.decoding.pool import DecoderPool\n"
         "with DecoderPool(1) as pool, pool.open(sys.argv[1]) as photo: photo.jpeg(9)\n"
         "assert not {'PIL', 'numpy', 'pillow_heif'} & set(sys.modules)"
     )

@@ -6,7 +6,7 @@ from photos.samples import difference, dng, encoded, scene, stored
 
 from suchlike.errors import PhotoError
 from suchlike.photos import formats
-from suchlike.photos.content import read_content
+from suchlike.photos.decoding.content import read_content
 from suchlike.photos.geometry import Box
 
 SENSOR = scene((384, 256))

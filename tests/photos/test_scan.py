@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from suchlike.errors import InputError
-from suchlike.photos.scan import photo_paths, reaches, walk
+from suchlike.photos.scanning.scan import photo_paths, reaches, walk
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="makes links and pipes")
 

@@ -4,8 +4,8 @@ import sys
 import psutil
 import pytest
 
-from suchlike.photos import stamps
-from suchlike.photos.scan import walk
+from suchlike.photos.scanning import stamps
+from suchlike.photos.scanning.scan import walk
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="only POSIX has the second process")
 

@@ -7,8 +7,8 @@ from photos.samples import BT2020, dng, encoded, exif, exif_with_thumbnail, in_s
 from PIL import Image
 
 from suchlike.encoders.catalogue import load_encoder
+from suchlike.photos.decoding.profiles import coded_profile
 from suchlike.photos.formats import raw_available
-from suchlike.photos.profiles import coded_profile
 
 
 @pytest.mark.model

@@ -4,8 +4,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from suchlike.store import contents, files, folders, matrix, segments, vectors
+from suchlike.store.caches import matrix, segments
 from suchlike.store.database import Database
+from suchlike.store.tables import contents, files, folders, vectors
 
 DIMENSIONS = 24
 

@@ -7,9 +7,9 @@ from PIL import Image
 
 from suchlike.cli import main
 from suchlike.learn.classifier import PositiveOnlyClassifier
-from suchlike.studies.correlations import correlation
-from suchlike.studies.experiment import Experiment, Settings
-from suchlike.studies.methods import OURS, OURS_ALONE, PAPER, linear_svm, with_ridge
+from suchlike.studies.decorrelation.correlations import correlation
+from suchlike.studies.decorrelation.experiment import Experiment, Settings
+from suchlike.studies.decorrelation.methods import OURS, OURS_ALONE, PAPER, linear_svm, with_ridge
 from suchlike.studies.metrics import balanced_accuracy
 from suchlike.studies.vectors import VectorSource
 

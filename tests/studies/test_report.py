@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from suchlike.photos.pool import DecoderPool
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.studies.report import (
     Line,
     Table,

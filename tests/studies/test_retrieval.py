@@ -5,10 +5,10 @@ from PIL import Image
 
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Box
-from suchlike.photos.scan import photo_paths
+from suchlike.photos.scanning.scan import photo_paths
+from suchlike.studies.decorrelation.oxford import Query, read_queries
+from suchlike.studies.decorrelation.retrieval import judge
 from suchlike.studies.metrics import average_precision
-from suchlike.studies.oxford import Query, read_queries
-from suchlike.studies.retrieval import judge
 from suchlike.studies.vectors import VectorSource
 
 

@@ -2,7 +2,7 @@ import pytest
 from fakes import picture
 
 from suchlike.errors import InputError
-from suchlike.studies.sun397 import read_partitions
+from suchlike.studies.decorrelation.sun397 import read_partitions
 
 CLASSES = {"red": "a/abbey", "green": "c/church/indoor", "blue": "c/church/outdoor"}
 

@@ -5,9 +5,9 @@ from fakes import FakeEncoder
 from zoom_scenes import write_survey
 
 from suchlike.encoders.info import EncoderInfo
-from suchlike.library.zoom import Target, Zoomer
+from suchlike.library.zoom.zoomer import Target, Zoomer
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.excerpt import take_excerpt
-from suchlike.photos.pool import DecoderPool
 
 
 class QuickEncoder(FakeEncoder):

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from suchlike.store.patch_cache import PatchCache, trim_zoom_cache, zoom_cache_bytes
-from suchlike.store.patch_codes import compress, expand
+from suchlike.store.caches.patch_cache import PatchCache, trim_zoom_cache, zoom_cache_bytes
+from suchlike.store.caches.patch_codes import compress, expand
 
 WRITER = """
 import sys
 from pathlib import Path
-from suchlike.store.patch_cache import PatchCache
+from suchlike.store.caches.patch_cache import PatchCache
 for number in range(10**9):
     cache = PatchCache(Path(sys.argv[1]), 600_000, "kind")
     for view in range(3):

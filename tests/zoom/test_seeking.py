@@ -8,15 +8,15 @@ from PIL import Image
 from zoom_scenes import COLOURS, scene
 
 from suchlike.archive import pack, unpack
-from suchlike.glimpse.leads import overlap
-from suchlike.glimpse.looking import look
-from suchlike.glimpse.patch_concept import PatchConcept
-from suchlike.glimpse.places import habit_of, odds
-from suchlike.glimpse.seeking import CLEAR, regions_of, seek
-from suchlike.glimpse.views import encode_views, glance, regions
+from suchlike.patches.looking import look
+from suchlike.patches.views import encode_views, glance, regions
 from suchlike.photos.geometry import Box
 from suchlike.photos.memory import MemoryPhoto
-from suchlike.studies.zoom_methods import centred_on
+from suchlike.studies.regions.zoom_methods import centred_on
+from suchlike.zoom.candidates import overlap
+from suchlike.zoom.concept import PatchConcept
+from suchlike.zoom.positions import habit_of, odds
+from suchlike.zoom.seeking import CLEAR, regions_of, seek
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from suchlike import cli
 from suchlike.encoders.info import EncoderInfo
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Box
-from suchlike.studies.zoom_boxes import Marked, read_boxes
-from suchlike.studies.zoom_methods import best_fixed
+from suchlike.studies.regions.zoom_boxes import Marked, read_boxes
+from suchlike.studies.regions.zoom_methods import best_fixed
 
 HEADER = "image,kind,left,top,right,bottom\n"
 
@@ -77,9 +77,9 @@ def test_the_study_writes_every_row_and_the_plot(
     survey, quick_encoder, tmp_path, monkeypatch, capsys
 ):
     info = EncoderInfo("fake", quick_encoder.kind, 64, quick_encoder.sizing, 14)
-    for module in ("cli.zoom", "studies.vectors", "studies.zoom"):
+    for module in ("cli.research.zoom", "studies.vectors", "studies.regions.zoom"):
         monkeypatch.setattr(f"suchlike.{module}.describe", lambda name: info)
-    for module in ("cli.zoom", "studies.vectors"):
+    for module in ("cli.research.zoom", "studies.vectors"):
         monkeypatch.setattr(f"suchlike.{module}.load_encoder", lambda *a, **k: quick_encoder)
     monkeypatch.setenv("SUCHLIKE_STUDY_CACHE", str(tmp_path / "cache"))
     images = shutil.copytree(survey.paths[0].parent, tmp_path / "images")

@@ -10,10 +10,9 @@ from zoom_scenes import scene
 
 from suchlike.encoders.catalogue import describe, load_encoder
 from suchlike.errors import InputError
-from suchlike.library import zoom
-from suchlike.library.zoom import Zoomer, zoom_cache_bytes
+from suchlike.library.zoom.zoomer import Zoomer, zoom_cache_bytes
 from suchlike.photos.geometry import Box
-from suchlike.studies.zoom_methods import centred_on
+from suchlike.studies.regions.zoom_methods import centred_on
 
 GLANCE_PIXELS = 17 * 24 * 14 * 14 * 3
 
@@ -106,8 +105,8 @@ def test_learning_goes_on_without_photos_that_are_away(bench, survey, learned, t
 
 
 def test_ctrl_c_leaves_the_most_promising_photos_done(bench, survey, learned, monkeypatch):
-    monkeypatch.setattr(zoom, "_WAVE", 9)
-    monkeypatch.setattr(zoom, "_LOOKED_AT_A_WAVE", 4)
+    monkeypatch.setattr("suchlike.library.zoom.zoomer._WAVE", 9)
+    monkeypatch.setattr("suchlike.library.zoom.zoomer._LOOKED_AT_A_WAVE", 4)
     targets, concepts = learned
     with bench.counting() as shapes:
         outcome = bench.zoomer().search([concepts["red"]], targets, 4, progress=stop_at("Zoom", 3))

@@ -11,22 +11,47 @@ from suchlike.cli.options import add_shared_options
 from suchlike.cli.terminal import INTERRUPTED, notice, showing_notices
 from suchlike.errors import SuchlikeError
 
-# Each command is in the module of its name, which is imported only when the command is called.
-# The summaries stand here so that `--help` imports none of them.
+# By the folder that holds them: a title, and each command's function and summary. A command is in
+# the module of its name, which is imported only when it is called, and not for `--help`.
+_SECTIONS = {
+    "finding": (
+        "Find photos",
+        {
+            "find": ("find", "List the photos that are like some examples, best first."),
+            "serve": ("serve", "Open the web page."),
+        },
+    ),
+    "sorting": (
+        "Teach and sort",
+        {
+            "teach": ("teach", "Save examples as a concept, or correct one."),
+            "concepts": ("app", "List, show, rename, forget, refresh, export or import concepts."),
+            "classify": ("classify", "Name each photo's concept, or none."),
+            "tag": ("tag", "Show every concept that each photo matches; write sidecars."),
+        },
+    ),
+    "upkeep": (
+        "Keep the library",
+        {
+            "index": ("index", "Add folders to the library, or refresh them."),
+            "folders": ("app", "List, remove or relocate the library's folders."),
+            "status": ("status", "Show what the library holds, and what was skipped."),
+            "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),
+        },
+    ),
+    "research": (
+        "Research",
+        {
+            "embed": ("embed", "Write the photos' vectors to a NumPy file."),
+            "glimpse": ("app", "Classify large images from a few regions of each."),
+            "evaluate": ("app", "Run one of the papers' experiments on a data folder."),
+        },
+    ),
+}
 COMMANDS = {
-    "find": ("find", "List the photos that are like some examples, best first."),
-    "index": ("index", "Add folders to the library, or refresh them."),
-    "folders": ("app", "List, remove or relocate the library's folders."),
-    "teach": ("teach", "Save examples as a concept, or correct one."),
-    "concepts": ("app", "List, show, rename, forget, refresh, export or import concepts."),
-    "classify": ("classify", "Name each photo's concept, or none."),
-    "tag": ("tag", "Show every concept that each photo matches; write sidecars."),
-    "serve": ("serve", "Open the web page."),
-    "embed": ("embed", "Write the photos' vectors to a NumPy file."),
-    "glimpse": ("app", "Classify large images from a few regions of each."),
-    "evaluate": ("app", "Run one of the papers' experiments on a data folder."),
-    "status": ("status", "Show what the library holds, and what was skipped."),
-    "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),
+    name: (f"suchlike.cli.{folder}.{name}", function)
+    for folder, (_, commands) in _SECTIONS.items()
+    for name, (function, _) in commands.items()
 }
 _RESUMABLE = ("find", "index", "tag", "settings", "evaluate")
 
@@ -38,8 +63,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"suchlike.cli.{cmd_name}")
-        command: click.Command = getattr(module, COMMANDS[cmd_name][0])
+        module, function = COMMANDS[cmd_name]
+        command: click.Command = getattr(import_module(module), function)
         add_shared_options(command)
         return command
 
@@ -56,8 +81,10 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+        width = max(map(len, COMMANDS))
+        for title, commands in _SECTIONS.values():
+            with formatter.section(title):
+                formatter.write_dl([(n.ljust(width), text) for n, (_, text) in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

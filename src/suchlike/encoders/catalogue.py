@@ -12,7 +12,7 @@ from suchlike.errors import InputError
 from suchlike.photos.geometry import Sizing
 
 if TYPE_CHECKING:
-    from suchlike.encoders.network import Network
+    from suchlike.encoders.onnx.network import Network
     from suchlike.encoders.protocol import Encoder
 
 __all__ = ["DEFAULT", "NAMES", "EncoderInfo", "describe", "load_encoder", "precision_in_use"]
@@ -26,11 +26,12 @@ class Entry:
 
     info: EncoderInfo
     weights: Weights | None = None
-    module: str = ""  # The module of this package whose NETWORK turns the weights into an encoder.
+    module: str = ""  # The module in `models` whose NETWORK turns the weights into an encoder.
 
     @property
     def network(self) -> "Network":
-        return cast("Network", importlib.import_module(f"suchlike.encoders.{self.module}").NETWORK)
+        module = importlib.import_module(f"suchlike.encoders.models.{self.module}")
+        return cast("Network", module.NETWORK)
 
 
 def _dinov2(name: str, dimensions: int, weights: Weights) -> Entry:
@@ -85,7 +86,7 @@ NAMES = tuple(ENTRIES)
 def describe(name: str) -> EncoderInfo:
     """What the encoder of this name, or in this ONNX file, takes and gives."""
     if _is_file(name):
-        from suchlike.encoders.onnx_file import OnnxFileEncoder
+        from suchlike.encoders.onnx.user_file import OnnxFileEncoder
 
         return OnnxFileEncoder(Path(name), Device()).info
     return _entry(name).info
@@ -97,15 +98,15 @@ def load_encoder(
     """An encoder that uses one core for each call. Its first use fetches and builds its model."""
     where = Device.parse(device)
     if _is_file(name):
-        from suchlike.encoders.onnx_file import OnnxFileEncoder
+        from suchlike.encoders.onnx.user_file import OnnxFileEncoder
 
         return OnnxFileEncoder(Path(name), where)
     entry = _entry(name)
     if entry.weights is None:
-        from suchlike.encoders.hog import HogEncoder
+        from suchlike.encoders.handmade.hog import HogEncoder
 
         return HogEncoder(entry.info, where)
-    from suchlike.encoders.cache import load_cached
+    from suchlike.encoders.onnx.cache import load_cached
 
     folder = model_folder or os.environ.get("SUCHLIKE_MODEL_FOLDER")
     weights_folder = Path(folder).expanduser() if folder else None
@@ -120,7 +121,7 @@ def precision_in_use(name: str, device: str = "cpu") -> str | None:
     entry = _entry(name)
     if entry.weights is None:
         return "float32"
-    from suchlike.encoders.cache import cached_precision
+    from suchlike.encoders.onnx.cache import cached_precision
 
     return cached_precision(entry.info, entry.network, where)
 

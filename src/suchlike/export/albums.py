@@ -17,8 +17,8 @@ from typing import BinaryIO
 from suchlike.errors import PhotoError, SuchlikeError
 from suchlike.export.text import printable
 from suchlike.library.records import Skipped
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import sniff
-from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress, silent
 
 # What torchvision's ImageFolder picks up.

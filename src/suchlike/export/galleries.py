@@ -18,7 +18,7 @@ from suchlike.library.records import (
     Match,
     Tagged,
 )
-from suchlike.library.results import Results
+from suchlike.library.search.results import Results
 
 MOST_MATCHES = 360  # On a whole page.
 MOST_OTHERS = 48  # Examples, or photos below the cut-off.

@@ -20,7 +20,7 @@ from suchlike.errors import InputError, PhotoError
 from suchlike.glimpse.images import Image, Workers
 from suchlike.glimpse.model import EncoderChoice, Model, Settings, train
 from suchlike.glimpse.model_file import load_model, save_model
-from suchlike.glimpse.verdict import Verdict
+from suchlike.glimpse.prediction import Verdict
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, silent
 

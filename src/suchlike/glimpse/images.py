@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from suchlike.blas import one_core_a_product
 from suchlike.errors import InputError, PhotoError
 from suchlike.glimpse.grid import Grid
-from suchlike.photos.pool import DecoderPool
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.source import PixelSource
 from suchlike.progress import OnProgress, Progress, silent
 

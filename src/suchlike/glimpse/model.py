@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from suchlike.blas import one_core_a_product
 from suchlike.encoders import catalogue
 from suchlike.encoders.batches import batch_size_of
+from suchlike.encoders.handmade.sift import SMALLEST_SIDE
 from suchlike.encoders.protocol import PatchEncoder
-from suchlike.encoders.sift import SMALLEST_SIDE
 from suchlike.errors import InputError, PhotoError
-from suchlike.glimpse.bag_of_words import SiftModel, describe_images, learn_words
 from suchlike.glimpse.grid import Grid
 from suchlike.glimpse.images import Image, Workers, one_by_one
-from suchlike.glimpse.layout import Layout
-from suchlike.glimpse.modern import ModernModel, learn_modern
-from suchlike.glimpse.paper import learn_policy
-from suchlike.glimpse.token_file import encoded_images
-from suchlike.glimpse.verdict import Verdict
+from suchlike.glimpse.modern.form import ModernModel, learn_modern
+from suchlike.glimpse.modern.layout import Layout
+from suchlike.glimpse.modern.token_file import encoded_images
+from suchlike.glimpse.paper.algorithms import learn_policy
+from suchlike.glimpse.paper.bag_of_words import SiftModel, describe_images, learn_words
+from suchlike.glimpse.prediction import Verdict
 
 Label = str | int | float | bool
 FEATURES = ("dinov2", "sift")

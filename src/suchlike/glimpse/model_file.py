@@ -8,18 +8,19 @@ import numpy as np
 
 from suchlike.archive import Arrays, pack, unpack
 from suchlike.atomic import replacing
-from suchlike.encoders import catalogue, sift
-from suchlike.encoders.sift_words import Vocabulary
+from suchlike.encoders import catalogue
+from suchlike.encoders.handmade import sift
+from suchlike.encoders.handmade.sift_words import Vocabulary
 from suchlike.errors import InputError
-from suchlike.glimpse.bag_of_words import RegionWords, SiftModel
-from suchlike.glimpse.belief import Weighing
 from suchlike.glimpse.hinge import Floats, RegionLinear
-from suchlike.glimpse.layout import Layout
 from suchlike.glimpse.model import Model, Settings
-from suchlike.glimpse.modern import ModernModel
-from suchlike.glimpse.paper import Policy
-from suchlike.glimpse.things import Thing
-from suchlike.glimpse.whitening import Whitening
+from suchlike.glimpse.modern.belief import Weighing
+from suchlike.glimpse.modern.detectors import Thing
+from suchlike.glimpse.modern.form import ModernModel
+from suchlike.glimpse.modern.layout import Layout
+from suchlike.glimpse.paper.algorithms import Policy
+from suchlike.glimpse.paper.bag_of_words import RegionWords, SiftModel
+from suchlike.patches.whitening import Whitening
 
 _FORMAT = "suchlike glimpse model"
 _VERSION = 1

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from suchlike.errors import InputError
+from suchlike.learn.cutoff_features import end_signs
+from suchlike.learn.cutoff_network import beliefs
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.graph import Graph
-from suchlike.learn.judge import beliefs
 from suchlike.learn.looks import Lesson, Look
 from suchlike.learn.pool import Rows
-from suchlike.learn.signs import end_signs
 
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
 _STRICTNESS = 0.2

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
 from suchlike.learn.background import Background
-from suchlike.learn.closer import look_closer, rough_scores
 from suchlike.learn.cutoff import LEVEL, cutoff_for
 from suchlike.learn.detector_level import choose_level
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.looks import study
 from suchlike.learn.pool import Pool, Rows
+from suchlike.learn.rerank import look_closer, rough_scores
 from suchlike.learn.separating import separate
 
 if TYPE_CHECKING:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from suchlike.learn.closer import Finding
 from suchlike.learn.copies import unit
+from suchlike.learn.cutoff_network import beliefs
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.judge import beliefs
 from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.rerank import Finding
 from suchlike.learn.separating import Separator
 
 # The levels to choose from, as gaps below a typical member. In a narrow domain the gap is small.

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from suchlike.errors import InputError
 from suchlike.library.records import Example, Zoom
-from suchlike.photos.scan import photo_paths
+from suchlike.photos.scanning.scan import photo_paths
 from suchlike.store.location import absolute
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -15,15 +15,15 @@ from suchlike.encoders.devices import Device
 from suchlike.errors import InputError, LibraryError
 from suchlike.library.records import Normalisation
 from suchlike.photos.geometry import Sizing
-from suchlike.store import contents
 from suchlike.store.database import Database
+from suchlike.store.tables import contents
 
 if TYPE_CHECKING:
     from suchlike.encoders.protocol import Encoder
     from suchlike.learn.background import Background
-    from suchlike.library.zoom import Zoomer
-    from suchlike.photos.pool import DecoderPool
-    from suchlike.store.matrix import Matrix, Snapshot
+    from suchlike.library.zoom.zoomer import Zoomer
+    from suchlike.photos.decoding.pool import DecoderPool
+    from suchlike.store.caches.matrix import Matrix, Snapshot
 
 ZOOM_CACHE_LIMIT = 4 * 10**9
 CUSTOM = "custom"  # The name of an encoder that was given as an object.
@@ -56,7 +56,7 @@ class Engine:
         with self.database.read() as connection:
             if contents.last_id(connection):
                 return False
-            from suchlike.store import concepts  # It needs NumPy, which a refresh does not.
+            from suchlike.store.tables import concepts  # It needs NumPy, which a refresh does not.
 
             return not concepts.names(connection)
 
@@ -163,7 +163,7 @@ class Engine:
 
     def decoders(self, *, bulk: bool = True) -> "DecoderPool":
         """Examples have workers of their own, so that a search never queues behind indexing."""
-        from suchlike.photos.pool import DecoderPool
+        from suchlike.photos.decoding.pool import DecoderPool
 
         with self._starting:
             if bulk not in self._decoders:
@@ -171,7 +171,7 @@ class Engine:
             return self._decoders[bulk]
 
     def snapshot(self) -> "Snapshot":
-        from suchlike.store.matrix import Matrix
+        from suchlike.store.caches.matrix import Matrix
 
         with self._starting:
             matrix = self._matrix or Matrix(self.database, self.cache / "matrix", self.threads)
@@ -188,7 +188,7 @@ class Engine:
         return packaged_background(self.info.kind, self.normalisation)
 
     def zoomer(self, info: EncoderInfo) -> "Zoomer":
-        from suchlike.library.zoom import Zoomer
+        from suchlike.library.zoom.zoomer import Zoomer
 
         if info.name == CUSTOM:
             self.encoder(info)  # Says what is missing, if it is.

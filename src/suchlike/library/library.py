@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from suchlike.errors import InputError
-from suchlike.library import folders, indexing
 from suchlike.library.arguments import (
     Examples,
     PathLike,
@@ -17,6 +16,7 @@ from suchlike.library.arguments import (
     checked_pattern,
 )
 from suchlike.library.engine import Engine, checked_normalisation
+from suchlike.library.indexing import run
 from suchlike.library.records import (
     Answers,
     Classification,
@@ -32,11 +32,12 @@ from suchlike.library.records import (
     Tagged,
     Zoom,
 )
-from suchlike.library.results import Results, photo_of
+from suchlike.library.search.results import Results, photo_of
+from suchlike.library.upkeep import folders
 from suchlike.progress import OnProgress, silent
-from suchlike.store import files
 from suchlike.store.database import Database
 from suchlike.store.location import library_folder
+from suchlike.store.tables import files
 
 if TYPE_CHECKING:
     import numpy as np
@@ -100,7 +101,7 @@ class Library:
         """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns."""
         paths = [path for given in folders for path in _paths(given)]
         patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
-        return indexing.index(self._engine, paths, patterns, ray, progress)
+        return run.index(self._engine, paths, patterns, ray, progress)
 
     def folders(self) -> list[Folder]:
         return folders.list_folders(self._database)
@@ -114,7 +115,7 @@ class Library:
         folders.relocate(self._database, checked_path(old), checked_path(new))
 
     def status(self) -> Status:
-        from suchlike.library.status import status
+        from suchlike.library.upkeep.status import status
 
         return status(self._engine)
 
@@ -166,7 +167,7 @@ class Library:
         Those above the cut-off are listed, unless `top` or `all` is given. `within` is indexed
         first, unless `refresh` is false, and is the only folder searched.
         """
-        from suchlike.library.search import Query, find
+        from suchlike.library.search.query import Query, find
 
         query = Query(
             examples=examples,
@@ -201,7 +202,7 @@ class Library:
         progress: OnProgress = silent,
     ) -> Concept:
         """Save a concept, or change one. `remove` takes examples or their ids."""
-        from suchlike.library.teaching import teach
+        from suchlike.library.concepts.teaching import teach
 
         lesson = name, examples, negatives
         teach(self._engine, [lesson], as_list(remove), strictness, zoom, progress)
@@ -216,42 +217,42 @@ class Library:
         progress: OnProgress = silent,
     ) -> list[Concept]:
         """Teach a concept from each subfolder, named after it. Its negatives stay negatives."""
-        from suchlike.library.teaching import described, lessons_from, teach
+        from suchlike.library.concepts.teaching import described, lessons_from, teach
 
         lessons = lessons_from(checked_path(folder))
         teach(self._engine, lessons, (), strictness, zoom, progress, keep_negatives=True)
         return described(self._engine, [name for name, *_ in lessons])
 
     def concepts(self) -> list[Concept]:
-        from suchlike.library.teaching import described
+        from suchlike.library.concepts.teaching import described
 
         return described(self._engine, ())
 
     def concept(self, name: str) -> Concept:
-        from suchlike.library.teaching import described
+        from suchlike.library.concepts.teaching import described
 
         return described(self._engine, [name])[0]
 
     def rename_concept(self, old: str, new: str) -> None:
-        from suchlike.library.teaching import rename
+        from suchlike.library.concepts.teaching import rename
 
         rename(self._engine, old, new)
 
     def forget_concept(self, name: str) -> None:
-        from suchlike.library.teaching import forget
+        from suchlike.library.concepts.teaching import forget
 
         forget(self._engine, name)
 
     def refresh_concepts(self, *names: str, progress: OnProgress = silent) -> list[Concept]:
         """Fix the weights and cut-offs of these concepts, or of all, against today's library."""
-        from suchlike.library.teaching import described, refresh
+        from suchlike.library.concepts.teaching import described, refresh
 
         refresh(self._engine, names, progress)
         return described(self._engine, names)
 
     def export_concept(self, name: str, path: PathLike, *, pixels: bool = True) -> None:
         """Without `pixels` the file shows no picture, and serves only the same encoder."""
-        from suchlike.library.concept_file import export_concept
+        from suchlike.library.concepts.concept_file import export_concept
 
         export_concept(self._engine, name, checked_path(path), pixels=pixels)
 
@@ -263,7 +264,7 @@ class Library:
         replace: bool = False,
         progress: OnProgress = silent,
     ) -> Concept:
-        from suchlike.library.concept_file import import_concept
+        from suchlike.library.concepts.concept_file import import_concept
 
         file = checked_path(path)
         return self.concept(
@@ -280,8 +281,8 @@ class Library:
         progress: OnProgress = silent,
     ) -> Answers[Classification]:
         """Name each photo's concept, or None. With `always`, the best even below its cut-off."""
-        from suchlike.library.judging import classify
-        from suchlike.library.panel import Panel
+        from suchlike.library.concepts.scorers import Panel
+        from suchlike.library.concepts.tagging import classify
 
         panel = Panel(self._engine, as_list(concepts), zoom)
         return classify(self._engine, panel, _paths(paths), always=always, progress=progress)
@@ -295,8 +296,8 @@ class Library:
         progress: OnProgress = silent,
     ) -> Answers[Tagged]:
         """Each photo, with every concept that it matches: of those named, or of all."""
-        from suchlike.library.judging import tag
-        from suchlike.library.panel import Panel
+        from suchlike.library.concepts.scorers import Panel
+        from suchlike.library.concepts.tagging import tag
 
         folder = None if within is None else checked_path(within)
         panel = Panel(self._engine, names, zoom)
@@ -304,7 +305,7 @@ class Library:
 
     def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
         """Vectors of unit length, straight from the encoder. Nothing is added to the library."""
-        from suchlike.library.batches import embed
+        from suchlike.library.examples.batches import embed
 
         return embed(self._engine, _paths(paths), progress)
 
@@ -316,14 +317,14 @@ class Library:
         progress: OnProgress = silent,
     ) -> None:
         """Encode the photos and the concepts again. If it is stopped, another call resumes it."""
-        from suchlike.library.moving import move
+        from suchlike.library.upkeep.encoder_change import move
 
         info = self._engine.info if encoder is None else self._engine.describe(encoder)
         chosen = checked_normalisation(normalisation or self._engine.normalisation)
         move(self._engine, info, chosen, progress)
 
     def set_zoom_cache_limit(self, limit_bytes: int) -> None:
-        from suchlike.store.patch_cache import trim_zoom_cache
+        from suchlike.store.caches.patch_cache import trim_zoom_cache
 
         check_count("limit_bytes", limit_bytes, 0, needed=True)
         self._database.set(zoom_cache_limit=min(int(limit_bytes), 2**62))

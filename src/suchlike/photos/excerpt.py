@@ -14,8 +14,8 @@ from suchlike.photos.source import Pixels, region_of, shrunk_to
 if TYPE_CHECKING:
     from PIL import Image
 
-    from suchlike.photos.layer import Layer
-    from suchlike.photos.pool import OpenPhoto
+    from suchlike.photos.decoding.layer import Layer
+    from suchlike.photos.decoding.pool import OpenPhoto
 
 OVERVIEW_SIDE = 512
 DETAIL_SIDE = 1536
@@ -51,7 +51,7 @@ class Excerpt:
 
     def picture(self) -> bytes:
         """A small JPEG of the box, or of the photo."""
-        from suchlike.photos.layer import jpeg_bytes
+        from suchlike.photos.decoding.layer import jpeg_bytes
 
         # Always encoded anew, so that a stranger's bytes never reach a browser.
         region = self._region(self.box)
@@ -97,7 +97,7 @@ def take_excerpt(photo: "OpenPhoto", box: Box | None) -> Excerpt:
 def _decode(data: bytes) -> "Layer":
     from PIL.JpegImagePlugin import JpegImageFile
 
-    from suchlike.photos.layer import Layer
+    from suchlike.photos.decoding.layer import Layer
 
     try:
         picture = JpegImageFile(io.BytesIO(data))

@@ -35,7 +35,7 @@ def parse_fragment(text: str) -> tuple[Path, Box | None]:
     x, y, width, height = (float(number) for number in match.groups()[1:])
     across = down = 1.0
     if match[1] == "percent":
-        from suchlike.photos.pool import DecoderPool
+        from suchlike.photos.decoding.pool import DecoderPool
 
         with DecoderPool(1) as decoders, decoders.open(Path(os.path.expanduser(name))) as photo:
             across, down = photo.width / 100, photo.height / 100

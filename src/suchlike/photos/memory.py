@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from suchlike.errors import InputError
+from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.metadata import exif_of, orientation_of
 from suchlike.photos.geometry import Box, Sizing
-from suchlike.photos.layer import Layer, turned
-from suchlike.photos.metadata import exif_of, orientation_of
 from suchlike.photos.source import Pixels, region_of
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.errors import InputError
-from suchlike.photos.scan import photo_paths
+from suchlike.photos.scanning.scan import photo_paths
 
 
 @dataclass(frozen=True)

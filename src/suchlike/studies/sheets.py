@@ -17,7 +17,7 @@ from suchlike.studies.report import COLOURS, drawing
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from suchlike.photos.pool import DecoderPool
+    from suchlike.photos.decoding.pool import DecoderPool
 
 TILE = 96
 GAP = 6

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.encoders.files import Encoded
+from suchlike.encoders.pipeline import Encoded
 from suchlike.errors import SuchlikeError
 from suchlike.photos.geometry import Box
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from suchlike.cores import usable_cores
 from suchlike.encoders.catalogue import describe, load_encoder
-from suchlike.encoders.files import encode_files
+from suchlike.encoders.pipeline import encode_files
 from suchlike.encoders.protocol import Encoder
 from suchlike.errors import PhotoError
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
-from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress, Progress, silent
 from suchlike.studies.vector_cache import VectorCache
 
@@ -99,7 +99,7 @@ class VectorSource:
 
     def learn_sift(self, paths: Sequence[Path]) -> Encoder:
         """Dense SIFT with a vocabulary learned, without labels, from a sample of `paths`."""
-        from suchlike.encoders.sift_words import SiftEncoder
+        from suchlike.encoders.handmade.sift_words import SiftEncoder
 
         pictures = []
         for path in paths[:: -(-len(paths) // VOCABULARY_PHOTOS)]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from suchlike.export.sidecars import SidecarChange
+from suchlike.export.sidecars.changes import SidecarChange
 from suchlike.library.records import Concept, Example, IndexReport
-from suchlike.library.results import Results
+from suchlike.library.search.results import Results
 from suchlike.web import models
 from suchlike.web.jobs import Job
 from suchlike.web.uploads import Uploads

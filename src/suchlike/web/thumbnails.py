@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.fragment import check_box
 from suchlike.photos.geometry import Box
-from suchlike.photos.pool import DecoderPool
 from suchlike.web.disk_cache import DiskCache
 
 Size = Literal["small", "large"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from starlette.concurrency import run_in_threadpool
 
 from suchlike.errors import InputError, PhotoError, SuchlikeError
-from suchlike.photos.pool import DecoderPool
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.web.disk_cache import DiskCache
 
 # The content's digest, its size, and the extension, by which RAW files are known.

@@ -13,8 +13,8 @@ from suchlike.cores import usable_cores
 from suchlike.errors import InputError, SuchlikeError
 from suchlike.library.library import Library
 from suchlike.library.records import Example, IndexReport, Photo
+from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
-from suchlike.photos.pool import DecoderPool
 from suchlike.progress import OnProgress
 from suchlike.web import models
 from suchlike.web.body_limit import MEGABYTE

@@ -5,7 +5,7 @@ from typing import IO
 
 from PIL import AvifImagePlugin
 
-from suchlike.photos.profiles import coded_profile
+from suchlike.photos.decoding.profiles import coded_profile
 from suchlike.photos.readers.reader import PillowReader
 
 # Pillow does not pass on this box, which lies near the start of the file.

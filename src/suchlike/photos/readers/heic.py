@@ -5,8 +5,8 @@ from typing import IO
 
 from pillow_heif import HeifImageFile, options
 
-from suchlike.photos.layer import Layer
-from suchlike.photos.profiles import coded_profile
+from suchlike.photos.decoding.layer import Layer
+from suchlike.photos.decoding.profiles import coded_profile
 from suchlike.photos.readers.reader import Level, PillowReader
 
 

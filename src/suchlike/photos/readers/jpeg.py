@@ -9,10 +9,10 @@ from PIL import Image, ImageChops, ImageFile, ImageStat
 from PIL.ExifTags import IFD, Base, Interop
 from PIL.JpegImagePlugin import JpegImageFile
 
+from suchlike.photos.decoding.layer import Layer
+from suchlike.photos.decoding.metadata import directory_of, tag
+from suchlike.photos.decoding.profiles import adobe_rgb
 from suchlike.photos.formats import Unreadable
-from suchlike.photos.layer import Layer
-from suchlike.photos.metadata import directory_of, tag
-from suchlike.photos.profiles import adobe_rgb
 from suchlike.photos.readers.reader import Level, PillowReader
 
 _END = b"\xff\xd9"

@@ -9,10 +9,10 @@ from typing import IO
 from PIL import Image
 from PIL.PngImagePlugin import PngImageFile
 
-from suchlike.photos.colour import flatten
+from suchlike.photos.decoding.colour import flatten
+from suchlike.photos.decoding.layer import Layer
+from suchlike.photos.decoding.metadata import exif_of
 from suchlike.photos.formats import Unreadable
-from suchlike.photos.layer import Layer
-from suchlike.photos.metadata import exif_of
 from suchlike.photos.readers.reader import Level, PillowReader
 
 WHOLE_UP_TO_PIXELS = 16_000_000

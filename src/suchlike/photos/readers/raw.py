@@ -8,9 +8,9 @@ import rawpy
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
+from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.metadata import exif_of, time_taken
 from suchlike.photos.formats import Unreadable, check_pixel_count
-from suchlike.photos.layer import Layer, turned
-from suchlike.photos.metadata import exif_of, time_taken
 from suchlike.photos.readers.jpeg import reduce_decoding, reduction_for, same_shape
 from suchlike.photos.readers.reader import Level, Reader
 

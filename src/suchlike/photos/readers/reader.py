@@ -6,10 +6,10 @@ from typing import IO, NamedTuple
 
 from PIL import Image, ImageFile
 
+from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.metadata import exif_of, orientation_of, time_taken
 from suchlike.photos.formats import check_pixel_count
 from suchlike.photos.geometry import Box
-from suchlike.photos.layer import Layer, turned
-from suchlike.photos.metadata import exif_of, orientation_of, time_taken
 
 
 class Level(NamedTuple):

@@ -8,9 +8,9 @@ from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 
 from suchlike.photos import formats
+from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.metadata import tag
 from suchlike.photos.formats import Unreadable
-from suchlike.photos.layer import Layer, turned
-from suchlike.photos.metadata import tag
 from suchlike.photos.readers.reader import Level, PillowReader, Reader
 
 

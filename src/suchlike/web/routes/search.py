@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Response
 
 from suchlike.export.tables import write_csv
-from suchlike.library.results import Results
+from suchlike.library.search.results import Results
 from suchlike.progress import OnProgress
 from suchlike.web import models, replies
 from suchlike.web.workspace import Work, Workspace

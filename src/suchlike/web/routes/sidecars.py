@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 
-from suchlike.export.sidecars import (
+from suchlike.export.sidecars.changes import (
     SidecarChange,
     apply_sidecars,
     plan_sidecars,
@@ -14,7 +14,7 @@ from suchlike.export.sidecars import (
 )
 from suchlike.library.library import Library
 from suchlike.library.records import Answers, Concept, Photo, Tagged
-from suchlike.library.results import Results
+from suchlike.library.search.results import Results
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.web import models, replies

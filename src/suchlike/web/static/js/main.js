@@ -1,21 +1,21 @@
 // Puts the page together, and shows the view that the address names.
 
-import { address } from "./address.js";
-import { banners } from "./banners.js";
-import { conceptsView } from "./concepts.js";
-import { h } from "./dom.js";
-import { acceptDrops } from "./dropping.js";
-import { folders } from "./folders.js";
-import { header } from "./header.js";
-import { installKeys } from "./keys.js";
-import { loadLibrary } from "./library.js";
-import { matches } from "./matches.js";
-import { watchSearch } from "./search.js";
-import { follow } from "./signal.js";
-import { timeline } from "./timeline.js";
-import { toasts } from "./toast.js";
-import { tray } from "./tray.js";
-import { installViewer } from "./viewer.js";
+import { address } from "./core/address.js";
+import { banners } from "./frame/banners.js";
+import { conceptsView } from "./concepts/concepts.js";
+import { h } from "./core/dom.js";
+import { acceptDrops } from "./search/dropping.js";
+import { folders } from "./folders/folders.js";
+import { header } from "./frame/header.js";
+import { installKeys } from "./core/keys.js";
+import { loadLibrary } from "./core/library.js";
+import { matches } from "./search/matches.js";
+import { watchSearch } from "./search/search.js";
+import { follow } from "./core/signal.js";
+import { timeline } from "./photos/timeline.js";
+import { toasts } from "./widgets/toast.js";
+import { tray } from "./search/tray.js";
+import { installViewer } from "./photos/viewer.js";
 
 const views = { photos: timeline, matches, concepts: conceptsView, folders };
 const currentView = () => views[address.value.view];

@@ -1,0 +1,79 @@
+"""A large library of synthetic vectors, with real rows in the database and no photo files.
+
+The vectors have the mean and covariance of the packaged statistics of real photos, and cluster as
+real ones do: into subjects of very unequal sizes, and within those into occasions.
+"""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from suchlike.encoders import catalogue
+from suchlike.learn.packaged import packaged_background
+from suchlike.store.database import Database
+from suchlike.store.tables import contents, files, folders, vectors
+
+PHOTOS_A_DIRECTORY = 500
+# Shares of the variance. Classes explain about half of it in labelled sets of real photos.
+_SUBJECT, _OCCASION, _PHOTO = 0.5, 0.2, 0.3
+_SHAPES = [(4032, 3024), (4032, 3024), (3024, 4032), (6000, 4000), (1920, 1080)]
+
+
+def clustered_vectors(count, seed=0):
+    """Yield the subjects and unit vectors of `count` photos, a directory's worth at a time."""
+    random = np.random.default_rng(seed)
+    real = packaged_background(catalogue.describe(catalogue.DEFAULT).kind, "l2")
+    variances, axes = np.linalg.eigh(real.covariance)
+    colour = (axes * np.sqrt(variances.clip(0))).T.astype(np.float32)
+
+    def noise(rows):
+        return random.standard_normal((rows, len(colour)), np.float32)
+
+    centres = noise(max(20, int(2 * count**0.5)))
+    popularity = 1 / (np.arange(len(centres)) + 10)
+    for start in range(0, count, PHOTOS_A_DIRECTORY):
+        size = min(PHOTOS_A_DIRECTORY, count - start)
+        occasions = random.integers(0, 1 + size // 5, size)
+        subjects = random.choice(len(centres), size, p=popularity / popularity.sum())[occasions]
+        white = _SUBJECT**0.5 * centres[subjects] + _OCCASION**0.5 * noise(size)[occasions]
+        made = (white + _PHOTO**0.5 * noise(size)) @ colour + real.mean.astype(np.float32)
+        yield subjects, vectors.normalised(made, "l2")
+
+
+def make_library(path, count, seed=0, folder=None, pictures=None):
+    """Make a library of `count` photos, and return each one's subject. Photo i has the id i + 1.
+
+    The files are said to be under `folder`. They are made only when `pictures`, a list of real
+    files, is given, as links to those, so that examples and thumbnails work.
+    """
+    folder = Path(folder or f"{path}-photos").absolute()
+    info = catalogue.describe(catalogue.DEFAULT)
+    database = Database(Path(path).absolute())
+    all_subjects = []
+    with database.write() as connection:
+        connection.execute("PRAGMA cache_size = -200000")
+        database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
+        folder_id = folders.save_folder(connection, folder, ()).id
+        for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
+            directory = f"{number:05}"
+            directory_id = folders.open_directory(connection, folder_id, directory.encode(), None)
+            for index, vector in enumerate(made, number * PHOTOS_A_DIRECTORY):
+                name = f"IMG_{index:07}.jpg"
+                digest = b"\0" + xxhash.xxh3_128_digest(name.encode())
+                taken = 1_100_000_000 + index * 600_000_000 // count
+                id = contents.add_content(connection, digest, *_SHAPES[digest[1] % 5], taken)
+                vectors.save_vector(connection, id, vector)
+                state = _link(pictures, index, folder / directory / name) if pictures else (1, 1)
+                files.save_file(connection, (directory_id, name.encode()), *state, content_id=id)
+            all_subjects.append(subjects)
+    database.close()
+    return np.concatenate(all_subjects)
+
+
+def _link(pictures, index, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    os.symlink(Path(pictures[index % len(pictures)]).absolute(), path)
+    state = path.stat()
+    return state.st_size, state.st_mtime_ns

@@ -1,0 +1,150 @@
+"""suchlike find"""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from suchlike.cli import handing, options, reporting
+from suchlike.cli.output import Form, Row, show_rows
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.export.text import counted
+from suchlike.library.records import Expand, Normalisation
+from suchlike.library.search.results import Results
+
+
+def _moment(text: str) -> date:
+    """A year or a month stands for its first day."""
+    try:
+        if found := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
+            return date(*(int(part or 1) for part in found.groups()))
+        return datetime.fromisoformat(text).replace(tzinfo=None)
+    except ValueError:
+        raise click.BadParameter(
+            f"'{text}' is not a date such as 2019, 2019-07, 2019-07-14 or 2019-07-14T18:30."
+        ) from None
+
+
+@click.command(cls=options.TakingExamples)
+@click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
+@options.within_option("Index this folder first, and search only there.")
+@options.refresh_option
+@click.option("--concept", metavar="NAME", help="Search for a saved concept.")
+@options.negatives_option
+@click.option(
+    "--top", type=click.IntRange(min=1), metavar="N", help="The best N, whatever the cut-off."
+)
+@click.option("--all", is_flag=True, help="Every photo, ranked.")
+@options.strictness_option
+@click.option("--distinct", is_flag=True, help="Show one photo of each burst or set of copies.")
+@click.option("--after", type=_moment, metavar="DATE", help="Only photos taken on or after DATE.")
+@click.option("--before", type=_moment, metavar="DATE", help="Only photos taken before DATE.")
+@options.zoom_option
+@click.option(
+    "--expand",
+    type=click.Choice(get_args(Expand)),
+    default="auto",
+    metavar="METHOD",
+    help="How the best results widen the query: auto (the default), none, average, svm, lda "
+    "or graph.",
+)
+@click.option(
+    "-k",
+    "--neighbours",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="How many results the expansion uses.",
+)
+@click.option(
+    "--ridge",
+    type=options.Number(min=0),
+    metavar="R",
+    help="The discriminant's ridge, in mean eigenvalues. 0 is the paper's formula.",
+)
+@click.option("--square", is_flag=True, help="Widen each box to the smallest square around it.")
+@handing.html_option
+@handing.copy_option
+@handing.link_option
+@options.output_options
+@options.encoder_options
+def find(
+    examples: tuple[str, ...],
+    html: Path | None,
+    copy_to: Path | None,
+    link_to: Path | None,
+    form: Form,
+    encoder: str | None,
+    normalisation: Normalisation | None,
+    **query: Any,
+) -> None:
+    """List the photos that are like the examples, best first.
+
+    An EXAMPLE is a photo, a folder of photos, or part of a photo in pixels.
+
+    \b
+      suchlike find kayak1.jpg kayak2.jpg kayak3.jpg --in ~/Pictures
+      suchlike find 'beach.jpg#xywh=810,400,60,60' --in ~/Pictures --zoom 4
+      suchlike find --concept kayaking --after 2019 --html kayaking.html
+    """
+    name = query["concept"]
+    if not examples and name is None:
+        raise click.UsageError("Give at least one EXAMPLE, or --concept NAME.")
+    options.at_most_one(top=query["top"], all=query["all"])
+    options.at_most_one(copy_to=copy_to, link_to=link_to)
+    # As text, a date sorts just before the times of its day.
+    if query["after"] and query["before"] and str(query["after"]) >= str(query["before"]):
+        raise click.UsageError("--after must be earlier than --before.")
+
+    with options.open_library(encoder, normalisation) as library:
+        with progress_bar() as progress:
+            results = library.find(examples, **query, progress=progress)
+        concept = library.concept(name) if html and name is not None else None
+
+    if report := results.indexed:
+        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    # Files come first, since whoever reads the list may close the pipe.
+    if html:
+        from suchlike.export.galleries import find_page
+
+        handing.write_gallery(html, find_page(results, concept))
+    if (album := copy_to or link_to) and not results.partial:
+        handing.make_album(album, [match.path for match in results], link=link_to is not None)
+    _show(results, form, ranked=bool(query["top"] or query["all"]), zoom=bool(query["zoom"]))
+    reporting.tell_doubtful(results.suspects)
+    reporting.tell_notes(results.skipped, results.notes)
+    reporting.stop_if_partial(results.partial)
+    _tell_count(results, form)
+
+
+def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
+    # A concept may zoom by itself. Photos that were looked at come first.
+    zoomed = zoom or any(match.box for match in results[:100])
+
+    def rows() -> Iterator[Row]:
+        for match in results:
+            row = {"path": match.path, "score": match.score, "match": match.match}
+            yield row | {"example": match.example} | ({"box": match.box} if zoomed else {})
+
+    columns = ["path", "score", "match", "example"]
+    show_rows(
+        reporting.marked(rows(), results.partial),
+        form,
+        reporting.with_extras(columns, zoomed=zoomed, partial=results.partial),
+        table=["score", *["match"] * ranked, "example", *["box"] * zoomed, "path"],
+    )
+
+
+def _tell_count(results: Results, form: Form) -> None:
+    among = counted(results.searched, "photo")
+    hint = "--top 20 lists the closest ones, and --strictness -1 lowers the cut-off."
+    if not results.searched:
+        notice("There was no photo to search.")
+    elif not results.match_count:
+        notice(f"No match among {among}. {'' if results else hint}".strip())
+    elif len(results) == results.match_count and all(m.example and m.match for m in results):
+        notice(f"No match among {among}, other than the examples. {hint}")
+    elif form == "table":
+        notice(f"{counted(results.match_count, 'match', 'matches')} among {among}.")

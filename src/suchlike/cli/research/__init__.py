@@ -1,0 +1,1 @@
+"""The commands that run the papers' methods and experiments."""

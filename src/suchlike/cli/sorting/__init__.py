@@ -1,0 +1,1 @@
+"""The commands that teach concepts and sort photos by them."""

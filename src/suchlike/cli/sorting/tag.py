@@ -1,0 +1,179 @@
+"""suchlike tag"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from suchlike.cli import handing, options, reporting
+from suchlike.cli.output import Form, Row, show_rows
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.errors import InputError, SuchlikeError
+from suchlike.export.text import counted
+from suchlike.library.records import Answers, Tag, Tagged, Zoom
+
+if TYPE_CHECKING:
+    from suchlike.export.sidecars.changes import SidecarChange
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@options.within_option("Index this folder first, and tag only there.")
+@options.refresh_option
+@options.zoom_option
+@click.option("--xmp", is_flag=True, help="Write the tags to sidecars, as photo.jpg.xmp.")
+@click.option(
+    "--short-names", is_flag=True, help="With --xmp: write photo.xmp, which Lightroom reads."
+)
+@click.option("--untag", is_flag=True, help="Take our tags out of the sidecars again.")
+@click.option(
+    "--dry-run", is_flag=True, help="With --xmp or --untag: list the changes, and make none."
+)
+@handing.html_option
+@options.output_options
+def tag(
+    names: tuple[str, ...],
+    within: Path | None,
+    refresh: bool,
+    zoom: Zoom | None,
+    xmp: bool,
+    short_names: bool,
+    untag: bool,
+    dry_run: bool,
+    html: Path | None,
+    form: Form,
+) -> None:
+    """Show every concept that each photo matches, and write them to sidecars.
+
+    Without a NAME it uses all concepts, and without --in all folders. digiKam, darktable and
+    Immich read the sidecars, which keep all that was in them. Photos are never changed.
+
+    \b
+      suchlike tag --in ~/Pictures --html check.html
+      suchlike tag kayaking --in ~/Pictures --xmp
+      suchlike tag --in ~/Pictures --untag
+    """
+    if dry_run and not (xmp or untag):
+        raise click.UsageError("--dry-run needs --xmp or --untag.")
+    if short_names and not (xmp or untag):
+        raise click.UsageError("--short-names needs --xmp.")
+    options.at_most_one(untag=untag, html=html)
+    options.at_most_one(untag=untag, zoom=zoom)
+    if untag:
+        changes = _carried_out(_plan_untag(within, names), dry_run)
+        _show_changes(changes, form)
+        _tell_changes(changes, dry_run)
+        return
+
+    with options.open_library() as library, progress_bar() as progress:
+        try:
+            answers = library.tag(
+                *names, within=within, refresh=refresh, zoom=zoom, progress=progress
+            )
+        except InputError:
+            if not xmp or names or library.concepts():
+                raise
+            raise InputError(
+                "There are no concepts. Save one with `suchlike teach`, or take the tags of "
+                "forgotten ones out with --untag."
+            ) from None
+    if report := answers.indexed:
+        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    if html:
+        from suchlike.export.galleries import tag_page
+
+        handing.write_gallery(html, tag_page(answers))
+    writing = xmp and not answers.partial
+    changes = _carried_out(_plan_tags(answers, names, short_names), dry_run) if writing else []
+    if dry_run and writing:
+        _show_changes(changes, form)
+    else:
+        _show_tags(answers, form, bool(zoom))
+    told = set(report.skipped if report else ())
+    reporting.tell_notes([file for file in answers.skipped if file not in told], answers.notes)
+    tagged = sum(bool(row.matches) for row in answers)
+    if form == "table" or not tagged:
+        notice(f"{tagged:,} of {counted(len(answers), 'photo')} got a tag.")
+    if writing:
+        _tell_changes(changes, dry_run)
+    elif xmp:
+        notice("No sidecar was written.")
+    reporting.stop_if_partial(answers.partial)
+
+
+def _plan_tags(
+    answers: Answers[Tagged], names: Sequence[str], short_names: bool
+) -> "list[SidecarChange]":
+    from suchlike.export.sidecars.changes import plan_sidecars
+
+    with progress_bar() as progress:
+        return plan_sidecars(answers, names or None, short_names=short_names, progress=progress)
+
+
+def _plan_untag(within: Path | None, names: Sequence[str]) -> "list[SidecarChange]":
+    from suchlike.export.sidecars.changes import plan_untag, plan_untag_folders
+
+    if within is not None:
+        with progress_bar() as progress:
+            return plan_untag(within, names or None, progress=progress)
+    with options.open_library() as library:
+        folders = library.folders()
+    if not folders:
+        raise InputError("The library has no folders. Say where to untag: --in FOLDER")
+    with progress_bar() as progress:
+        changes, notes = plan_untag_folders(folders, names or None, progress=progress)
+    reporting.tell_notes((), notes)
+    return changes
+
+
+def _carried_out(changes: "list[SidecarChange]", dry_run: bool) -> "list[SidecarChange]":
+    from suchlike.export.sidecars.changes import apply_sidecars
+
+    with progress_bar() as progress:
+        return changes if dry_run else apply_sidecars(changes, progress=progress)
+
+
+def _show_tags(answers: Answers[Tagged], form: Form, zoom: bool) -> None:
+    zoomed = zoom or any(tag.box for row in answers for tag in row.matches)
+    keys = reporting.with_extras(["concept", "score"], zoomed=zoomed)
+
+    def fields(tag: Tag) -> dict[str, object]:
+        return {key: getattr(tag, key) for key in keys}
+
+    rows: Iterable[Row]
+    if form == "json":
+        rows = ({"path": row.path, "matches": list(map(fields, row.matches))} for row in answers)
+    elif form in ("csv", "table"):
+        rows = ({"path": row.path, **fields(tag)} for row in answers for tag in row.matches)
+    else:
+        rows = ({"path": row.path} for row in answers if row.matches)
+    columns = reporting.with_extras(["path", *keys], zoomed=False, partial=answers.partial)
+    show_rows(reporting.marked(rows, answers.partial), form, columns, table=[*keys, "path"])
+
+
+def _show_changes(changes: "Sequence[SidecarChange]", form: Form) -> None:
+    rows = (
+        {"path": c.photo, "sidecar": c.sidecar, "added": c.added, "removed": c.removed}
+        for c in changes
+        if not c.problem
+    )
+    columns = ["path", "sidecar", "added", "removed"]
+    show_rows(rows, form, columns, line="sidecar", table=["added", "removed", "sidecar"])
+
+
+def _tell_changes(changes: "Sequence[SidecarChange]", dry_run: bool) -> None:
+    for change in changes:
+        if change.problem:
+            notice(f"Left {change.sidecar} alone: {change.problem}")
+    done = [change for change in changes if not change.problem]
+    if not done and not dry_run and any(change.unwritable for change in changes):
+        raise SuchlikeError("No sidecar could be written.")
+    if not done:
+        notice("No sidecar was changed.")
+        return
+    added, removed = sum(len(c.added) for c in done), sum(len(c.removed) for c in done)
+    notice(
+        f"{'Would change' if dry_run else 'Changed'} {counted(len(done), 'sidecar')}: "
+        f"{counted(added, 'tag')} added, {removed:,} removed."
+    )

@@ -1,0 +1,1 @@
+"""The commands that keep a library up to date and safe."""

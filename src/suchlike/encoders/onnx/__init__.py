@@ -1,0 +1,1 @@
+"""Fetching weights, and building, checking and running ONNX graphs."""

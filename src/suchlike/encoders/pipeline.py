@@ -1,0 +1,212 @@
+"""Files to vectors: a bounded pipeline in which decoding overlaps the model.
+
+Reader threads each wait on one decoder process, and hand its pixels to the model's threads.
+The caller's thread feeds the readers, and collects the results in their first order.
+"""
+
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from datetime import datetime
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.encoders.batches import batch_size_of, encode_checked
+from suchlike.encoders.protocol import Encoder
+from suchlike.errors import PhotoError
+from suchlike.photos.geometry import Box
+
+if TYPE_CHECKING:
+    from suchlike.photos.decoding.pool import DecoderPool
+
+# How far the other threads may run ahead while one of them is held up by a slow file.
+_AHEAD_FOR_EACH_THREAD = 16
+# Bridges the time between yielding a vector and the caller's `known` learning of it.
+_REMEMBERED = 1024
+
+
+class Encoded(NamedTuple):
+    """One file's result. With neither a vector nor an error, its content was already known.
+
+    A file that could not be opened as a photo has an empty digest, and 0 for its size and time.
+    """
+
+    path: Path
+    box: Box | None
+    digest: bytes = b""
+    size: int = 0
+    mtime_ns: int = 0
+    width: int = 0
+    height: int = 0
+    taken: datetime | None = None
+    vector: NDArray[np.float32] | None = None  # Not normalised.
+    error: PhotoError | None = None
+
+
+def encode_files(
+    encoder: Encoder,
+    decoders: "DecoderPool",
+    items: Iterable[tuple[Path, Box | None]],
+    threads: int,
+    known: Callable[[bytes], bool] | None = None,
+) -> Generator[Encoded, None, None]:
+    """Encode each photo, or box of a photo, and yield the results in the order of `items`.
+
+    `items` is read lazily, in the caller's thread. `known` is called from other threads, and a
+    file whose digest it knows is not decoded. Copies that are near each other in `items` are
+    encoded once, and all get the vector. Closing the generator stops its threads.
+    """
+    pipeline = _Pipeline(encoder, decoders, threads, known)
+    waiting: deque[_Job] = deque()
+    try:
+        for path, box in items:
+            waiting.append(pipeline.submit(path, box))
+            while waiting and (len(waiting) >= pipeline.capacity or waiting[0].is_done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pipeline.stop()
+
+
+class _Job:
+    """One item. `content` is its own, until it turns out to be a copy of another's."""
+
+    def __init__(self, path: Path, box: Box | None) -> None:
+        self.file = Encoded(path, box)
+        self.content: Future[Encoded] = Future()
+        self.read = threading.Event()
+
+    def is_done(self) -> bool:
+        return self.read.is_set() and self.content.done()
+
+    def result(self) -> Encoded:
+        self.read.wait()
+        content, file = self.content.result(), self.file
+        if (error := content.error) and content.path != file.path:
+            error = PhotoError(file.path, error.reason, error.passing)
+        return content._replace(path=file.path, mtime_ns=file.mtime_ns, error=error)
+
+
+class _Pipeline:
+    def __init__(
+        self,
+        encoder: Encoder,
+        decoders: "DecoderPool",
+        threads: int,
+        known: Callable[[bytes], bool] | None,
+    ) -> None:
+        self._encoder = encoder
+        self._decoders = decoders
+        self._known = known
+        self._batch_size = batch_size_of(encoder)
+        self._to_read: SimpleQueue[_Job | None] = SimpleQueue()
+        self._to_encode: SimpleQueue[tuple[_Job, NDArray[np.uint8]] | None] = SimpleQueue()
+        self._recent: OrderedDict[tuple[bytes, Box | None], Future[Encoded]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._readers: list[threading.Thread] = []
+        self._models: list[threading.Thread] = []
+        self._reader_limit = getattr(decoders, "workers", threads)
+        self._model_limit = threads
+        self.capacity = max(
+            _AHEAD_FOR_EACH_THREAD * max(threads, self._reader_limit),
+            min(2 * threads * self._batch_size, 8 * self._batch_size),
+        )
+
+    def submit(self, path: Path, box: Box | None) -> _Job:
+        for threads, limit, work in (
+            (self._readers, self._reader_limit, self._read_all),
+            (self._models, self._model_limit, self._encode_all),
+        ):
+            if len(threads) < limit:
+                thread = threading.Thread(target=work, name="suchlike-files", daemon=True)
+                thread.start()
+                threads.append(thread)
+        job = _Job(path, box)
+        self._to_read.put(job)
+        return job
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._to_read.put(None)
+        self._to_encode.put(None)
+        for thread in self._models:
+            thread.join()
+        # Ctrl-C must not wait for a decoder that hangs. Its reader ends when the pool closes.
+        deadline = time.monotonic() + 1
+        for thread in self._readers:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _read_all(self) -> None:
+        while (job := self._to_read.get()) and not self._stopped:
+            try:
+                self._read(job)
+            except PhotoError as error:
+                job.content.set_result(job.file._replace(error=error))
+            except BaseException as error:  # It is raised again in the caller's thread.
+                job.content.set_exception(error)
+            job.read.set()
+        self._to_read.put(None)  # For the next thread.
+
+    def _read(self, job: _Job) -> None:
+        twin = job.content
+        with self._decoders.open(job.file.path) as photo:
+            job.file = job.file._replace(
+                digest=photo.digest, size=photo.size, mtime_ns=photo.mtime_ns
+            )
+            wanted = not (self._stopped or (self._known and self._known(photo.digest)))
+            if wanted and (twin := self._first_with_content(job)) is job.content:
+                pixels = photo.pixels(self._encoder.sizing, job.file.box)
+                job.file = job.file._replace(
+                    width=photo.width, height=photo.height, taken=photo.taken
+                )
+        if not wanted:
+            job.content.set_result(job.file)
+        elif twin is job.content:
+            self._to_encode.put((job, pixels))
+        else:
+            job.content = twin
+
+    def _first_with_content(self, job: _Job) -> Future[Encoded]:
+        with self._lock:
+            if len(self._recent) > _REMEMBERED + self.capacity:
+                self._recent.popitem(last=False)
+            return self._recent.setdefault((job.file.digest, job.file.box), job.content)
+
+    def _encode_all(self) -> None:
+        while batch := self._next_batch():
+            try:
+                vectors = encode_checked(self._encoder, [pixels for _, pixels in batch])
+            except BaseException as error:  # It is raised again in the caller's thread.
+                for job, _ in batch:
+                    job.content.set_exception(error)
+                continue
+            for (job, _), vector in zip(batch, vectors, strict=True):
+                if np.isfinite(vector).all():
+                    job.content.set_result(job.file._replace(vector=vector.copy()))
+                else:
+                    problem = PhotoError(
+                        job.file.path, "the encoder gave a vector that is not finite"
+                    )
+                    job.content.set_result(job.file._replace(error=problem))
+        self._to_encode.put(None)  # For the next thread.
+
+    def _next_batch(self) -> list[tuple[_Job, NDArray[np.uint8]]]:
+        """Whatever is ready: batches fill up by themselves when the model is the limit."""
+        batch: list[tuple[_Job, NDArray[np.uint8]]] = []
+        while len(batch) < self._batch_size:
+            try:
+                item = self._to_encode.get(block=not batch)
+            except Empty:
+                break
+            if item is None or self._stopped:
+                return []
+            batch.append(item)
+        return batch

@@ -1,0 +1,1 @@
+"""The region classifier on patch tokens."""

@@ -1,0 +1,1 @@
+"""The sequential-regions paper's classifier, as written."""

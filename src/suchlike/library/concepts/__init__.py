@@ -1,0 +1,1 @@
+"""Saved concepts: teaching, sharing and applying them."""

@@ -1,0 +1,196 @@
+"""A concept as one file: safetensors, with a JSON header. Nothing in it is ever run."""
+
+import math
+import os
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from suchlike import archive
+from suchlike.atomic import replacing
+from suchlike.errors import InputError
+from suchlike.learn.detector import Detector
+from suchlike.library.arguments import check_number, chosen_zoom
+from suchlike.library.concepts.teaching import LOCK, checked_name, fit_all, load_concept, save
+from suchlike.library.engine import Engine
+from suchlike.library.upkeep.encoder_change import encoded_again
+from suchlike.photos.excerpt import Excerpt
+from suchlike.photos.geometry import Box
+from suchlike.progress import OnProgress
+from suchlike.store.tables import concepts
+from suchlike.store.tables.concepts import Sample, StoredConcept
+
+_FORMAT = "suchlike-concept"
+VERSION = 1
+_MAX_BYTES = 1 << 30
+
+
+class _Contents(NamedTuple):
+    concept: StoredConcept
+    kind: str
+    normalisation: str
+
+
+def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> None:
+    with engine.database.read():
+        concept = load_concept(engine, name, pixels=pixels)
+        kind, normalisation = engine.info.kind, engine.normalisation
+    blobs = {"detector": concept.detector, "zoom_detector": concept.zoom_detector}
+    examples = []
+    for number, sample in enumerate(concept.samples):
+        excerpt = sample.excerpt
+        if excerpt:
+            blobs |= {f"overview.{number}": excerpt.overview, f"detail.{number}": excerpt.detail}
+        examples.append(
+            {
+                # The name alone: a path would tell others about the user's folders.
+                "name": os.fsencode(sample.path.name).decode(errors="replace"),
+                "digest": sample.digest.hex(),
+                "width": sample.width,
+                "height": sample.height,
+                "box": sample.box,
+                "detail_box": excerpt.detail_box if excerpt else None,
+                "negative": sample.negative,
+                "suspect": sample.suspect,
+            }
+        )
+    header = {
+        "format": _FORMAT,
+        "version": VERSION,
+        "name": concept.name,
+        "kind": kind,
+        "normalisation": normalisation,
+        "strictness": concept.strictness,
+        "zoom": concept.zoom,
+        "library_size": concept.library_size,
+        "examples": examples,
+    }
+    arrays: archive.Arrays = {key: np.frombuffer(b, np.uint8) for key, b in blobs.items() if b}
+    arrays["vectors"] = np.array([sample.vector for sample in concept.samples], np.float32)
+    with replacing(path) as file:
+        file.write(archive.pack(header, arrays))
+
+
+def import_concept(
+    engine: Engine, path: Path, name: str | None, *, overwrite: bool, progress: OnProgress
+) -> str:
+    """Save the concept in a file, and return its name.
+
+    With the same encoder it keeps its weights and cut-off, and so gives the same answers.
+    """
+    info = engine.info
+    concept, kind, normalisation = _read(path)
+    concept = replace(concept, name=checked_name(concept.name if name is None else name))
+    if kind != info.kind:
+        if not all(sample.excerpt for sample in concept.samples):
+            raise InputError(
+                f"{path} is from another encoder ({kind}) and has no pictures to encode again. "
+                "Ask for a file that was exported without --no-pixels."
+            )
+        concept = encoded_again(engine, info, concept)
+    elif len(concept.samples[0].vector) != info.dimensions:
+        raise _damaged(path, "its vectors have the wrong size")
+    if (kind, normalisation) != (info.kind, engine.normalisation):
+        (concept,) = fit_all(engine, info, [concept], progress)
+    with engine.database.lock(LOCK), engine.database.write() as connection:
+        if not overwrite and concepts.load(connection, concept.name, pixels=False):
+            raise InputError(
+                f"There is already a concept named '{concept.name}'. Import {path} under "
+                "another name with --name, or use --replace."
+            )
+        save(engine, info, [concept])
+    return concept.name
+
+
+def _damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"{path} is not a concept file, or is damaged: {cause}.")
+
+
+def _read(path: Path) -> _Contents:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise ValueError("it is far too large")
+        with path.open("rb") as file:
+            header, arrays = archive.unpack(file.read(_MAX_BYTES))
+        if header.get("format") != _FORMAT:
+            raise ValueError("it holds something else")
+        newer = _whole(header["version"], 1) > VERSION
+        contents = None if newer else _parse(header, arrays)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except KeyError as error:
+        raise _damaged(path, f"it lacks {error}") from error
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        raise _damaged(path, str(error).rstrip(".")) from error
+    if contents is None:
+        raise InputError(f"{path} is from a newer version of suchlike. Upgrade to import it.")
+    return contents
+
+
+def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
+    vectors = arrays.pop("vectors")
+    if vectors.dtype != np.float32 or vectors.ndim != 2 or not np.isfinite(vectors).all():
+        raise ValueError("its vectors are not finite numbers")
+    if len(vectors) != len(header["examples"]):
+        raise ValueError("it has not one vector for each example")
+    blobs = {key: array.tobytes() for key, array in arrays.items()}
+    samples = tuple(
+        _sample(example, vectors[n], blobs.get(f"overview.{n}"), blobs.get(f"detail.{n}"))
+        for n, example in enumerate(header["examples"])
+    )
+    if all(sample.negative for sample in samples):
+        raise ValueError("it has no example")
+    if Detector.from_arrays(archive.unpack(blobs["detector"])[1]).dimensions != vectors.shape[1]:
+        raise ValueError("its weights do not fit its vectors")
+    if "zoom_detector" in blobs:
+        from suchlike.library.zoom.zoomer import PatchConcept
+
+        if (
+            len(PatchConcept.from_arrays(archive.unpack(blobs["zoom_detector"])[1]).outline)
+            != vectors.shape[1]
+        ):
+            raise ValueError("its weights for zoom do not fit its vectors")
+    check_number("strictness", header["strictness"], -1, 1)
+    concept = StoredConcept(
+        checked_name(header["name"]),
+        samples,
+        float(header["strictness"]),
+        chosen_zoom(header["zoom"]),
+        _whole(header["library_size"]),
+        blobs["detector"],
+        blobs.get("zoom_detector"),
+    )
+    return _Contents(concept, str(header["kind"]), str(header["normalisation"]))
+
+
+def _sample(
+    example: dict[str, Any], vector: Any, overview: bytes | None, detail: bytes | None
+) -> Sample:
+    width, height = _whole(example["width"], 1), _whole(example["height"], 1)
+    box, detail_box = (_box(example[key], width, height) for key in ("box", "detail_box"))
+    excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None
+    if excerpt:
+        # Both pictures must decode now, and not fail some later command.
+        excerpt.picture()
+        replace(excerpt, box=None, detail=None).picture()
+    name = PureWindowsPath(example["name"].encode(errors="replace").decode().replace("\0", "")).name
+    digest = bytes.fromhex(example["digest"])
+    roles = bool(example["negative"]), bool(example["suspect"])
+    return Sample(Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles)
+
+
+def _box(sides: Any, width: int, height: int) -> Box | None:
+    if sides is None:
+        return None
+    box = Box(*map(_whole, sides))
+    if not math.prod(box[2:]) or box.right > width or box.bottom > height:
+        raise ValueError("a box is empty or outside its photo")
+    return box
+
+
+def _whole(value: Any, least: int = 0) -> int:
+    if type(value) is not int or not least <= value < 2**40:
+        raise ValueError("a number in it is out of range")
+    return value

@@ -1,0 +1,129 @@
+"""Saved concepts made ready to judge photos, with the weights that were fixed at teaching."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from suchlike import archive
+from suchlike.errors import InputError
+from suchlike.learn.detector import Detector
+from suchlike.library.arguments import chosen_zoom
+from suchlike.library.concepts import teaching
+from suchlike.library.engine import Engine
+from suchlike.library.records import Zoom
+from suchlike.library.zoom.teaching import saved_zoom, unusable, with_zoom
+from suchlike.photos.geometry import Box
+from suchlike.progress import OnProgress
+from suchlike.store.tables.concepts import StoredConcept
+
+if TYPE_CHECKING:
+    from suchlike.library.zoom.zoomer import PatchConcept, Target
+
+
+class Verdict(NamedTuple):
+    """What one concept makes of one photo."""
+
+    concept: str
+    score: float
+    margin: float  # The score less the cut-off, which compares concepts that zoom with others.
+    match: bool
+    box: Box | None = None
+
+
+@dataclass
+class Zoomed:
+    """By target: the verdicts of all zooming concepts, or why there are none."""
+
+    verdicts: dict[int, list[Verdict]] = field(default_factory=dict)
+    failed: dict[int, str] = field(default_factory=dict)
+    partial: bool = False
+
+
+class Panel:
+    def __init__(self, engine: Engine, names: Sequence[str], zoom: Zoom | None) -> None:
+        self._engine = engine
+        with engine.database.read():
+            self.info = engine.info
+            self.normalisation = engine.normalisation
+            self._concepts = teaching.load_concepts(engine, names, pixels=False)
+        if not self._concepts:
+            raise InputError("There are no concepts yet. Save one with `suchlike teach`.")
+        self._by_budget: dict[Zoom, list[StoredConcept]] = defaultdict(list)
+        self.names: list[str] = []  # Of the concepts that judge whole photos, like `detectors`.
+        self.detectors: list[Detector] = []
+        # By content, the user's own word on each concept that has the photo as an example.
+        self.told: dict[bytes, dict[str, bool]] = defaultdict(dict)
+        for concept in self._concepts:
+            if budget := chosen_zoom(zoom, concept.zoom):
+                self._by_budget[budget].append(concept)
+            else:
+                self.names.append(concept.name)
+                self.detectors.append(self._detector(concept))
+            for sample in sorted(concept.samples, key=lambda sample: not sample.negative):
+                # A negative with a box says nothing about the rest of its photo.
+                if not (sample.negative and sample.box):
+                    self.told[sample.digest][concept.name] = not sample.negative
+        self.zooms = bool(self._by_budget)
+        if self.zooms:
+            engine.zoomer(self.info)
+        engine.check_device()
+
+    def _detector(self, concept: StoredConcept) -> Detector:
+        try:
+            return Detector.from_arrays(archive.unpack(concept.detector)[1])
+        except (TypeError, ValueError) as error:
+            raise unusable(self._engine, concept) from error
+
+    def _zoom_detector(self, concept: StoredConcept, progress: OnProgress) -> "PatchConcept":
+        engine = self._engine
+        if not concept.zoom_detector:
+            # Fixed at the first use and saved, so that these answers are repeatable too.
+            with engine.database.lock(teaching.LOCK):
+                concept = teaching.load_concept(engine, concept.name, pixels=True)
+                concept = with_zoom(engine, self.info, concept, progress)
+                teaching.save(engine, self.info, [concept])
+        return saved_zoom(engine, concept)
+
+    def notes(self) -> tuple[str, ...]:
+        size = teaching.library_size(self._engine)
+        old = [concept.name for concept in self._concepts if teaching.outgrown(concept, size)]
+        if not old:
+            return ()
+        which = f"'{old[0]}' was" if len(old) == 1 else f"{len(old)} concepts were"
+        return (
+            f"The library has grown much since {which} taught: run `suchlike concepts refresh`.",
+        )
+
+    def zoom(self, targets: Sequence["Target"], progress: OnProgress) -> Zoomed:
+        zoomed = Zoomed({number: [] for number in range(len(targets))})
+        for budget, concepts in self._by_budget.items():
+            if zoomed.partial:
+                zoomed.verdicts.clear()  # No photo has been judged by every concept.
+                break
+            detectors = [self._zoom_detector(concept, progress) for concept in concepts]
+            zoomer = self._engine.zoomer(self.info)
+            outcome = zoomer.search(detectors, targets, budget, progress=progress)
+            zoomed.partial = outcome.partial
+            zoomed.failed |= {number: error.reason for number, error in outcome.failed.items()}
+            for number in list(zoomed.verdicts):
+                if np.isnan(outcome.scores[number]).any():
+                    del zoomed.verdicts[number]
+                    continue
+                scores, boxes = outcome.scores[number].tolist(), outcome.boxes[number].tolist()
+                for concept, detector, score, box in zip(
+                    concepts, detectors, scores, boxes, strict=True
+                ):
+                    margin = score - detector.cutoff
+                    zoomed.verdicts[number].append(
+                        Verdict(concept.name, score, margin, margin > 0, Box(*box))
+                    )
+        return zoomed
+
+    def corrected(self, digest: bytes, verdicts: list[Verdict]) -> list[Verdict]:
+        """An example matches its concept and a negative does not, whatever their scores."""
+        if not (told := self.told.get(digest)):
+            return verdicts
+        return [v._replace(match=told.get(v.concept, v.match)) for v in verdicts]

@@ -1,0 +1,260 @@
+"""Saved concepts: teaching them, fixing their weights, and keeping them in order."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from suchlike import archive
+from suchlike.blas import one_core_a_product
+from suchlike.encoders.catalogue import EncoderInfo
+from suchlike.errors import InputError, PhotoError, UnknownConcept
+from suchlike.learn.detector import learn_detector
+from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
+from suchlike.library.engine import Engine
+from suchlike.library.examples.reading import (
+    ExampleReader,
+    is_small,
+    merged,
+    parse_example,
+    split,
+    vectors_of,
+)
+from suchlike.library.records import Concept, ConceptExample, Example, Zoom
+from suchlike.library.upkeep.folders import is_bare
+from suchlike.library.zoom.teaching import for_change, for_refresh, with_zoom
+from suchlike.photos.fragment import clip_box
+from suchlike.photos.scanning.scan import reaches
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.tables import concepts, folders
+from suchlike.store.tables.concepts import Sample, StoredConcept
+
+LOCK = "teaching"
+
+
+def checked_name(name: str) -> str:
+    if not isinstance(name, str) or not name.strip() or "\0" in name:
+        raise InputError(f"{name!r} cannot be a concept's name. Give one with something to read.")
+    # Bytes that were not UTF-8, as in an old folder's name, are spelled out.
+    return name.encode(errors="backslashreplace").decode()
+
+
+def load_concept(engine: Engine, name: str, *, pixels: bool) -> StoredConcept:
+    with engine.database.read() as connection:
+        if concept := concepts.load(connection, checked_name(name), pixels=pixels):
+            return concept
+        known = concepts.names(connection)
+    import difflib
+
+    close = difflib.get_close_matches(name, known, n=1)
+    advice = f"Did you mean '{close[0]}'?" if close else "`suchlike concepts` lists them."
+    raise UnknownConcept(f"There is no concept named '{name}'. {advice}")
+
+
+def load_concepts(engine: Engine, names: Sequence[str], *, pixels: bool) -> list[StoredConcept]:
+    """Those named, each once, or without names all."""
+    with engine.database.read() as connection:
+        named = [
+            load_concept(engine, n, pixels=pixels) for n in names or concepts.names(connection)
+        ]
+    return list({concept.name: concept for concept in named}.values())
+
+
+def described(engine: Engine, names: Sequence[str]) -> list[Concept]:
+    size = library_size(engine)
+    return [
+        Concept(c.name, tuple(map(_described, c.samples)), c.strictness, c.zoom, outgrown(c, size))
+        for c in load_concepts(engine, names, pixels=True)
+    ]
+
+
+def _described(sample: Sample) -> ConceptExample:
+    assert sample.id is not None
+    return ConceptExample(
+        sample.id, sample.path, sample.box, sample.negative, sample.suspect, sample.excerpt
+    )
+
+
+def library_size(engine: Engine) -> int:
+    with engine.database.read() as connection:
+        return sum(photos for photos, _ in folders.totals(connection).values())
+
+
+def outgrown(concept: StoredConcept, size: int) -> bool:
+    return size >= max(2 * concept.library_size, concept.library_size + 30)
+
+
+def teach(
+    engine: Engine,
+    lessons: Sequence[tuple[str, Examples, Examples]],
+    remove: Sequence[PathLike | Example | int],
+    strictness: float | None,
+    zoom: Zoom | None,
+    progress: OnProgress,
+    *,
+    keep_negatives: bool = False,
+) -> None:
+    """Save or extend a concept for each lesson (a name, examples and negatives): all, or none."""
+    info = engine.info
+    check_number("strictness", strictness, -1, 1)
+    if chosen_zoom(zoom):
+        engine.zoomer(info)
+    reader = ExampleReader(engine, info, pixels=True)
+    read = [(checked_name(name), reader.read(yes, no, progress)) for name, yes, no in lessons]
+    for name, samples in read:
+        if not split(samples)[0]:
+            _need_existing(engine, name)
+    with engine.database.lock(LOCK):
+        taught: dict[str, StoredConcept] = {}
+        for name, samples in read:
+            with engine.database.read() as connection:
+                old = taught.get(concepts.key(name)) or concepts.load(connection, name, pixels=True)
+            old = old or StoredConcept(name, ())
+            if keep_negatives:
+                refused = {sample.identity for sample in split(old.samples)[1]}
+                samples = [sample for sample in samples if sample.identity not in refused]
+            new = replace(
+                old,
+                samples=tuple(merged(_without(engine, old, remove), samples)),
+                strictness=old.strictness if strictness is None else float(strictness),
+                zoom=chosen_zoom(zoom, old.zoom),
+            )
+            taught[concepts.key(name)] = for_change(old, new)
+        save(engine, info, fit_all(engine, info, list(taught.values()), progress))
+    if info.patch_size and zoom is None:
+        for name, samples in read:
+            if not taught[concepts.key(name)].zoom:
+                _suggest_zoom(name, samples)
+
+
+def _suggest_zoom(name: str, samples: Sequence[Sample]) -> None:
+    if any(map(is_small, split(samples)[0])):
+        logging.getLogger("suchlike").warning(
+            "A box of '%s' is a small part of its photo: to find things that small, "
+            "teach it with --zoom 4.",
+            name,
+        )
+
+
+def _need_existing(engine: Engine, name: str) -> None:
+    with engine.database.read() as connection:
+        if concepts.load(connection, name, pixels=False) is None:
+            raise InputError(f"There is no concept named '{name}'. Give an example to start it.")
+
+
+def lessons_from(folder: Path) -> list[tuple[str, Examples, Examples]]:
+    """One for each subfolder that has photos."""
+    try:
+        inside = sorted(path for path in folder.iterdir() if os.path.isdir(path))
+    except OSError as error:
+        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+    inside = [path for path in inside if reaches(os.fsencode(path.name))]
+    filled = [path for path in inside if not is_bare(path)]
+    if not filled:
+        raise InputError(f"{folder} has no subfolder with photos. Make one for each concept.")
+    for path in sorted(set(inside) - set(filled)):
+        logging.getLogger("suchlike").warning("Skipped %s: there are no photos in it.", path)
+    return [(path.name, Example(path), ()) for path in filled]
+
+
+def _without(
+    engine: Engine, concept: StoredConcept, remove: Iterable[PathLike | Example | int]
+) -> list[Sample]:
+    going: list[Sample] = []
+    for given in remove:
+        if isinstance(given, int | np.integer):
+            named = [sample for sample in concept.samples if sample.id == given]
+        else:
+            named = _named_by(engine, concept.samples, parse_example(given))
+        if not named:
+            raise InputError(
+                f"{given} is not an example of '{concept.name}'. "
+                "`suchlike concepts show` lists them."
+            )
+        going += named
+    return [sample for sample in concept.samples if sample not in going]
+
+
+def _named_by(engine: Engine, samples: Sequence[Sample], example: Example) -> list[Sample]:
+    """By the path that it had, by the bare name that an imported one has, or by its content."""
+    path, box = example.path, example.box
+    named = [s for s in samples if s.path.is_relative_to(path) or s.path == Path(path.name)]
+    if not named:
+        with suppress(PhotoError), engine.decoders(bulk=False).open(path) as photo:
+            named = [sample for sample in samples if sample.digest == photo.digest]
+    return [s for s in named if box is None or s.box == clip_box(box, s.width, s.height)]
+
+
+def fit_all(
+    engine: Engine, info: EncoderInfo, taught: Sequence[StoredConcept], progress: OnProgress
+) -> list[StoredConcept]:
+    """The concepts with weights and cut-offs fixed against the library as it is now.
+
+    Weights for zoom that a concept still has are kept.
+    """
+    fitted = []
+    for concept in taught:
+        concept = fit(engine, info, concept)
+        fitted.append(with_zoom(engine, info, concept, progress) if concept.zoom else concept)
+        progress(Progress("Learning", len(fitted), len(taught)))
+    return fitted
+
+
+@one_core_a_product()
+def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConcept:
+    positives, negatives = split(concept.samples)
+    if not positives:
+        raise InputError(
+            f"That would leave '{concept.name}' without an example. To delete the concept, use "
+            "`suchlike concepts forget`."
+        )
+    with engine.database.read():
+        engine.expect(info)
+        snapshot = engine.snapshot()
+        detector = learn_detector(
+            vectors_of(positives, info, snapshot.normalisation),
+            snapshot.pool(),
+            snapshot.background,
+            engine.packaged(),
+            negatives=vectors_of(negatives, info, snapshot.normalisation) if negatives else None,
+            strictness=concept.strictness,
+        )
+    return replace(
+        concept.accusing([positives[number] for number in detector.suspects]),
+        library_size=library_size(engine),
+        detector=archive.pack({}, detector.to_arrays()),
+    )
+
+
+def save(engine: Engine, info: EncoderInfo, taught: Iterable[StoredConcept]) -> None:
+    with engine.database.write() as connection:
+        engine.bind(info)
+        for concept in taught:
+            concepts.save(connection, concept)
+
+
+def refresh(engine: Engine, names: Sequence[str], progress: OnProgress) -> None:
+    if load_concepts(engine, names, pixels=False):
+        with engine.database.lock(LOCK):
+            info, stale = engine.info, load_concepts(engine, names, pixels=True)
+            stale = [for_refresh(engine, concept) for concept in stale]
+            save(engine, info, fit_all(engine, info, stale, progress))
+
+
+def rename(engine: Engine, old: str, new: str) -> None:
+    load_concept(engine, old, pixels=False)
+    new = checked_name(new)
+    with engine.database.lock(LOCK), engine.database.write() as connection:
+        if concepts.key(new) != concepts.key(old) and concepts.load(connection, new, pixels=False):
+            raise InputError(f"There is already a concept named '{new}'. Choose another name.")
+        concepts.rename(connection, old, new)
+
+
+def forget(engine: Engine, name: str) -> None:
+    load_concept(engine, name, pixels=False)
+    with engine.database.lock(LOCK), engine.database.write() as connection:
+        concepts.delete(connection, name)

@@ -1,0 +1,1 @@
+"""Vectors of the photos that a user names, in the library or not."""

@@ -1,0 +1,75 @@
+"""Vectors of any photos, in the library or not. The library is left as it is."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from suchlike.encoders.catalogue import EncoderInfo
+from suchlike.encoders.pipeline import encode_files
+from suchlike.errors import InputError
+from suchlike.library.arguments import unfold
+from suchlike.library.engine import Engine
+from suchlike.library.records import Embedding, Skipped
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables.vectors import Vectors, as_stored, normalised, read_vectors
+
+
+class Read(NamedTuple):
+    path: Path
+    digest: bytes
+    width: int
+    height: int
+    vector: Vectors  # Not normalised.
+
+
+def read_photos(
+    engine: Engine, info: EncoderInfo, paths: Sequence[Path], progress: OnProgress, *, reuse: bool
+) -> tuple[list[Read], list[Skipped]]:
+    """With `reuse`, a photo that is indexed and unchanged takes its vector from the library.
+
+    The others are then rounded as the library rounds, so that a photo's vector is the same.
+    """
+    read = _indexed(engine, info, paths) if reuse else {}
+    skipped = []
+    if left := [(path, None) for path in paths if path not in read]:
+        encoder = engine.encoder(info)
+        with closing(encode_files(encoder, engine.decoders(), left, engine.threads)) as results:
+            for done, one in enumerate(results, 1):
+                if one.vector is not None:
+                    vector = as_stored(one.vector) if reuse else one.vector
+                    read[one.path] = Read(one.path, one.digest, one.width, one.height, vector)
+                elif one.error:
+                    skipped.append(Skipped(one.path, one.error.reason))
+                progress(Progress("Encoding", done, len(left)))
+    if not read:
+        others = " No other photo could be read either." if len(skipped) > 1 else ""
+        raise InputError(f"{skipped[0].path}: {skipped[0].reason.rstrip('.')}.{others}")
+    return [read[path] for path in paths if path in read], skipped
+
+
+def _indexed(engine: Engine, info: EncoderInfo, paths: Sequence[Path]) -> dict[Path, Read]:
+    with engine.database.read() as connection:
+        engine.expect(info)
+        known = folders.all_folders(connection)
+        found = {
+            path: content
+            for path in paths
+            if (id := files.unchanged_content(connection, known, path))
+            and (content := contents.by_id(connection, id))
+        }
+        ids = np.array([content.id for content in found.values()], np.int64)
+        vectors = read_vectors(connection, ids, info.dimensions)
+    return {
+        path: Read(path, content.digest, content.width, content.height, vector)
+        for (path, content), vector in zip(found.items(), vectors, strict=True)
+    }
+
+
+def embed(engine: Engine, paths: Sequence[Path], progress: OnProgress) -> Embedding:
+    read, skipped = read_photos(engine, engine.info, unfold(paths), progress, reuse=False)
+    vectors = normalised(np.array([photo.vector for photo in read], np.float32), "l2")
+    return Embedding(tuple(photo.path for photo in read), vectors, tuple(skipped))

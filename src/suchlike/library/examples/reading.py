@@ -1,0 +1,186 @@
+"""From what a user names as examples to samples with their vectors."""
+
+import logging
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from suchlike.encoders.batches import encode_checked
+from suchlike.encoders.catalogue import EncoderInfo
+from suchlike.errors import InputError, PhotoError
+from suchlike.learn.copies import unit
+from suchlike.library.arguments import Examples, PathLike, as_list, checked_path, unfold
+from suchlike.library.engine import Engine
+from suchlike.library.examples.cache import ExampleCache
+from suchlike.library.records import Example
+from suchlike.library.upkeep.folders import is_bare
+from suchlike.photos.excerpt import take_excerpt
+from suchlike.photos.fragment import check_box, enclosing_square, parse_fragment
+from suchlike.photos.geometry import Box
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables.concepts import Sample
+from suchlike.store.tables.vectors import Vectors, as_stored, normalised, read_vectors
+
+
+def parse_example(given: PathLike | Example) -> Example:
+    if isinstance(given, Example):
+        try:
+            box = None if given.box is None else Box(*(round(float(side)) for side in given.box))
+        except (OverflowError, TypeError, ValueError):
+            raise InputError(f"{given.box!r} is not a box: x, y, width and height.") from None
+        return Example(checked_path(given.path), box)
+    path, box = parse_fragment(str(checked_path(given)))
+    return Example(path, box)
+
+
+def merged(older: Sequence[Sample], newer: Sequence[Sample]) -> list[Sample]:
+    """Each picture once. One that is given again takes its newer role."""
+    samples = {sample.identity: sample for sample in older}
+    by_place = {(sample.path, sample.box): sample for sample in older}
+    for sample in newer:
+        earlier = by_place.get((sample.path, sample.box))
+        if earlier and sample.identity not in samples and _same_picture(earlier, sample):
+            before = samples.pop(earlier.identity, None)
+        else:
+            before = samples.get(sample.identity)
+        samples[sample.identity] = replace(sample, id=before.id) if before else sample
+    return list(samples.values())
+
+
+def _same_picture(one: Sample, other: Sample) -> bool:
+    """Rating or tagging a photo changes its file, and so its digest."""
+    return float(unit(one.vector) @ unit(other.vector)) > 0.99
+
+
+def is_small(sample: Sample) -> bool:
+    """Whether its box is so small a part of its photo as to be lost in a vector of the whole."""
+    box = sample.box
+    return box is not None and 12 * box.width * box.height < sample.width * sample.height
+
+
+def split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+    """The positives and the negatives."""
+    return [s for s in samples if not s.negative], [s for s in samples if s.negative]
+
+
+def vectors_of(samples: Sequence[Sample], info: EncoderInfo, normalisation: str) -> Vectors:
+    vectors = np.array([sample.vector for sample in samples], np.float32)
+    return normalised(vectors.reshape(len(samples), info.dimensions), normalisation)
+
+
+class ExampleReader:
+    """Takes a vector from the library or the cache where it can, so that no model is loaded."""
+
+    def __init__(
+        self, engine: Engine, info: EncoderInfo, *, pixels: bool, square: bool = False
+    ) -> None:
+        self._engine = engine
+        self._info = info
+        self._pixels = pixels
+        self._square = square
+        self.cache = ExampleCache(engine.cache / "examples", f"{info.kind} {square}")
+
+    def read(self, examples: Examples, negatives: Examples, progress: OnProgress) -> list[Sample]:
+        """Raises for a named file that cannot be read. One inside a named folder is skipped."""
+        positive, negative = self._read_all(examples, progress), self._read_all(negatives, progress)
+        both = {sample.identity for sample in positive} & {sample.identity for sample in negative}
+        for sample in negative:
+            if sample.identity in both:
+                raise InputError(f"{sample.path} is both an example and a negative. Choose one.")
+        return positive + [replace(sample, negative=True) for sample in negative]
+
+    def _read_all(self, given: Examples, progress: OnProgress) -> list[Sample]:
+        groups = [(example, _unfold(example)) for example in map(parse_example, as_list(given))]
+        outcomes = self._outcomes([one for _, group in groups for one in group], progress)
+        samples = []
+        for example, group in groups:
+            results = [outcomes[one] for one in group]
+            errors = [result for result in results if isinstance(result, PhotoError)]
+            if len(errors) == len(results):
+                if group == [example]:
+                    raise errors[0]
+                raise InputError(f"No photo in {example.path} can be read. {errors[0]}")
+            for error in errors:
+                logging.getLogger("suchlike").warning("Skipped the example %s", error)
+            samples += [result for result in results if isinstance(result, Sample)]
+        return samples
+
+    def _outcomes(
+        self, examples: list[Example], progress: OnProgress
+    ) -> dict[Example, Sample | PhotoError]:
+        recalled = {one: self._recall(one) for one in dict.fromkeys(examples)}
+        outcomes: dict[Example, Sample | PhotoError] = {}
+        if not self._pixels:
+            outcomes = {one: sample for one, sample in recalled.items() if sample}
+        if left := [one for one in recalled if one not in outcomes]:
+            workers = ThreadPoolExecutor(self._engine.threads)
+            try:
+                reading = workers.map(self._try, left, map(recalled.get, left))
+                for done, outcome in enumerate(reading):
+                    outcomes[left[done]] = outcome
+                    progress(Progress("Reading examples", done + 1, len(left)))
+            finally:
+                workers.shutdown(cancel_futures=True)
+        return outcomes
+
+    def _recall(self, example: Example) -> Sample | None:
+        """Without reading the file."""
+        if example.box is None:
+            with self._engine.database.read() as connection:
+                known, path = folders.all_folders(connection), example.path
+                id = files.unchanged_content(connection, known, path)
+                folder = folders.holder(known, path)
+                # A photo on a drive that is away still serves. One that was deleted does not.
+                if id is None and folder and not os.path.exists(path) and is_bare(folder.path):
+                    file = files.at_path(connection, known, path)
+                    id = file.content_id if file else None
+                if id is not None:
+                    return self._stored(example.path, contents.by_id(connection, id))
+        return self.cache.get(example)
+
+    def _stored(self, path: Path, content: contents.Content | None) -> Sample | None:
+        with self._engine.database.read() as connection:
+            if content is None or self._engine.info.kind != self._info.kind:
+                return None
+            (vector,) = read_vectors(connection, np.array([content.id]), self._info.dimensions)
+        return Sample(path, None, content.digest, content.width, content.height, vector)
+
+    def _try(self, example: Example, recalled: Sample | None) -> Sample | PhotoError:
+        try:
+            return self._read_file(example, recalled)
+        except PhotoError as error:
+            return error
+
+    def _read_file(self, example: Example, sample: Sample | None) -> Sample:
+        """`sample` is what was recalled, if anything. It serves if the content is the same."""
+        path, box = example.path, example.box
+        with self._engine.decoders(bulk=False).open(path) as photo:
+            width, height = photo.width, photo.height
+            if box is not None:
+                box = check_box(path, box, width, height)
+            if sample is None or sample.digest != photo.digest:
+                with self._engine.database.read() as connection:
+                    content = None if box else contents.by_digest(connection, photo.digest)
+                    sample = self._stored(path, content)
+            if sample is None:
+                encoder = self._engine.encoder(self._info)
+                part = enclosing_square(box, width, height) if box and self._square else box
+                (vector,) = encode_checked(encoder, [photo.pixels(encoder.sizing, part)])
+                if not np.isfinite(vector).all():
+                    raise PhotoError(path, "the encoder gave a vector that is not finite")
+                sample = Sample(path, box, photo.digest, width, height, as_stored(vector))
+            self.cache.put(example, photo.size, photo.mtime_ns, sample)
+            return replace(sample, excerpt=take_excerpt(photo, box)) if self._pixels else sample
+
+
+def _unfold(example: Example) -> list[Example]:
+    if not os.path.isdir(example.path):
+        return [example]
+    if example.box:
+        raise InputError(f"{example.path} is a folder, and only a photo can have a box.")
+    return [Example(path) for path in unfold([example.path])]

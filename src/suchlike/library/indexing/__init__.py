@@ -1,0 +1,1 @@
+"""Bringing the library into step with its folders."""

@@ -1,0 +1,191 @@
+"""The first half of indexing: compare a folder with the database, and list what there is to do.
+
+No photo is read here. A directory whose listing has the signature that it had last time is passed
+without a look at its files' rows, which is what makes a refresh quick.
+"""
+
+import marshal
+import os
+import sqlite3
+from collections.abc import Iterator
+
+import xxhash
+
+from suchlike.library.indexing.worklist import Task, Worklist
+from suchlike.library.upkeep.folders import Part, is_bare
+from suchlike.photos import formats
+from suchlike.photos.scanning.directory import Listing
+from suchlike.photos.scanning.scan import reaches, walk
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.database import Database
+from suchlike.store.tables import files, folders
+from suchlike.store.tables.files import StoredFile
+from suchlike.store.tables.folders import is_under
+
+_FILES_A_TRANSACTION = 5000
+_NOT_A_FILE = -1  # The size recorded for a dangling link or a pipe, which no photo's equals.
+
+
+class Survey:
+    def __init__(self, database: Database, part: Part, work: Worklist) -> None:
+        self._database = database
+        self._folder, self._top = part
+        self._root = os.fsencode(self._folder.path)
+        self._work = work
+        self._reader = formats.reader_version()
+        self._changed: list[tuple[Listing, bytes]] = []
+        self._weight = 0
+        with database.read() as connection:
+            self._stored = folders.directories(connection, self._folder.id)
+            self._retry = files.directories_to_retry(connection, self._reader)
+            others = [folder.path for folder in folders.all_folders(connection)]
+        self._foreign = [
+            folders.relative(path, self._folder.path)
+            for path in (*others, database.folder / "cache")
+            if self._folder.path in path.parents
+        ]
+
+    def run(self, cores: int, progress: OnProgress) -> None:
+        devices: dict[bytes, int] = {}
+        occupied: set[bytes] = set()  # Directories with a photo or a video somewhere under them.
+        empty: list[Listing] = []
+        dead_ends: list[bytes] = []  # Links that may lead to a drive that is away.
+        for listing in walk(self._folder.path, self._folder.exclude, self._top, cores):
+            if self._foreign and any(is_under(listing.directory, top) for top in self._foreign):
+                continue
+            devices[listing.directory] = listing.device
+            dead_ends += [
+                (listing.directory + b"/" + name).lstrip(b"/") for name in listing.unreachable
+            ]
+            if listing.photos or listing.videos:
+                occupied.update(_lineage(listing.directory))
+                self._consider(listing)
+                self._work.seen += len(listing.photos)
+                progress(Progress("Scanning", self._work.seen, None))
+            else:
+                empty.append(listing)  # It may turn out to be on a drive that is away.
+        kept = self._away(occupied, dead_ends)
+        for listing in empty:
+            if any(is_under(listing.directory, top) for top in kept):
+                continue
+            if not listing.error:
+                self._consider(listing)
+            elif listing.directory != self._top or os.path.lexists(self._path(self._top)):
+                self._keep_unreadable(listing)
+                kept.append(listing.directory)
+            else:
+                del devices[self._top]
+        self._compare_changed()
+        self._work.kept += [files.join(self._root, top) for top in kept if self._had_photos(top)]
+        self._note_gone(devices, kept)
+        self._note_mounts(devices, occupied)
+
+    def _path(self, directory: bytes) -> bytes:
+        return os.path.join(self._root, directory) if directory else self._root
+
+    def _had_photos(self, top: bytes) -> bool:
+        return any(row.photos and is_under(at, top) for at, row in self._stored.items())
+
+    def _away(self, occupied: set[bytes], dead_ends: list[bytes]) -> list[bytes]:
+        """The folder itself or drives mounted in it, if they had photos and now show none."""
+        away: list[bytes] = []
+        mounts = [path for path, row in self._stored.items() if row.mount]
+        for path in sorted({b"", *mounts, *self._stored.keys() & dead_ends}):
+            if (
+                path not in occupied
+                and (is_under(path, self._top) or is_under(self._top, path))
+                and not any(is_under(path, top) for top in away)
+                and reaches(path, self._folder.exclude, self._folder.path)
+                and self._had_photos(path)
+                and is_bare(self._folder.path, path)
+            ):
+                away.append(path)
+        self._work.away += [files.join(self._root, path) for path in away]
+        return away
+
+    def _keep_unreadable(self, listing: Listing) -> None:
+        row = self._stored.get(listing.directory)
+        if row is None or row.problem != listing.error:
+            with self._database.write() as connection:
+                folders.open_directory(
+                    connection, self._folder.id, listing.directory, listing.error
+                )
+
+    def _consider(self, listing: Listing) -> None:
+        # Version 2 of marshal gives equal bytes for equal values. They are only ever hashed.
+        state = marshal.dumps((listing.photos, listing.problems, listing.videos), 2)
+        signature = xxhash.xxh3_128_digest(state)
+        row = self._stored.get(listing.directory)
+        self._work.counts["videos"] += listing.videos
+        if row and row.signature == signature and row.id not in self._retry:
+            self._work.counts["unchanged"] += row.photos
+            return
+        self._changed.append((listing, signature))
+        self._weight += 1 + len(listing.photos)
+        if self._weight >= _FILES_A_TRANSACTION:
+            self._compare_changed()
+
+    def _compare_changed(self) -> None:
+        if self._changed:
+            with self._database.write() as connection:
+                for listing, signature in self._changed:
+                    id = folders.open_directory(
+                        connection, self._folder.id, listing.directory, None
+                    )
+                    self._work.seals[id] = (signature, listing.videos)
+                    self._compare(connection, id, listing)
+        self._changed, self._weight = [], 0
+
+    def _compare(self, connection: sqlite3.Connection, id: int, listing: Listing) -> None:
+        rows = files.in_directory(connection, id)
+        directory = self._path(listing.directory)
+        tasks = []
+        for name, size, mtime_ns in sorted(listing.photos):
+            row, mtime_ns = rows.pop(name, None), files.clamped(mtime_ns)
+            if row and (row.size, row.mtime_ns) == (size, mtime_ns):
+                if row.content_id is not None:
+                    self._work.counts["unchanged"] += 1
+                    continue
+                if not self._may_have_passed(row, os.path.join(directory, name)):
+                    continue
+            tasks.append(
+                Task(id, name, directory, size, mtime_ns, bool(row), row and row.content_id)
+            )
+        for name, reason in listing.problems:
+            rows.pop(name, None)
+            files.save_file(
+                connection, (id, name), _NOT_A_FILE, 0, problem=reason, reader=self._reader
+            )
+        self._work.add(tasks, [(row.id, row.content_id) for row in rows.values()])
+
+    def _may_have_passed(self, row: StoredFile, path: bytes) -> bool:
+        return os.access(path, os.R_OK) if row.reader is None else row.reader != self._reader
+
+    def _note_gone(self, seen: dict[bytes, int], kept: list[bytes]) -> None:
+        with self._database.read() as connection:
+            for path, directory in self._stored.items():
+                missing = path not in seen and is_under(path, self._top)
+                if missing and not any(is_under(path, top) for top in kept):
+                    rows = files.in_directory(connection, directory.id).values()
+                    self._work.add([], [(row.id, row.content_id) for row in rows])
+                    self._work.gone_directories.append(directory.id)
+
+    def _note_mounts(self, devices: dict[bytes, int], occupied: set[bytes]) -> None:
+        changes = {}
+        for path in occupied:
+            parent = path.rpartition(b"/")[0]
+            if path in devices and parent in devices:
+                mount = devices[path] != devices[parent]
+                if mount != bool(path in self._stored and self._stored[path].mount):
+                    changes[path] = mount
+        if changes:
+            with self._database.write() as connection:
+                for path, mount in changes.items():
+                    folders.set_mount(connection, self._folder.id, path, mount)
+
+
+def _lineage(directory: bytes) -> Iterator[bytes]:
+    while directory:
+        yield directory
+        directory = directory.rpartition(b"/")[0]
+    yield b""

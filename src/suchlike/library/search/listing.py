@@ -1,0 +1,99 @@
+"""From a score for each content to the files that are listed, in their order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.learn.copies import distinct as first_of_each_group
+from suchlike.learn.pool import best_rows
+from suchlike.library.search.results import Hit
+from suchlike.library.search.scope import Scope
+from suchlike.photos.geometry import Box
+from suchlike.store.tables.concepts import Sample
+from suchlike.store.tables.vectors import Ids
+
+_NEAR_MISSES = 24
+
+
+@dataclass(frozen=True)
+class Scored:
+    """For each row of a scope's pool. A score of minus infinity leaves the photo out."""
+
+    scores: NDArray[np.float32]
+    cutoff: float
+    suspects: tuple[int, ...]
+    questions: Ids
+    boxes: NDArray[np.int64] | None = None
+
+
+class Listing:
+    def __init__(
+        self, scope: Scope, scored: Scored, samples: Sequence[Sample], *, distinct: bool
+    ) -> None:
+        self._scope = scope
+        self._boxes = scored.boxes
+        self._distinct = distinct
+        self._given = {sample.path for sample in samples}
+        self.cutoff = float(np.float32(scored.cutoff))
+        scores = self._scores = scored.scores  # Changed in place: a pass over them all is felt.
+        if scope.period:
+            scores[scope.copies == 0] = -np.inf
+        left_out = np.flatnonzero(scores == -np.inf)
+        self._rows = len(scores) - len(left_out)
+        self.searched = scope.total - int(scope.copies[left_out].sum())
+
+        # The user's word is final. A negative with a box says nothing about the rest of its photo.
+        refused = scope.rows_of(s.digest for s in samples if s.negative and s.box is None)
+        below = np.float32(self.cutoff - max(abs(self.cutoff) / 2, 0.01))
+        scores[refused] = np.minimum(scores[refused], below)
+        examples = scope.rows_of(s.digest for s in samples if not s.negative)
+        examples = examples[np.isfinite(scores[examples])]
+        own, scores[examples] = scores[examples], -np.inf
+        best_other = max(float(scores.max()), self.cutoff)
+        scores[examples] = np.maximum(own, best_other + 1e-3 * max(1.0, abs(best_other)))
+        self._examples, self._refused = set(examples.tolist()), set(refused.tolist())
+
+    def choose(self, top: int | None, *, everything: bool) -> tuple[list[Hit], list[Hit], int]:
+        """The photos to list, the near misses, and the number of matches."""
+        above = np.flatnonzero(self._scores > self.cutoff)
+        spare = _NEAR_MISSES + len(self._refused)
+        wanted = self._rows if everything else min(max(len(above) + spare, top or 0), self._rows)
+        if self._distinct:
+            rows = self._distinct_rows(wanted)
+            matching = match_count = int(np.count_nonzero(self._scores[rows] > self.cutoff))
+        else:
+            rows = best_rows(self._scores, wanted)
+            matching, match_count = len(above), int(self._scope.copies[above].sum())
+        listed = rows if everything else rows[: top or matching]
+        misses = rows[matching:][:spare]
+        misses = misses[[row not in self._refused for row in misses.tolist()]]
+        return (
+            self.hits(listed, one_each=self._distinct)[:top],
+            self.hits(misses, one_each=self._distinct)[:_NEAR_MISSES],
+            match_count,
+        )
+
+    def _distinct_rows(self, wanted: int) -> Ids:
+        """At least the best `wanted` rows, less their near copies, where there are that many."""
+        count = wanted
+        while True:
+            rows = best_rows(self._scores, min(count, self._rows))
+            scope = self._scope
+            vectors = scope.pool.take(rows)
+            rows = rows[first_of_each_group(vectors, scope.snapshot.background, scope.packaged)]
+            if len(rows) >= wanted or count >= self._rows:
+                return rows
+            count *= 2
+
+    def hits(self, rows: Ids, *, one_each: bool) -> list[Hit]:
+        hits = []
+        scores = self._scores[rows].tolist()
+        for row, score, photos in zip(rows.tolist(), scores, self._scope.photos(rows), strict=True):
+            if len(photos) > 1:
+                photos.sort(key=lambda photo: (photo.path not in self._given, photo.path))
+            box = None if self._boxes is None else Box(*self._boxes[row].tolist())
+            for photo in photos[: 1 if one_each else None]:
+                hits.append(Hit(photo, score, score > self.cutoff, row in self._examples, box))
+        return hits

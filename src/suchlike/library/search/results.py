@@ -1,0 +1,61 @@
+"""What a search returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, overload
+
+from suchlike.library.records import Example, IndexReport, Match, Photo, Skipped
+from suchlike.photos.geometry import Box
+from suchlike.store.tables.files import PhotoRow, from_seconds
+
+
+def photo_of(row: PhotoRow) -> Photo:
+    return Photo(row.id, row.path, row.width, row.height, from_seconds(row.taken), row.digest.hex())
+
+
+class Hit(NamedTuple):
+    """A `Match` before its path and date are built, which is most of the cost of a long list."""
+
+    row: PhotoRow
+    score: float
+    match: bool
+    example: bool
+    box: Box | None
+
+    def built(self) -> Match:
+        return Match(photo_of(self.row), self.score, self.match, self.example, self.box)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Results(Sequence[Match]):
+    """The photos found, best first, and what there is to know about the search."""
+
+    _hits: list[Hit]
+    cutoff: float
+    match_count: int  # All photos above the cut-off, however many are listed.
+    searched: int
+    examples: tuple[Example, ...]
+    suspects: tuple[Example, ...]  # Examples that do not look like the others.
+    near_misses: tuple[Match, ...]
+    questions: tuple[Match, ...] = ()  # Photos whose yes or no would help most.
+    skipped: tuple[Skipped, ...] = ()  # Photos that a zoom could not look at.
+    notes: tuple[str, ...] = ()
+    partial: bool = False  # A zoom was interrupted.
+    indexed: IndexReport | None = None
+
+    def __len__(self) -> int:
+        return len(self._hits)
+
+    @overload
+    def __getitem__(self, index: int) -> Match: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Match]: ...
+
+    def __getitem__(self, index: int | slice) -> Match | list[Match]:
+        if isinstance(index, slice):
+            return [hit.built() for hit in self._hits[index]]
+        return self._hits[index].built()
+
+    def __repr__(self) -> str:
+        return f"<Results: {len(self)} listed, {self.match_count} of {self.searched} photos match>"

@@ -1,0 +1,115 @@
+"""The part of the library that one search looks through."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.errors import InputError
+from suchlike.library.engine import Engine
+from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables.files import PhotoRow
+from suchlike.store.tables.vectors import Ids, id_array
+
+if TYPE_CHECKING:
+    from suchlike.library.zoom.zoomer import Target
+
+ZOOM_SAMPLE = 256
+
+
+class Scope:
+    """The photos under one folder, or all. Make it inside a read transaction.
+
+    `pool` has a row for each distinct content, and `copies` says how many files of the period
+    have it. The period leaves the pool alone, so that dates never change a photo's score.
+    """
+
+    def __init__(
+        self, engine: Engine, within: Path | None, period: tuple[int, int] | None = None
+    ) -> None:
+        self._database = engine.database
+        self.period = period
+        self.snapshot = engine.snapshot()
+        self.packaged = engine.packaged()
+        self.directories: list[int] | None = None
+        self.pool = self.snapshot.pool()
+        self.copies: NDArray[np.integer] = self.snapshot.live_copies
+        with self._database.read() as connection:
+            known = folders.all_folders(connection)
+            if within and not all(folder.path.is_relative_to(within) for folder in known):
+                self.directories = folders.directories_within(connection, within)
+                counts = self._count(None)
+                self.pool = self.snapshot.pool(np.flatnonzero(counts))
+                self.copies = counts[self.pool.ids]
+            if period:
+                self.copies = self._count(period)[self.pool.ids]
+        whole = self.copies is self.snapshot.live_copies
+        self.total = self.snapshot.total if whole else int(self.copies.sum())
+        if not len(self.pool):
+            raise InputError(_nothing_there(engine, within))
+
+    def _count(self, period: tuple[int, int] | None) -> Ids:
+        with self._database.read() as connection:
+            ids = id_array(files.content_list(connection, self.directories, period))
+        return np.bincount(ids, minlength=len(self.snapshot.copies))
+
+    def rows_of(self, digests: Iterable[bytes]) -> Ids:
+        """The pool's rows for those of these contents that it has."""
+        with self._database.read() as connection:
+            found = [contents.by_digest(connection, digest) for digest in digests]
+        return self.pool.rows_of([content.id for content in found if content])
+
+    def photos(self, rows: Ids) -> list[list[PhotoRow]]:
+        """For each of the pool's rows, its files."""
+        ids = self.pool.ids[rows].tolist()
+        with self._database.read() as connection:
+            photos = files.photos_with(connection, ids)
+        if self.directories is not None:
+            inside = set(self.directories)
+            photos = [photo for photo in photos if photo.directory_id in inside]
+        if self.period:
+            photos = [photo for photo in photos if self.period[0] <= photo.taken < self.period[1]]
+        return grouped(photos, ids)
+
+
+def grouped(photos: Iterable[PhotoRow], content_ids: Sequence[int]) -> list[list[PhotoRow]]:
+    """For each content, those of the photos that have it."""
+    groups = defaultdict(list)
+    for photo in photos:
+        groups[photo.content_id].append(photo)
+    return [groups[id] for id in content_ids]
+
+
+def reachable(copies: Sequence[PhotoRow]) -> PhotoRow:
+    """One of several files with the same content: if it can be, one that is not away."""
+    return next((copy for copy in copies[:-1] if os.path.exists(copy.path)), copies[-1])
+
+
+def zoom_target(copies: Sequence[PhotoRow]) -> "Target":
+    from suchlike.library.zoom.zoomer import Target
+
+    photo = reachable(copies)
+    return Target(photo.path, photo.digest, photo.width, photo.height)
+
+
+def _nothing_there(engine: Engine, within: Path | None) -> str:
+    from suchlike.library.indexing.run import skipped_files
+
+    skipped, raw_left = skipped_files(engine.database, [within] if within else [])
+    place = within or "the library"
+    if skipped:
+        return f"No photo in {place} could be read. {skipped[0].path}: {skipped[0].reason}"
+    if raw_left:
+        return f"There are only RAW files in {place}. To read them: pip install rawpy"
+    with engine.database.read() as connection:
+        holder = folders.holder(folders.all_folders(connection), within) if within else None
+    if holder and holder.exclude:
+        patterns = ", ".join(holder.exclude)
+        return f"No photo in {within} is indexed. Its folder leaves out: {patterns}"
+    if within:
+        return f"No photo in {within} is indexed. Index that folder first."
+    return "The library has no photos yet. Give a folder with --in, or index one first."

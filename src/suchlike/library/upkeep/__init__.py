@@ -1,0 +1,1 @@
+"""Looking after a library: its folders, its status and its encoder."""

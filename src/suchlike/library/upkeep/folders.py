@@ -1,0 +1,158 @@
+"""Adding, listing, forgetting and relocating the library's folders."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from suchlike.errors import InputError
+from suchlike.library.records import Folder
+from suchlike.photos.scanning.scan import reaches, walk
+from suchlike.store.database import Database
+from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables.folders import StoredFolder
+
+
+class Part(NamedTuple):
+    """A folder from its directory `top` down. With an empty `top`, all of it."""
+
+    folder: StoredFolder
+    top: bytes
+
+
+def is_bare(root: Path, top: bytes = b"") -> bool:
+    """Whether a directory is missing, or as empty as a mount point without its drive."""
+    return not any(listing.photos or listing.videos for listing in walk(root, start=top))
+
+
+def check_folders(database: Database, paths: Sequence[Path], exclude: Sequence[str] | None) -> None:
+    """Refuse what the library knows nothing of, unless it is a folder with photos."""
+    for path in paths:
+        with database.read() as connection:
+            if folders.photos_within(connection, path):
+                continue
+        if not os.path.isdir(path):
+            problem = "is not a folder" if os.path.exists(path) else "does not exist"
+            raise InputError(f"{path} {problem}. Give a folder of photos.")
+        for listing in walk(path, exclude or ()):
+            if listing.photos:
+                break
+            if listing.error and not listing.directory:
+                raise InputError(f"Cannot read the folder {path}: {listing.error}")
+        else:
+            besides = " besides the excluded ones" if exclude else ""
+            raise InputError(f"There are no photos in {path}{besides}.")
+
+
+def register(
+    database: Database, paths: Sequence[Path], exclude: Sequence[str] | None
+) -> list[Part]:
+    """Add the paths that no folder covers, and return the parts to refresh, none of them twice."""
+    with database.read() as connection:
+        known = folders.all_folders(connection)
+    paths = sorted(set(paths)) or [folder.path for folder in known]
+    for path in paths:
+        outer = folders.holder(known, path)
+        inherited = outer.exclude if outer else ()
+        patterns = inherited if exclude is None else tuple(exclude)
+        if outer and patterns == inherited and _covers(outer, path):
+            continue
+        if outer and outer.path != path:
+            # A new folder inside another keeps that one's patterns, unless they would hide it.
+            kept = inherited if _covers(outer, path) else ()
+            patterns = tuple(dict.fromkeys((*kept, *(exclude or ()))))
+        with database.write() as connection:
+            added = folders.save_folder(connection, path, patterns)
+            known = folders.all_folders(connection)
+            for inner in known:
+                others = [folder for folder in known if folder != inner]
+                plain = not inner.exclude and folders.holder(others, inner.path) == added
+                if plain and _covers(added, inner.path):
+                    folders.absorb(connection, added, inner)
+            known = folders.all_folders(connection)
+    parts = []
+    for path in paths:
+        if any(path != other and path.is_relative_to(other) for other in paths):
+            continue
+        for folder in known:
+            if folder.path.is_relative_to(path):
+                parts.append(Part(folder, b""))
+            elif folder == folders.holder(known, path):
+                parts.append(Part(folder, folders.relative(path, folder.path)))
+    return parts
+
+
+def _covers(folder: StoredFolder, path: Path) -> bool:
+    return reaches(folders.relative(path, folder.path), folder.exclude, folder.path)
+
+
+def list_folders(database: Database) -> list[Folder]:
+    with database.read() as connection:
+        known, totals = folders.all_folders(connection), folders.totals(connection)
+    return [Folder(path, exclude, totals[id][0], is_bare(path)) for id, path, exclude in known]
+
+
+def remove(database: Database, path: Path) -> None:
+    """Forget a folder with the folders inside it, or a drive that was mounted inside one."""
+    with database.read() as connection:
+        if not (_at_or_under(connection, path) or folders.photos_within(connection, path)):
+            raise _unknown(path)
+        outer = folders.holder(folders.all_folders(connection), path)
+    if outer and outer.path != path and not is_bare(path):
+        raise InputError(
+            f"{path} is a part of the folder {outer.path}. To leave it out, index that folder "
+            "with --exclude."
+        )
+    with database.lock("indexing"), database.write() as connection:
+        directories = folders.directories_within(connection, path)
+        used = files.content_list(connection, directories, None)
+        folders.delete_directories(connection, directories)
+        for folder in _at_or_under(connection, path):
+            folders.delete_folder(connection, folder.id)
+        contents.forget_unused(connection, [int(id) for id in used.split(",") if id])
+
+
+def relocate(database: Database, old: Path, new: Path) -> None:
+    """Point the folders at and under `old` to the same places under `new`."""
+    with database.read() as connection:
+        if not _at_or_under(connection, old):
+            raise _unknown(old)
+    if not os.path.isdir(new):
+        raise InputError(f"{new} is not a folder. Give the place where {old} is now.")
+    with database.lock("indexing"), database.write() as connection:
+        moving = _at_or_under(connection, old)
+        places = [new / folder.path.relative_to(old) for folder in moving]
+        for other in folders.all_folders(connection):
+            if other not in moving and any(_overlap(other.path, place) for place in places):
+                which = "" if other.path == new else f" overlaps {other.path}, which"
+                raise InputError(
+                    f"{new}{which} is in the library already. Index it, "
+                    f"and then remove {old}: no photo is encoded twice."
+                )
+        if not any(map(_has_one_of_its_photos, [connection] * len(moving), moving, places)):
+            raise InputError(f"None of the photos of {old} is in {new}. Check the path.")
+        for folder, place in zip(moving, places, strict=True):
+            folders.move_folder(connection, folder.id, place)
+
+
+def _has_one_of_its_photos(connection: sqlite3.Connection, folder: StoredFolder, at: Path) -> bool:
+    return any(
+        os.path.exists(files.join(os.fsencode(at), inside, name))
+        for inside, directory in folders.directories(connection, folder.id).items()
+        for name in files.in_directory(connection, directory.id)
+    )
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _at_or_under(connection: sqlite3.Connection, path: Path) -> list[StoredFolder]:
+    return [
+        folder for folder in folders.all_folders(connection) if folder.path.is_relative_to(path)
+    ]
+
+
+def _unknown(path: Path) -> InputError:
+    return InputError(f"{path} is not one of the library's folders. `suchlike folders` lists them.")

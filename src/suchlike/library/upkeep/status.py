@@ -1,0 +1,48 @@
+"""What a library holds, and what it costs."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from suchlike.encoders import catalogue
+from suchlike.library.engine import Engine
+from suchlike.library.indexing.run import skipped_files
+from suchlike.library.records import Status
+from suchlike.library.upkeep.folders import list_folders
+from suchlike.store.caches.patch_cache import zoom_cache_bytes
+from suchlike.store.tables import concepts, folders
+
+
+def status(engine: Engine) -> Status:
+    database, name = engine.database, engine.info.name
+    with database.read() as connection:
+        totals = folders.totals(connection).values()
+        concept_count = len(concepts.names(connection))
+    skipped, raw_left = skipped_files(database)
+    built_in = name in catalogue.NAMES
+    return Status(
+        path=database.folder,
+        folders=tuple(list_folders(database)),
+        photos=sum(photos for photos, _ in totals),
+        videos=sum(videos for _, videos in totals),
+        raw_left=raw_left,
+        concepts=concept_count,
+        skipped=skipped,
+        encoder=name,
+        precision=catalogue.precision_in_use(name, engine.device) if built_in else None,
+        normalisation=engine.normalisation,
+        database_bytes=_size(database.file) + _size(f"{database.file}-wal"),
+        cache_bytes=sum(
+            _size(os.path.join(folder, file))
+            for folder, _, names in os.walk(engine.cache)
+            for file in names
+        ),
+        zoom_cache_bytes=zoom_cache_bytes(engine.cache),
+        zoom_cache_limit=engine.zoom_cache_limit,
+    )
+
+
+def _size(path: str | Path) -> int:
+    with suppress(OSError):  # Another command may be tidying the caches.
+        return os.path.getsize(path)
+    return 0

@@ -1,0 +1,1 @@
+"""Zoom over a library's photos."""

@@ -1,0 +1,169 @@
+"""Gives the tokens of any view of a photo: from the cache, or else from the file and the model."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from suchlike.encoders.protocol import Encoder, PatchEncoder
+from suchlike.errors import InputError, PhotoError, describe_failure
+from suchlike.patches.views import See, Tokens, View, encode_views
+from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
+from suchlike.photos.source import PixelSource
+from suchlike.store.caches.patch_cache import PatchCache
+from suchlike.store.caches.patch_codes import compress, expand
+from suchlike.zoom.scales import Stage
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Target(NamedTuple):
+    """A photo as the library knows it."""
+
+    path: Path
+    digest: bytes
+    width: int
+    height: int
+
+
+class _Stopped(Exception):
+    """Ends a thread's work once nobody waits for it."""
+
+
+class Unseen(PhotoError):
+    """A view is not cached, and the viewer may not encode photos."""
+
+
+class Viewer:
+    """Opens a photo, and loads the encoder, only when the cache lacks a view.
+
+    Tokens always pass through the cache's compression, so a score is the same cached or cold.
+    """
+
+    def __init__(
+        self, cache: PatchCache, encoder: Callable[[], Encoder], decoders: DecoderPool, threads: int
+    ) -> None:
+        self.may_encode = True
+        self._cache = cache
+        self._load = encoder
+        self._encoder: PatchEncoder | None = None
+        self._loading = threading.Lock()
+        self._decoders = decoders
+        self._threads = threads
+        self._stop = threading.Event()
+
+    def each(
+        self, job: Callable[[_Item], _Result], items: Iterable[_Item], waiting: Callable[[], None]
+    ) -> Generator[_Result | PhotoError, None, None]:
+        """Run `job` on all cores, and yield in order. Close it to stop the threads.
+
+        `waiting` is called twice a second while no result comes, and may raise to stop.
+        """
+        self._stop.clear()
+        running: deque[Future[_Result]] = deque()
+
+        def oldest() -> _Result | PhotoError:
+            while not wait([running[0]], 0.5).done:
+                waiting()
+            try:
+                return running.popleft().result()
+            except PhotoError as error:
+                return error
+
+        executor = ThreadPoolExecutor(self._threads, "suchlike-zoom")
+        try:
+            for item in items:
+                running.append(executor.submit(job, item))
+                if len(running) > 4 * self._threads:
+                    yield oldest()
+            while running:
+                yield oldest()
+        finally:
+            self._stop.set()
+            executor.shutdown(cancel_futures=True)
+
+    def staged(self, stage: Stage, view: View) -> Tokens:
+        """A view of an example."""
+        return expand(self._packed(stage.digest, view, lambda: stage, "an example", vital=True))
+
+    @contextmanager
+    def visit(self, target: Target, held: dict[View, bytes] | None = None) -> Iterator[See]:
+        """Yield a function from views of `target` to tokens. It and this raise `PhotoError`.
+
+        `held` keeps the packed views between visits, whatever the cache does.
+        """
+        held = {} if held is None else held
+        with ExitStack() as stack:
+            opened: list[OpenPhoto] = []
+
+            def photo() -> OpenPhoto:
+                if not self.may_encode:
+                    raise Unseen(target.path, "the search was stopped", passing=True)
+                if not opened:
+                    opened.append(stack.enter_context(self._decoders.open(target.path)))
+                    if opened[0].digest != target.digest:
+                        reason = "it has changed since it was indexed"
+                        raise PhotoError(target.path, reason, passing=True)
+                return opened[0]
+
+            def see(view: View) -> Tokens:
+                if view not in held:
+                    vital = view.level == 0
+                    held[view] = self._packed(target.digest, view, photo, target.path, vital)
+                return expand(held[view])
+
+            # Cached views must not speak for a file that is gone, or that is another photo now.
+            stamp, known = _stamp(target.path), self._cache.stamp(target.digest)
+            if stamp != known and not held:
+                photo()
+            try:
+                yield see
+            finally:
+                if stamp != known and opened and opened[0].digest == target.digest:
+                    self._cache.set_stamp(target.digest, stamp)
+
+    def _packed(
+        self,
+        digest: bytes,
+        view: View,
+        source: Callable[[], PixelSource],
+        label: str | Path,
+        vital: bool,
+    ) -> bytes:
+        if self._stop.is_set():
+            raise _Stopped
+        name = f"{view.side}:{','.join(map(str, view.box))}"
+        if (data := self._cache.get(digest, name)) is None:
+            pixels = source()
+            tokens = encode_views(self._model(), pixels, [view])[0]
+            if not np.isfinite(tokens).all():
+                raise PhotoError(label, "the encoder gave NaN or infinity for it")
+            data = compress(tokens)
+            self._cache.put(digest, name, data, vital=vital)
+        return data
+
+    def _model(self) -> PatchEncoder:
+        with self._loading:
+            if self._encoder is None:
+                encoder = self._load()
+                if not isinstance(encoder, PatchEncoder):
+                    raise InputError(
+                        f"The encoder {encoder.kind} has no patch tokens to zoom with."
+                    )
+                self._encoder = encoder
+            return self._encoder
+
+
+def _stamp(path: Path) -> str:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise PhotoError(path, describe_failure(error), passing=True) from None
+    return f"{status.st_size} {status.st_mtime_ns}"

@@ -1,0 +1,1 @@
+"""What zoom and glimpse share: views of a photo, the look loop, and whitening."""

@@ -1,0 +1,209 @@
+"""Opens photos in separate processes, since a decoder may crash or hang on a bad file."""
+
+import contextlib
+import os
+import signal
+import threading
+import weakref
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from suchlike.errors import PhotoError
+from suchlike.photos.decoding.process import DecoderProcess, Died, Silent
+from suchlike.photos.decoding.wire import Message
+from suchlike.photos.geometry import Box, Sizing
+from suchlike.photos.source import Pixels, region_of, shrunk_to
+
+# A sleeping disk or a busy network may take this long to give its next megabyte.
+STALLED_DRIVE_SECONDS = 120
+# Larger photos get more time, and are decoded one at a time, whatever the number of workers.
+_LARGE_PIXELS = 64_000_000
+
+_CLOSED = "reading was stopped"
+
+
+class DecoderPool:
+    """Up to `workers` decoder processes, started when needed. Any thread may use it.
+
+    A decoder that takes over `timeout` seconds for an ordinary photo counts as hung.
+    """
+
+    def __init__(self, workers: int, timeout: float = 30) -> None:
+        self.workers = workers
+        self.timeout = timeout
+        self._changed = threading.Condition()
+        self._idle: list[DecoderProcess] = []
+        self._busy: set[DecoderProcess] = set()
+        self._closed = False
+        self._large = threading.Lock()
+        weakref.finalize(self, _stop, self._idle)  # For a pool that is dropped unclosed.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End every process. Calls in flight raise a passing `PhotoError`."""
+        with self._changed:
+            self._closed = True
+            processes = [*self._idle, *self._busy]
+            self._idle.clear()
+            self._changed.notify_all()
+        _stop(processes)
+
+    @contextlib.contextmanager
+    def open(self, path: Path) -> Iterator["OpenPhoto"]:
+        """Wait for a worker, and have it read and hash the file."""
+        photo = OpenPhoto(self, path, self._borrow(path))
+        try:
+            photo._read()
+            yield photo
+        finally:
+            self._give_back(photo._release())
+
+    def _borrow(self, path: Path) -> DecoderProcess:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or len(self._busy) < self.workers)
+            if self._closed:
+                raise PhotoError(path, _CLOSED, passing=True)
+            process = self._idle.pop() if self._idle else DecoderProcess()
+            self._busy.add(process)
+            return process
+
+    def _replace(self, path: Path, old: DecoderProcess) -> DecoderProcess:
+        with self._changed:
+            if self._closed:
+                raise PhotoError(path, _CLOSED, passing=True)
+            process = DecoderProcess()
+            self._busy.remove(old)
+            self._busy.add(process)
+            return process
+
+    def _give_back(self, process: DecoderProcess) -> None:
+        with self._changed:
+            self._busy.remove(process)
+            if process.usable and not self._closed:
+                self._idle.append(process)
+            self._changed.notify_all()
+
+
+def _stop(processes: list[DecoderProcess]) -> None:
+    for process in processes:
+        process.stop()
+
+
+class OpenPhoto:
+    """A photo held by a worker. Everything raises `PhotoError`, also for a crash or a hang.
+
+    The pixels given for a request never depend on earlier requests.
+    """
+
+    digest: bytes  # Of the content. Its first byte is the version of the hash.
+    size: int
+    mtime_ns: int
+
+    def __init__(self, pool: DecoderPool, path: Path, process: DecoderProcess) -> None:
+        self.path = path
+        self._pool = pool
+        self._process = process
+        self._asking = threading.Lock()
+        self._released = False
+        self._read_seconds = 0.0
+
+    @property
+    def width(self) -> int:
+        return int(self._header["width"])
+
+    @property
+    def height(self) -> int:
+        return int(self._header["height"])
+
+    @property
+    def taken(self) -> datetime | None:
+        """When the photo was taken, by the camera's clock."""
+        text = self._header["taken"]
+        return datetime.fromisoformat(text) if text else None
+
+    def pixels(self, sizing: Sizing, box: Box | None = None) -> Pixels:
+        """The whole photo or `box`, resized to `sizing.fit` of its size."""
+        import numpy as np
+
+        region = region_of(self.path, box, self.width, self.height)
+        width, height = sizing.fit(region.width, region.height)
+        data = self._render({"do": "pixels", "box": region, "size": (width, height)})
+        return np.frombuffer(data, np.uint8).reshape(height, width, 3)
+
+    def jpeg(self, longest: int, box: Box | None = None, quality: int = 85) -> bytes:
+        """The whole photo or `box` as an upright sRGB JPEG, with no side over `longest`."""
+        region = region_of(self.path, box, self.width, self.height)
+        size = shrunk_to(longest, region.width, region.height)
+        return bytes(self._render({"do": "jpeg", "box": region, "size": size, "quality": quality}))
+
+    @cached_property
+    def _header(self) -> dict[str, Any]:
+        return self._ask({"do": "header"}, self._pool.timeout).fields
+
+    def _render(self, request: dict[str, Any]) -> bytearray:
+        pixels = self.width * self.height
+        seconds = self._pool.timeout * max(1, pixels / 16_000_000)
+        with self._pool._large if pixels > _LARGE_PIXELS else contextlib.nullcontext():
+            return self._ask(request, seconds).payload
+
+    def _read(self) -> None:
+        fields = self._ask(None, 0).fields
+        self.digest = bytes.fromhex(fields["digest"])
+        self.size, self.mtime_ns = fields["size"], fields["mtime_ns"]
+        self._read_seconds = fields["seconds"]
+
+    def _release(self) -> DecoderProcess:
+        self._released = True
+        self._process.tell({"do": "close"})
+        return self._process
+
+    def _ask(self, request: dict[str, Any] | None, seconds: float) -> Message:
+        """Ask the worker, or with no request have it open the file.
+
+        A process may be ended from outside, so only a second death is held against the photo.
+        """
+        if self._released:
+            raise ValueError(f"{self.path} is no longer open.")
+        with self._asking:
+            try:
+                return self._try(request, seconds)
+            except Died:
+                self._process = self._pool._replace(self.path, self._process)
+            try:
+                if request and self._try(None, 0).fields["digest"] != self.digest.hex():
+                    self._process.stop()
+                    raise PhotoError(self.path, "it changed while it was read", passing=True)
+                return self._try(request, seconds)
+            except Died as death:
+                raise self._blame(death) from None
+
+    def _try(self, request: dict[str, Any] | None, seconds: float) -> Message:
+        try:
+            if request:
+                # A very large file is not held in memory, so decoding may wait for its drive.
+                reply = self._process.ask(request, b"", seconds + 2 * self._read_seconds)
+            else:
+                name = os.fsencode(Path(self.path).absolute())
+                reply = self._process.ask({"do": "open"}, name, STALLED_DRIVE_SECONDS)
+        except Silent:
+            if request:
+                raise PhotoError(self.path, f"the decoder hung for {seconds:.0f} s") from None
+            raise PhotoError(self.path, "its drive does not answer", passing=True) from None
+        if "error" in reply.fields:
+            raise PhotoError(self.path, reply.fields["error"], reply.fields["passing"])
+        return reply
+
+    def _blame(self, death: Died) -> PhotoError:
+        if self._pool._closed:
+            return PhotoError(self.path, _CLOSED, passing=True)
+        if death.status in (-9, -signal.SIGTERM):
+            return PhotoError(self.path, "the decoder was killed: out of memory?", passing=True)
+        return PhotoError(self.path, "the decoder crashed on it")

@@ -1,0 +1,124 @@
+"""The decoder process. Pillow's global settings are changed here, and nowhere else."""
+
+import os
+import queue
+import sys
+import threading
+import time
+import warnings
+from typing import IO, TYPE_CHECKING, Any
+
+from suchlike.errors import describe_failure
+from suchlike.photos.decoding import wire
+from suchlike.photos.formats import Unreadable
+from suchlike.photos.geometry import Box
+
+if TYPE_CHECKING:
+    from suchlike.photos.decoding.content import Content
+    from suchlike.photos.readers.reader import Reader
+
+
+class _Worker:
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+        self._content: Content | None = None
+        self._reader: Reader | None = None
+
+    def answer(self, request: wire.Message) -> None:
+        if request.fields["do"] == "close":
+            self._close()
+            return
+        try:
+            fields, payload = self._carry_out(*request)
+        except Exception as error:  # Decoders raise every kind of error on bad data.
+            problem = self._explain(error)
+            fields, payload = {"error": problem.reason, "passing": problem.passing}, b""
+        wire.send(self._replies, fields, payload)
+
+    def _carry_out(self, fields: dict[str, Any], name: bytearray) -> tuple[dict[str, Any], bytes]:
+        from suchlike.photos.decoding.content import read_content
+        from suchlike.photos.decoding.layer import jpeg_bytes
+        from suchlike.photos.readers.choice import open_reader
+
+        if fields["do"] == "open":
+            self._close()
+            start = time.monotonic()
+            content = self._content = read_content(bytes(name), self._report_progress)
+            return {
+                "digest": content.digest.hex(),
+                "size": content.size,
+                "mtime_ns": content.mtime_ns,
+                "seconds": time.monotonic() - start,
+            }, b""
+        assert self._content
+        reader = self._reader = self._reader or open_reader(
+            self._content.file, self._content.format
+        )
+        if fields["do"] == "header":
+            taken = reader.taken and reader.taken.isoformat()
+            return {"width": reader.width, "height": reader.height, "taken": taken}, b""
+        picture = reader.render(Box(*fields["box"]), tuple(fields["size"]))
+        if fields["do"] == "jpeg":
+            return {}, jpeg_bytes(picture, fields["quality"])
+        return {}, picture.tobytes()
+
+    def _explain(self, error: Exception) -> Unreadable:
+        if isinstance(error, Unreadable):
+            return error
+        if isinstance(error, MemoryError):
+            return Unreadable("not enough memory to decode it", passing=True)
+        detail = " ".join(describe_failure(error).split())[:200]
+        if isinstance(error, ImportError):
+            return Unreadable(f"its decoder cannot be loaded: {detail}", passing=True)
+        if isinstance(error, OSError) and error.errno:
+            return Unreadable(detail, passing=True)
+        if "truncated" in detail:
+            return Unreadable("cut off: the end of the file is missing")
+        kind = self._content.format if self._content else "image"
+        return Unreadable(f"damaged or unsupported {kind} file ({detail})")
+
+    def _report_progress(self) -> None:
+        wire.send(self._replies, {"progress": True})
+
+    def _close(self) -> None:
+        if self._content:
+            self._content.file.close()
+        self._content = self._reader = None
+
+
+def main(reply_descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        for descriptor in (0, reply_descriptor):
+            msvcrt.setmode(descriptor, os.O_BINARY)
+    else:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash leaves no file behind.
+    warnings.simplefilter("ignore")
+    with open(reply_descriptor, "wb", buffering=0) as replies:
+        try:
+            import xxhash  # noqa: F401
+            from PIL import Image
+        except ImportError as error:
+            wire.send(replies, {"error": str(error)})
+            return
+        Image.MAX_IMAGE_PIXELS = None  # The readers have a limit of their own.
+        wire.send(replies, {})
+
+        requests: queue.SimpleQueue[wire.Message] = queue.SimpleQueue()
+        threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+        worker = _Worker(replies)
+        while True:
+            worker.answer(requests.get())
+
+
+def _listen(requests: "queue.SimpleQueue[wire.Message]") -> None:
+    """Pass requests on, and end the process when its parent goes, even in mid-decode."""
+    try:
+        with open(0, "rb", buffering=0) as pipe:
+            while True:
+                requests.put(wire.receive(pipe))
+    finally:
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""Listing the photos under a folder, without opening any."""

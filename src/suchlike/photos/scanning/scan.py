@@ -1,0 +1,97 @@
+"""Lists the photos under a folder, without opening any."""
+
+import contextlib
+import os
+import stat
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from suchlike.errors import InputError, describe_failure
+from suchlike.photos.scanning.directory import Directory, Listing
+from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions, joined
+from suchlike.photos.scanning.stamps import Stamper
+
+_SEPARATOR = os.fsencode(os.sep)
+_MOST_UNFINISHED = 16
+
+
+def walk(
+    root: Path, exclude: Sequence[str] = (), start: bytes = b"", cores: int = 1
+) -> Iterator[Listing]:
+    """Every directory under `root`, or under its subdirectory `start`: parents first, each once.
+
+    Links to folders are followed, but a folder that has a real path in `root` keeps that one.
+    """
+    unfinished: deque[Directory] = deque()
+    with contextlib.closing(Stamper(cores)) as stamper:
+        for directory in _directories(root, exclude, start, stamper):
+            unfinished.append(directory)
+            while unfinished and (len(unfinished) > _MOST_UNFINISHED or unfinished[0].is_ready()):
+                yield unfinished.popleft().listing()
+        for directory in unfinished:
+            yield directory.listing()
+
+
+def _directories(
+    root: Path, exclude: Sequence[str], start: bytes, stamper: Stamper
+) -> Iterator[Directory]:
+    top = os.fsencode(root)
+    exclusions = Exclusions(root, exclude) if exclude else None
+    real_top = os.path.realpath(top)
+    inside = os.path.join(real_top, b"")
+    seen = set()
+    pending = [(start, os.path.realpath(os.path.join(top, start)))]
+    links: deque[tuple[bytes, bytes]] = deque()
+    while pending or links:
+        if pending:
+            directory, real = pending.pop()
+        else:
+            directory, link = links.popleft()
+            real = os.path.realpath(link)
+            above = os.path.join(real, b"")
+            # A link to a folder above is a loop, and would bring in everything beside the root.
+            if link.startswith(above) or inside.startswith(above):
+                continue
+            if real.startswith(inside) and reaches(real[len(inside) :].replace(_SEPARATOR, b"/")):
+                continue
+        if real in seen:
+            continue
+        seen.add(real)
+        found = Directory(os.path.join(top, directory), directory, exclusions, stamper)
+        yield found
+        if found.error:
+            continue
+        folders, linked = sorted(found.folders, reverse=True), sorted(found.linked)
+        for queue, names in ((pending, folders), (links, linked)):
+            queue.extend((joined(directory, name), os.path.join(real, name)) for name in names)
+
+
+def reaches(directory: bytes, exclude: Sequence[str] = (), root: Path | None = None) -> bool:
+    """Whether a walk enters this relative directory. Absolute patterns need the `root`."""
+    exclusions = Exclusions(root or Path("/"), exclude)
+    parent = b""
+    for name in filter(None, directory.split(b"/")):
+        if name[:1] == b"." or name.lower() in SYSTEM_FOLDERS:
+            return False
+        if exclusions.cover(parent, name, is_folder=True):
+            return False
+        parent = joined(parent, name)
+    return True
+
+
+def photo_paths(path: Path) -> list[Path]:
+    """A file itself, or the photos under a folder: sorted and absolute."""
+    path = Path(os.path.abspath(path))
+    try:
+        if not stat.S_ISDIR(path.stat().st_mode):
+            return [path]
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {describe_failure(error)}") from None
+    found = []
+    for listing in walk(path):
+        if listing.error and not listing.directory:
+            raise InputError(f"{path}: {listing.error}")
+        folder = path / os.fsdecode(listing.directory)
+        found += [folder / os.fsdecode(name) for name, _, _ in listing.photos]
+    return sorted(found)

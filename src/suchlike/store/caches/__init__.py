@@ -1,0 +1,1 @@
+"""What is derived from the database or the photos, and can be lost."""

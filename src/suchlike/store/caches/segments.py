@@ -1,0 +1,117 @@
+"""One piece of the search matrix: consecutive vectors as int8, in a file that is never edited.
+
+A vector is `centre + scale * code`. The file holds a checksum, the centre, the scales and the
+codes. The checksum is seeded with a stamp of what the file was made from, so a file that is stale
+fails it just as a damaged one does.
+"""
+
+import mmap
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numkong
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from suchlike.atomic import replacing
+from suchlike.errors import SuchlikeError
+from suchlike.store.tables.vectors import Ids, Vectors
+
+_CHECKSUM_BYTES = 64  # Padded, to keep the arrays aligned.
+_ABSENT = -1.0
+# Without VNNI, the packed kernel takes as long for one column as the plain one does for two.
+_PACKED_FROM_COLUMNS = 1 if numkong.get_capabilities().get("icelake") else 3
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Weights of shape (d, k), with their int8 form."""
+
+    exact: Vectors
+    scales: Vectors
+    codes: NDArray[np.int8]  # (k, d)
+    packed: "numkong.PackedMatrix | None"
+
+    @classmethod
+    def of(cls, weights: Vectors) -> "Weights":
+        scales, codes = _quantise(weights.T)
+        wide = len(codes) >= _PACKED_FROM_COLUMNS
+        return cls(weights, scales, codes, numkong.dots_pack(codes, dtype="int8") if wide else None)
+
+    def times(self, codes: NDArray[np.int8]) -> Vectors:
+        """The whole-number products with each row of `codes`, of shape (k, len(codes))."""
+        if self.packed is None:
+            return np.asarray(numkong.cdist(self.codes, codes, metric="dot"), np.float32)
+        # Transposed, NumPy's inner loops run along the rows and not along the few columns.
+        return np.asarray(numkong.dots_packed(codes, self.packed)).T.astype(np.float32, order="C")
+
+
+@dataclass(frozen=True)
+class Segment:
+    stamp: str
+    centre: Vectors
+    scales: Vectors
+    codes: NDArray[np.int8]
+
+    @classmethod
+    def build(cls, stamp: str, rows: Ids, vectors: Vectors) -> "Segment":
+        """`rows` are the places of `vectors` in the segment, ascending. There may be gaps."""
+        centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+        scales = np.full(rows[-1] + 1, _ABSENT, np.float32)
+        codes = np.zeros((len(scales), len(centre)), np.int8)
+        scales[rows], codes[rows] = _quantise(vectors - centre)
+        return cls(stamp, centre, scales, codes)
+
+    @classmethod
+    def open(cls, path: Path, stamp: str, rows: int, dimensions: int) -> "Segment | None":
+        """Map a file, unless it is missing, stale or damaged."""
+        try:
+            with path.open("rb") as file:
+                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        except (OSError, ValueError):
+            return None
+        body = data[_CHECKSUM_BYTES:]
+        if data[:_CHECKSUM_BYTES] != _checksum(stamp, body):
+            return None
+        floats = np.frombuffer(body, np.float32, dimensions + rows)
+        codes = np.frombuffer(body, np.int8, offset=floats.nbytes).reshape(rows, dimensions)
+        return cls(stamp, floats[:dimensions], floats[dimensions:], codes)
+
+    def save(self, path: Path) -> None:
+        """A cache that cannot be written only costs time, so this never fails."""
+        body = self.centre.tobytes() + self.scales.tobytes() + self.codes.tobytes()
+        with suppress(OSError, SuchlikeError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path, durable=False) as file:
+                file.write(_checksum(self.stamp, body))
+                file.write(body)
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        return self.scales >= 0
+
+    def dot(self, weights: Weights, rows: Ids, out: Vectors) -> None:
+        """Write the products of these ascending rows into `out`, of shape (len(rows), k)."""
+        span = slice(rows[0], rows[-1] + 1)
+        length = span.stop - span.start
+        # Copying codes out costs more than multiplying a few too many.
+        chosen: slice | Ids = span if 3 * len(rows) > length else rows
+        scaled = weights.times(self.codes[chosen])
+        if scaled.shape[1] != len(rows):
+            scaled, chosen = scaled.take(rows - span.start, axis=1), rows
+        scaled *= self.scales[chosen]
+        scaled *= weights.scales[:, None]
+        np.add(scaled, (self.centre @ weights.exact)[:, None], out=out.T)
+
+
+def _quantise(vectors: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
+    scales = np.abs(vectors).max(axis=1) / np.float32(127)
+    codes = np.rint(vectors / np.where(scales > 0, scales, np.float32(1))[:, None])
+    return scales, codes.astype(np.int8, order="C")
+
+
+def _checksum(stamp: str, body: bytes | memoryview) -> bytes:
+    seed = xxhash.xxh3_64_intdigest(stamp.encode())
+    return xxhash.xxh3_64_digest(body, seed).ljust(_CHECKSUM_BYTES, b"\0")

@@ -1,0 +1,1 @@
+"""The database's rows, which are the only truth."""

@@ -1,0 +1,217 @@
+"""The rows of single files: indexed ones, and skipped ones with their reasons."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from suchlike.store.tables.folders import StoredFolder, holder, relative
+
+_EPOCH = datetime(1970, 1, 1)
+_PLACED = """files JOIN directories ON directories.id = directory_id
+    JOIN folders ON folders.id = folder_id"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class StoredFile(NamedTuple):
+    id: int
+    size: int
+    mtime_ns: int
+    content_id: int | None
+    problem: str | None
+    reader: str | None
+
+
+class PhotoRow(NamedTuple):
+    content_id: int
+    id: int
+    directory_id: int
+    folder: bytes
+    directory: bytes
+    name: bytes
+    width: int
+    height: int
+    taken: int
+    digest: bytes
+
+    @property
+    def path(self) -> Path:
+        return join(self.folder, self.directory, self.name)
+
+
+def join(*parts: bytes) -> Path:
+    return Path(os.fsdecode(b"/".join(part.rstrip(b"/") for part in parts if part)) or "/")
+
+
+def to_seconds(moment: datetime) -> int:
+    """Cameras seldom know their time zone, so times are kept as the clock showed them."""
+    return int((moment.replace(tzinfo=None) - _EPOCH).total_seconds())
+
+
+def from_seconds(seconds: int) -> datetime:
+    return _EPOCH + timedelta(seconds=seconds)
+
+
+def in_directory(connection: sqlite3.Connection, directory_id: int) -> dict[bytes, StoredFile]:
+    rows = connection.execute(
+        "SELECT name, id, size, mtime_ns, content_id, problem, reader FROM files "
+        "WHERE directory_id = ?",
+        (directory_id,),
+    )
+    return {row[0]: StoredFile(*row[1:]) for row in rows}
+
+
+def unchanged_content(
+    connection: sqlite3.Connection, folders: Sequence[StoredFolder], path: Path
+) -> int | None:
+    """The content of an indexed file, if its size and modification time are as they were."""
+    if not (file := at_path(connection, folders, path)):
+        return None
+    try:
+        now = path.stat()
+    except OSError:
+        return None
+    same = (file.size, file.mtime_ns) == (now.st_size, clamped(now.st_mtime_ns))
+    return file.content_id if same else None
+
+
+def at_path(
+    connection: sqlite3.Connection, folders: Sequence[StoredFolder], path: Path
+) -> StoredFile | None:
+    if not (folder := holder(folders, path.parent)):
+        return None
+    row = connection.execute(
+        "SELECT files.id, size, mtime_ns, content_id, files.problem, reader FROM files "
+        "JOIN directories ON directories.id = directory_id "
+        "WHERE folder_id = ? AND path = ? AND name = ?",
+        (folder.id, relative(path.parent, folder.path), os.fsencode(path.name)),
+    ).fetchone()
+    return StoredFile(*row) if row else None
+
+
+def clamped(number: int) -> int:
+    """As an integer that SQLite takes, which a time after 2262 is not, and nor are NumPy's."""
+    return max(-(2**63), min(int(number), 2**63 - 1))
+
+
+def save_file(
+    connection: sqlite3.Connection,
+    place: tuple[int, bytes],
+    size: int,
+    mtime_ns: int,
+    *,
+    content_id: int | None = None,
+    problem: str | None = None,
+    reader: str | None = None,
+) -> None:
+    """Record the file at `place` (a directory's id and a name) with its content or its problem."""
+    if problem is not None:
+        problem = problem.encode(errors="backslashreplace").decode()
+    connection.execute(
+        """INSERT INTO files
+            (directory_id, name, size, mtime_ns, content_id, problem, reader, taken)
+        VALUES (:directory, :name, :size, :mtime, :content, :problem, :reader, coalesce(
+            (SELECT taken FROM contents WHERE id = :content),
+            strftime('%s', :mtime / 1000000000, 'unixepoch', 'localtime'), 0))
+        ON CONFLICT (directory_id, name) DO UPDATE SET size = :size, mtime_ns = :mtime,
+            content_id = :content, problem = :problem, reader = :reader, taken = excluded.taken""",
+        {
+            "directory": place[0],
+            "name": place[1],
+            "size": size,
+            "mtime": clamped(mtime_ns),
+            "content": content_id,
+            "problem": problem,
+            "reader": reader,
+        },
+    )
+
+
+def move_file(connection: sqlite3.Connection, id: int, place: tuple[int, bytes]) -> None:
+    connection.execute("UPDATE files SET directory_id = ?, name = ? WHERE id = ?", (*place, id))
+
+
+def delete_files(connection: sqlite3.Connection, ids: Iterable[int]) -> None:
+    connection.executemany("DELETE FROM files WHERE id = ?", ((id,) for id in ids))
+
+
+def directories_to_retry(connection: sqlite3.Connection, reader: str) -> set[int]:
+    """Those with a skipped file whose reason may have gone."""
+    query = "SELECT directory_id FROM files WHERE content_id IS NULL AND reader IS NOT ?"
+    return {id for (id,) in connection.execute(query, (reader,))}
+
+
+def problems(connection: sqlite3.Connection) -> list[tuple[Path, str]]:
+    """Every skipped file and directory, with its reason."""
+    rows = connection.execute(
+        f"""SELECT folders.path, directories.path, name, files.problem FROM {_PLACED}
+            WHERE content_id IS NULL
+        UNION ALL SELECT folders.path, directories.path, x'', problem
+            FROM directories JOIN folders ON folders.id = folder_id WHERE problem NOT NULL
+        ORDER BY 1, 2, 3"""
+    )
+    return [(join(*row[:3]), row[3]) for row in rows]
+
+
+def _photos(connection: sqlite3.Connection, clause: str, *values: object) -> list[PhotoRow]:
+    rows = connection.execute(
+        f"""SELECT content_id, files.id, directory_id, folders.path, directories.path, name,
+            width, height, files.taken, digest
+        FROM {_PLACED} JOIN contents ON contents.id = content_id {clause}""",
+        values,
+    )
+    return list(map(PhotoRow._make, rows))
+
+
+def photo_by_id(connection: sqlite3.Connection, id: int) -> PhotoRow | None:
+    return next(iter(_photos(connection, "WHERE files.id = ?", clamped(id))), None)
+
+
+def photos_with(connection: sqlite3.Connection, content_ids: Sequence[int]) -> list[PhotoRow]:
+    return _photos(connection, f"WHERE content_id {_AMONG}", json.dumps(content_ids))
+
+
+def photos_in(
+    connection: sqlite3.Connection, directory_ids: Sequence[int] | None
+) -> list[PhotoRow]:
+    """In the order of their paths. None stands for every directory."""
+    order = "ORDER BY folders.path, directories.path, name"
+    if directory_ids is None:
+        return _photos(connection, order)
+    return _photos(connection, f"WHERE directory_id {_AMONG} {order}", json.dumps(directory_ids))
+
+
+def newest_photos(connection: sqlite3.Connection, offset: int, limit: int | None) -> list[PhotoRow]:
+    clause = "ORDER BY files.taken DESC, files.id DESC LIMIT ? OFFSET ?"
+    return _photos(connection, clause, -1 if limit is None else clamped(limit), clamped(offset))
+
+
+def newest_shapes(connection: sqlite3.Connection) -> sqlite3.Cursor:
+    """Rows of id, width, height and time taken."""
+    return connection.execute(
+        "SELECT files.id, width, height, files.taken FROM files "
+        "JOIN contents ON contents.id = content_id ORDER BY files.taken DESC, files.id DESC"
+    )
+
+
+def content_list(
+    connection: sqlite3.Connection,
+    directory_ids: Sequence[int] | None,
+    period: tuple[int, int] | None,
+) -> str:
+    """The content id of each file in these directories and this period, joined by commas.
+
+    One string is several times faster to fetch than a million rows.
+    """
+    query = "SELECT coalesce(group_concat(content_id), '') FROM files WHERE 1"
+    values: list[object] = []
+    if directory_ids is not None:
+        query += f" AND directory_id {_AMONG}"
+        values.append(json.dumps(directory_ids))
+    if period is not None:
+        query += " AND taken >= ? AND taken < ?"
+        values += period
+    return str(connection.execute(query, values).fetchone()[0])

@@ -1,0 +1,1 @@
+"""The experiments of the sequential-regions paper, and of zoom."""

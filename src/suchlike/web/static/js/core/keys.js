@@ -1,0 +1,72 @@
+// The keys of the whole page. A dialog or a text field keeps them to itself.
+
+import { address, hasSearch, undo } from "./address.js";
+import { clearSearch } from "../search/answers.js";
+import { pickFiles } from "../search/dropping.js";
+import { TABS, showTab } from "../frame/header.js";
+import { showHelp } from "../frame/help.js";
+import { matches } from "../search/matches.js";
+import { questions } from "../search/questions.js";
+import { saveConcept } from "../search/saving.js";
+import { downloadList } from "../search/search.js";
+import { timeline } from "../photos/timeline.js";
+import { reporting } from "../widgets/toast.js";
+import { nudgeCutOff, toggleZoom } from "../search/toolbar.js";
+
+const ANYWHERE = {
+  "?": showHelp,
+  o: pickFiles,
+  u: undo,
+  t() {
+    showTab("photos");
+    timeline.scrubber.focus();
+  },
+  ...Object.fromEntries(TABS.map(({ view }, i) => [i + 1, () => showTab(view)])),
+};
+
+const IN_MATCHES = {
+  c: matches.showCutOff,
+  d: reporting(downloadList),
+  q: () => questions.focus(),
+  s: saveConcept,
+  z: toggleZoom,
+  "-": () => nudgeCutOff(1),
+  "+": () => nudgeCutOff(-1),
+  "=": () => nudgeCutOff(-1),
+};
+
+function handled(event, view) {
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (event.ctrlKey || event.metaKey || event.altKey) {
+    if (key !== "z" || event.altKey || event.shiftKey) return false;
+    undo();
+    return true;
+  }
+  // A held key would answer for photos that nobody has looked at.
+  if (event.repeat && /^[a-z ]$/.test(key)) return true;
+  const searching = hasSearch(address.value);
+  const correcting = searching && address.value.view === "matches";
+  const action =
+    ANYWHERE[key] ??
+    (correcting ? IN_MATCHES[key] : undefined) ??
+    (searching && view.grid ? { x: clearSearch }[key] : undefined) ??
+    (key === "Escape" ? () => view.grid?.element.focus() : undefined);
+  if (action) {
+    action();
+    return true;
+  }
+  if (correcting && questions.key(key)) return true;
+  const { target } = event;
+  if (target.matches("input[type=range]") && key.length > 1) return false;
+  if (correcting && key === "Home") matches.showBest();
+  if (target.matches("button, a, input") && (key === "Enter" || key === " ")) return false;
+  return view.input?.key(key) ?? false;
+}
+
+export function installKeys(currentView) {
+  addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || event.isComposing) return;
+    if (document.querySelector("dialog[open]")) return;
+    if (handled(event, currentView())) event.preventDefault();
+  });
+}

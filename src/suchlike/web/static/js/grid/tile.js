@@ -1,0 +1,49 @@
+// One photo in a grid.
+
+import { isExample, isRejected } from "../search/answers.js";
+import { h } from "../core/dom.js";
+import { icon } from "../widgets/icons.js";
+import { pictureUrl } from "../core/library.js";
+import { boxesOver, thumbnail } from "../widgets/picture.js";
+import { abandon } from "./thumbnails.js";
+
+// These are for the pointer. The grid itself takes the keys that do the same.
+const action = (name, symbol, title) =>
+  h(`span.action.${name}`, { title, "data-action": name, "aria-hidden": "true" }, icon(symbol));
+
+const ACTIONS = [
+  action("yes", "yes", "Yes, this too (Y)"),
+  action("no", "no", "Not this (N)"),
+  action("open", "enlarge", "View large (Enter)"),
+];
+
+export class Tile {
+  #box = "null";
+  #outline = null;
+
+  constructor(photo, elementId, urgency) {
+    this.image = thumbnail(pictureUrl(photo), () => urgency(this));
+    const properties = { id: elementId, role: "option", "data-photo": photo };
+    this.element = h(".tile", properties, this.image, ACTIONS.map((a) => a.cloneNode(true)));
+    this.photo = photo;
+  }
+
+  /** `facts` are {label, width, height}, and for a result also {box, example, below}. */
+  describe(facts) {
+    const { element } = this;
+    element.setAttribute("aria-label", facts.label);
+    element.setAttribute("aria-selected", Boolean(facts.example) || isExample(this.photo));
+    element.classList.toggle("rejected", isRejected(this.photo));
+    element.classList.toggle("below", Boolean(facts.below));
+    if (this.#box !== (this.#box = `${facts.box ?? null}`)) {
+      this.#outline?.remove();
+      this.#outline = facts.box ? boxesOver(facts, [facts.box]) : null;
+      if (this.#outline) this.image.after(this.#outline);
+    }
+  }
+
+  remove() {
+    abandon(this.image);
+    this.element.remove();
+  }
+}

@@ -1,0 +1,72 @@
+// Examples from outside the library: dropped, pasted or picked.
+
+import { addExamples } from "./answers.js";
+import { post } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { icon } from "../widgets/icons.js";
+import { Signal } from "../core/signal.js";
+import { toast } from "../widgets/toast.js";
+
+const MOST_FILES = 50;
+
+/** How many drops are being read. */
+export const uploading = new Signal(0);
+
+async function useFiles(files) {
+  if (files.length > MOST_FILES) {
+    return toast(`A few examples are enough. Drop at most ${MOST_FILES}.`, { bad: true });
+  }
+  uploading.set(uploading.value + 1);
+  const examples = [];
+  for (const file of files) {
+    try {
+      await file.slice(0, 1).arrayBuffer().catch(refuseFolder);
+      const { id } = await post("/uploads", file, { name: file.name });
+      examples.push({ photo: id, box: null });
+    } catch (error) {
+      toast(error.message, { bad: true });
+    }
+  }
+  uploading.set(uploading.value - 1);
+  if (examples.length) addExamples(examples, { open: null });
+}
+
+function refuseFolder() {
+  throw new Error("That is not a file that can be read. To add a folder, go to Folders.");
+}
+
+const picker = h("input", { type: "file", multiple: true, hidden: true });
+picker.onchange = () => {
+  useFiles([...picker.files]);
+  picker.value = "";
+};
+
+export const pickFiles = () => picker.click();
+
+export function acceptDrops() {
+  const veil = h(".veil", { hidden: true }, h("p", {}, icon("search"), "Drop it to find more like it"));
+  document.body.append(picker, veil);
+  let depth = 0;
+  const count = (step) => (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    depth = Math.max(depth + step, 0);
+    veil.hidden = depth === 0;
+  };
+  addEventListener("dragenter", count(1));
+  addEventListener("dragleave", count(-1));
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    depth = 0;
+    veil.hidden = true;
+    const files = [...event.dataTransfer.files];
+    if (!files.length && event.target.matches?.("input")) return;
+    event.preventDefault();
+    if (files.length) useFiles(files);
+    else toast("That was a link, not a file. Copy the picture itself, and paste it here.");
+  });
+  addEventListener("paste", (event) => {
+    if (!event.clipboardData.files.length || event.target.matches?.("input[type=text]")) return;
+    event.preventDefault();
+    useFiles([...event.clipboardData.files]);
+  });
+}

@@ -1,0 +1,167 @@
+// The Matches view: the ranking, with the cut-off as a line across it.
+
+import { address, canUndo, go, hasSearch, undo } from "../core/address.js";
+import { clearSearch, isRejected } from "./answers.js";
+import { blank, button } from "../widgets/controls.js";
+import { h, refill } from "../core/dom.js";
+import { pickFiles } from "./dropping.js";
+import { GridInput } from "../grid/grid-input.js";
+import { Grid } from "../grid/grid.js";
+import { notes } from "./notes.js";
+import { questions } from "./questions.js";
+import { hasMore, loadBest, loadCutOff, loadMore, runSearch, search } from "./search.js";
+import { changes, follow } from "../core/signal.js";
+import { Toolbar, nudgeCutOff } from "./toolbar.js";
+import { counted, fileName } from "../core/words.js";
+
+const LINE_HEIGHT = 64;
+const LOAD_AHEAD = 60;
+
+const grid = new Grid("ranking", "Results, best first");
+const cover = h(".cover");
+const toolbar = new Toolbar(showCutOff);
+const stage = h(".stage", {}, grid.element, cover);
+const body = h(".body", {}, stage, questions.element);
+const element = h("section.view.matches", { "aria-label": "Matches" }, toolbar.element, notes, body);
+
+let shown = { found: null, rejected: "" };
+
+// How far down the window the line is to stay, so that its buttons stay under the pointer.
+let pinned = null;
+
+const lineRow = () => grid.rows.find((row) => row.section?.isCutOff);
+
+function nudgeInPlace(steps) {
+  const down = lineRow().top - grid.offset;
+  nudgeCutOff(steps);
+  if (search.value.busy) pinned = down;
+}
+
+function cutOffLine(count) {
+  const nudge = (label, symbol, steps) =>
+    button(label, () => nudgeInPlace(steps), { kind: "small tight", symbol, tabIndex: -1 });
+  const words = count ? `${counted(count, "match", "matches")} above` : "No matches";
+  return h(
+    ".cut-off",
+    {},
+    h("span.pill", {}, h("strong", {}, "Cut-off"), words),
+    h("span.rule"),
+    count <= address.value.like.length && h("span.quiet.tip", {}, "Click any below that belong"),
+    nudge("Fewer", "minus", 1),
+    nudge("More", "plus", -1),
+  );
+}
+
+function leftOut(count) {
+  const back = button("Back to the best", showBest, { kind: "small", key: "Home", tabIndex: -1 });
+  return [h("span.quiet", {}, `${counted(count, "better result")} before these`), back];
+}
+
+async function showBest() {
+  if (search.value.found?.offset) await loadBest();
+  grid.cursor = 0;
+  grid.scrollTo(0);
+}
+
+function contentOf(found) {
+  // A zoom gives its matches and a few more. Any other search gives the top of one ranking.
+  const ranked = search.value.zoomJob ? [...found.results, ...found.near_misses] : found.results;
+  const results = ranked.filter(({ photo }) => !isRejected(photo.id));
+  const sections = [{ start: 0, height: 8 }];
+  if (found.offset) sections.push({ start: 0, height: 48, heading: () => leftOut(found.offset) });
+  if (found.offset <= found.match_count && found.match_count <= found.offset + ranked.length) {
+    const start = results.filter((result) => result.match).length;
+    const heading = () => cutOffLine(found.match_count);
+    sections.push({ start, height: LINE_HEIGHT, heading, isCutOff: true });
+  }
+  sections.push({ start: results.length, height: 24 });
+  return {
+    ids: results.map(({ photo }) => photo.id),
+    widths: results.map(({ photo }) => photo.width),
+    heights: results.map(({ photo }) => photo.height),
+    sections,
+    facts(position) {
+      const { photo, match, example, box } = results[position];
+      const label = `${fileName(photo.path)}, ${match ? "a match" : "below the cut-off"}`;
+      const drawn = address.value.like.find((given) => given.photo === photo.id)?.box;
+      const { width, height } = photo;
+      return { label, width, height, below: !match, example, box: box ?? drawn };
+    },
+  };
+}
+
+async function scrollToLine(down) {
+  const { found, busy } = search.value;
+  if (found && !busy && !lineRow()) await loadCutOff();
+  const line = lineRow();
+  if (!line) return;
+  grid.cursor = Math.min(line.start, grid.content.ids.length - 1);
+  grid.scrollTo(line.top - down);
+}
+
+function showCutOff() {
+  scrollToLine((grid.element.clientHeight - LINE_HEIGHT) / 2);
+}
+
+function coverOf({ found, error }) {
+  if (!hasSearch(address.value)) {
+    return blank(
+      "search",
+      "Pick an example to begin",
+      "Click any of your photos, or drop or paste one from outside. Its matches appear here.",
+      button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
+      button("Use a file", pickFiles),
+    );
+  }
+  if (error) {
+    return blank("warning", "That search did not work", error, [
+      button("Try again", runSearch, { kind: "primary" }),
+      canUndo() && button("Undo the last change", undo),
+      button("Start a new search", clearSearch),
+    ]);
+  }
+  if (!found) return blank("wait", "Searching");
+  if (found.searched || found.skipped.length) return null;
+  return blank("folder", "There are no photos to search yet", "Add a folder of photos first.", [
+    button("Go to Folders", () => go({ view: "folders" }), { kind: "primary" }),
+  ]);
+}
+
+const coverChanged = changes();
+
+function render() {
+  const { found, error, busy } = search.value;
+  const rejected = JSON.stringify(address.value.not);
+  if (found === shown.found && rejected === shown.rejected) grid.repaint();
+  else if (found) grid.show(contentOf(found));
+  else grid.clear();
+  shown = { found, rejected };
+  grid.element.setAttribute("aria-busy", busy);
+  if (coverChanged(hasSearch(address.value), error, found && found.searched > 0)) {
+    refill(cover, coverOf(search.value));
+  }
+  if (pinned !== null && !busy) {
+    const down = pinned;
+    pinned = null;
+    scrollToLine(down);
+  }
+}
+
+grid.onDraw = () => {
+  const nearEnd = () => hasMore() && grid.reach() + LOAD_AHEAD > grid.content.ids.length;
+  if (nearEnd()) queueMicrotask(() => nearEnd() && loadMore());
+};
+follow([search, address], render);
+
+// An example picked in another view starts at the top.
+let before = address.value;
+address.watch(() => {
+  const { view, like } = address.value;
+  if (before.view !== view && JSON.stringify(before.like) !== JSON.stringify(like)) {
+    grid.cursor = 0;
+    grid.scrollTo(0);
+  }
+  before = address.value;
+});
+
+export const matches = { element, grid, input: new GridInput(grid), showCutOff, showBest };

@@ -1,0 +1,74 @@
+// Above the results: the count, the cut-off's control, the zoom switch, and ways to keep them.
+
+import { address, hasSearch, revise } from "../core/address.js";
+import { button } from "../widgets/controls.js";
+import { h } from "../core/dom.js";
+import { conceptNamed, concepts } from "../core/library.js";
+import { hasUnsaved, saveConcept } from "./saving.js";
+import { downloadList, search, strictness, zoomLevel } from "./search.js";
+import { previewSidecars } from "../concepts/sidecars.js";
+import { follow } from "../core/signal.js";
+import { reporting } from "../widgets/toast.js";
+import { counted, number } from "../core/words.js";
+
+const STEP = 0.1;
+
+function setStrictness(value) {
+  revise({ strictness: Math.round(Math.min(Math.max(value, -1), 1) * 100) / 100 });
+}
+
+export const nudgeCutOff = (steps) => setStrictness(strictness() + steps * STEP);
+
+export const toggleZoom = () => revise({ zoom: !zoomLevel() });
+
+function writeSidecars() {
+  const { found, busy, zoomJob, zoomStopped } = search.value;
+  const settled = found && !busy && !found.partial && !zoomStopped;
+  previewSidecars([address.value.concept], settled ? zoomJob : null);
+}
+
+export class Toolbar {
+  #count = h("strong");
+  #among = h("span.quiet");
+  // It runs from fewer matches to more, which is against the direction of strictness.
+  #slider = h("input", { type: "range", min: -1, max: 1, step: 0.05, "aria-label": "Cut-off" });
+  #zoom = h("input.switch", { type: "checkbox", role: "switch", onchange: toggleZoom });
+  #save = button("Save as concept", saveConcept, { kind: "primary", symbol: "concept", key: "S" });
+  #sidecars = button("Write sidecars", writeSidecars, { symbol: "tag" });
+  #download = button("Download list", reporting(downloadList), {
+    kind: "tight",
+    symbol: "download",
+    key: "D",
+  });
+
+  constructor(showCutOff) {
+    this.#slider.onchange = () => setStrictness(-this.#slider.value);
+    const count = { type: "button", onclick: showCutOff, title: "Go to the cut-off (C)" };
+    const zoomHint = "Look closer at each photo, to find small things (Z)";
+    this.element = h(
+      ".toolbar",
+      {},
+      h("button.count", count, h("span", { role: "status" }, this.#count, " ", this.#among)),
+      h("label.slider", { title: "Move the cut-off (− and +)" }, "Fewer", this.#slider, "More"),
+      h("label.zoom", { title: zoomHint }, this.#zoom, "Zoom"),
+      h(".keep", {}, this.#download, this.#sidecars, this.#save),
+    );
+    follow([search, address, concepts], () => this.#render());
+  }
+
+  #render() {
+    const { found, busy, error } = search.value;
+    const concept = conceptNamed(address.value.concept);
+    this.element.hidden = !hasSearch(address.value);
+    this.element.classList.toggle("busy", busy);
+    const count = found ? counted(found.match_count, "match", "matches") : error ? "" : "Searching";
+    if (this.#count.textContent !== count) this.#count.textContent = count;
+    this.#among.textContent = found ? `of ${number(found.searched)}` : "";
+    if (!this.#slider.matches(":active")) this.#slider.value = -strictness();
+    this.#zoom.checked = Boolean(zoomLevel());
+    this.#save.querySelector(".label").textContent = concept ? "Save changes" : "Save as concept";
+    this.#save.hidden = !hasUnsaved();
+    this.#sidecars.hidden = hasUnsaved();
+    this.#save.disabled = this.#download.disabled = !found;
+  }
+}

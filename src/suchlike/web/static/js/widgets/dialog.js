@@ -1,0 +1,59 @@
+// Modal dialogs.
+
+import { button } from "./controls.js";
+import { h } from "../core/dom.js";
+import { toasts } from "./toast.js";
+
+let serial = 0;
+
+export function openDialog({ title, body, actions, wide = false, onClose = () => {} }) {
+  const id = `dialog-${++serial}`;
+  const close = () => element.close();
+  const footer = h("footer", {}, actions);
+  const element = h(
+    wide ? "dialog.dialog.wide" : "dialog.dialog",
+    { "aria-labelledby": id },
+    h("h2", { id }, title),
+    h(".content", {}, body),
+    footer,
+    button("Close", close, { kind: "bare plain close", symbol: "no" }),
+  );
+  element.onclose = () => {
+    if (element.contains(toasts)) document.body.append(toasts);
+    element.remove();
+    onClose();
+  };
+  document.body.append(element);
+  element.showModal();
+  return { element, footer, close };
+}
+
+/** A dialog with one action, which stays open and shows why if that fails. */
+export function ask({ title, body, label, danger = false, action, onClose }) {
+  const problem = h("p.problem", { role: "alert" });
+  const submit = async (event) => {
+    event.preventDefault();
+    if (confirm.matches(".working") || !form.reportValidity()) return;
+    confirm.classList.add("working");
+    problem.textContent = "";
+    try {
+      await action(dialog.close);
+      dialog.close();
+    } catch (error) {
+      problem.textContent = error.message;
+    }
+    confirm.classList.remove("working");
+  };
+  const form = h("form", { onsubmit: submit }, body, problem);
+  const confirm = button(label, submit, { kind: danger ? "danger" : "primary" });
+  const actions = [button("Cancel", () => dialog.close()), confirm];
+  const dialog = openDialog({ title, body: form, actions, onClose });
+  // So that Enter confirms. What cannot be undone starts on Cancel.
+  if (!danger && !form.querySelector("input")) confirm.focus();
+}
+
+export function textField(label, properties = {}) {
+  const plain = { type: "text", required: true, autocomplete: "off", spellcheck: false };
+  const input = h("input", { ...plain, ...properties });
+  return { input, element: h("label.field", {}, h("span", {}, label), input) };
+}

@@ -1,0 +1,1 @@
+"""Finding a small thing in a large photo."""
