@@ -1,6 +1,6 @@
 """Fits the coefficients of the cut-off on simulated libraries, in about ten minutes of one core.
 
-    python benchmarks/quality/fit.py DATA                  # rewrites src/suchlike/learn/cutoff_network.json
+    python benchmarks/quality/fit.py DATA  # rewrites learn/cutoff_network.json
     python benchmarks/quality/fit.py DATA --held-out DIR   # also writes DIR/SET.json, without SET
 
 `quality.py --held-out DIR` then measures each set with coefficients that never saw it.

@@ -24,7 +24,7 @@ from suchlike.library.examples.reading import vectors_of
 from suchlike.progress import silent
 from suchlike.store.caches.matrix import StoredPool
 from suchlike.store.tables import contents
-from suchlike.store.tables.concepts import Sample, StoredConcept
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 CONCEPTS = 100
 QUERIES = 10
@@ -42,7 +42,7 @@ def teach(engine, subjects):
         with engine.database.read() as connection:
             found = [contents.by_id(connection, id) for id in ids.tolist()]
         samples = (
-            Sample(Path("example.jpg"), None, *content[1:], vector)
+            EncodedExample(Path("example.jpg"), None, *content[1:], vector)
             for content, vector in zip(found, snapshot.vectors(ids), strict=True)
         )
         taught.append(StoredConcept(f"{number:02}", tuple(samples)))

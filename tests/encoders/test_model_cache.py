@@ -16,14 +16,14 @@ from fakes import FakeEncoder
 from safetensors.numpy import save
 
 from suchlike.encoders.devices import Device
-from suchlike.encoders.info import EncoderInfo, Weights
+from suchlike.encoders.info import EncoderInfo, HubWeights
 from suchlike.encoders.onnx import cache, runtime
 from suchlike.encoders.onnx.network import Network
 from suchlike.encoders.onnx.weights import find_weights
 from suchlike.errors import EncoderError
 
 CONTENT = save({"gain": np.ones(64, np.float32)})
-WEIGHTS = Weights("maker/tiny", "a" * 40, hashlib.sha256(CONTENT).hexdigest(), len(CONTENT))
+WEIGHTS = HubWeights("maker/tiny", "a" * 40, hashlib.sha256(CONTENT).hexdigest(), len(CONTENT))
 INFO = EncoderInfo("tiny", "tiny-1", 64, FakeEncoder.sizing, None)
 
 

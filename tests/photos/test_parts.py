@@ -12,8 +12,9 @@ from photos.samples import difference, encoded, exif, scene, stored, tall_jpeg
 from PIL import Image
 
 from suchlike.errors import InputError, PhotoError
+from suchlike.photos.boxes import check_box, clip_box, enclosing_square
 from suchlike.photos.excerpt import Excerpt, take_excerpt
-from suchlike.photos.fragment import check_box, clip_box, enclosing_square, parse_fragment
+from suchlike.photos.fragment import parse_fragment
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.memory import MemoryPhoto
 

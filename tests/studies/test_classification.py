@@ -8,7 +8,7 @@ from PIL import Image
 from suchlike.cli import main
 from suchlike.learn.classifier import PositiveOnlyClassifier
 from suchlike.studies.decorrelation.correlations import correlation
-from suchlike.studies.decorrelation.experiment import Experiment, Settings
+from suchlike.studies.decorrelation.experiment import Experiment, ExperimentSettings
 from suchlike.studies.decorrelation.methods import OURS, OURS_ALONE, PAPER, linear_svm, with_ridge
 from suchlike.studies.metrics import balanced_accuracy
 from suchlike.studies.vectors import VectorSource
@@ -70,7 +70,7 @@ def test_a_failed_study_removes_only_the_folders_that_it_made(evaluate, folder, 
 
 def test_the_methods_measured_are_the_public_classifier(fake, folder):
     with VectorSource(threads=1) as source:
-        experiment = Experiment(Settings(folder, splits=2), source, "fake")
+        experiment = Experiment(ExperimentSettings(folder, splits=2), source, "fake")
         features = experiment.features("fake")
         vectors, labels = features.vectors, experiment.dataset.labels
         trial, test = experiment.trial(features, 1, 2), experiment.splits[1].test
@@ -89,7 +89,7 @@ def test_the_methods_measured_are_the_public_classifier(fake, folder):
 def test_two_classes_are_enough_for_the_svm(fake, tmp_path):
     write_photos(tmp_path / "two", 8, ["red", "blue"])
     with VectorSource(threads=1) as source:
-        experiment = Experiment(Settings(tmp_path / "two", splits=1), source, "fake")
+        experiment = Experiment(ExperimentSettings(tmp_path / "two", splits=1), source, "fake")
         measured = experiment.measure(experiment.features("fake"), linear_svm(1))
     assert measured.accuracy[0, -1] == measured.auc[0, -1] == 100
 
@@ -97,7 +97,7 @@ def test_two_classes_are_enough_for_the_svm(fake, tmp_path):
 def test_sift_learns_its_vocabulary_from_the_photos(tmp_path):
     paths = write_photos(tmp_path / "two", 2, ["red", "blue"])
     with VectorSource(threads=1) as source:
-        experiment = Experiment(Settings(tmp_path / "two"), source, "sift")
+        experiment = Experiment(ExperimentSettings(tmp_path / "two"), source, "sift")
         vectors = experiment.features("sift").vectors
         assert source.learn_sift(paths["red"]).kind != experiment.kind("sift")
     assert vectors.shape == (4, 3200)

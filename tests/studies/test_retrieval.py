@@ -6,7 +6,7 @@ from PIL import Image
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Box
 from suchlike.photos.scanning.scan import photo_paths
-from suchlike.studies.decorrelation.oxford import Query, read_queries
+from suchlike.studies.decorrelation.oxford import LandmarkQuery, read_queries
 from suchlike.studies.decorrelation.retrieval import judge
 from suchlike.studies.metrics import average_precision
 from suchlike.studies.vectors import VectorSource
@@ -57,7 +57,7 @@ def test_a_query_saved_another_way_reads_the_same(city, line):
 
 
 def test_junk_is_neither_right_nor_wrong():
-    query = Query("q", None, 0, None, frozenset({5, 7}), frozenset({1, 2}))
+    query = LandmarkQuery("q", None, 0, None, frozenset({5, 7}), frozenset({1, 2}))
     ranked, right = judge(np.array([1, 5, 3, 2, 7, 0]), query)
     assert ranked.tolist() == [5, 3, 7, 0]
     assert average_precision(right) == pytest.approx((1 + (1 / 2 + 2 / 3) / 2) / 2)

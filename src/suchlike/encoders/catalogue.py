@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from suchlike.encoders.devices import Device
-from suchlike.encoders.info import EncoderInfo, Weights
+from suchlike.encoders.info import EncoderInfo, HubWeights
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Sizing
 
@@ -25,7 +25,7 @@ class Entry:
     """All there is to know about one built-in encoder."""
 
     info: EncoderInfo
-    weights: Weights | None = None
+    weights: HubWeights | None = None
     module: str = ""  # The module in `models` whose NETWORK turns the weights into an encoder.
 
     @property
@@ -34,14 +34,14 @@ class Entry:
         return cast("Network", module.NETWORK)
 
 
-def _dinov2(name: str, dimensions: int, weights: Weights) -> Entry:
+def _dinov2(name: str, dimensions: int, weights: HubWeights) -> Entry:
     sizing = Sizing(168, 168, keep_aspect=True, multiple=14)
     kind = f"{name}-{weights.revision[:8]}-p144-v1"
     return Entry(EncoderInfo(name, kind, dimensions, sizing, 14), weights, "dinov2")
 
 
 def _resnet(name: str, dimensions: int) -> Entry:
-    weights = Weights(
+    weights = HubWeights(
         "microsoft/resnet-50",
         revision="34c2154c194f829b11125337b98c8f5f9965ff19",
         sha256="9c6061af1f450bb0847e529fd742aa5066017be379c71bbf5546b198e5b13a1e",
@@ -58,7 +58,7 @@ ENTRIES = {
         _dinov2(
             "dinov2-small",
             384,
-            Weights(
+            HubWeights(
                 "facebook/dinov2-small",
                 revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
                 sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
@@ -68,7 +68,7 @@ ENTRIES = {
         _dinov2(
             "dinov2-base",
             768,
-            Weights(
+            HubWeights(
                 "facebook/dinov2-base",
                 revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
                 sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",

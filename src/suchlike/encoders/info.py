@@ -17,7 +17,7 @@ class EncoderInfo:
 
 
 @dataclass(frozen=True)
-class Weights:
+class HubWeights:
     """The file `model.safetensors` in one revision of a Hugging Face repository."""
 
     repository: str

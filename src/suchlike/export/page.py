@@ -13,8 +13,8 @@ from suchlike.atomic import replacing
 from suchlike.cores import usable_cores
 from suchlike.errors import PhotoError
 from suchlike.export.text import printable
+from suchlike.photos.boxes import box_around, clip_box
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
-from suchlike.photos.fragment import box_around, clip_box
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
 

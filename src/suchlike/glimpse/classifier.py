@@ -20,7 +20,7 @@ from suchlike.errors import InputError, PhotoError
 from suchlike.glimpse.images import Image, Workers
 from suchlike.glimpse.model import EncoderChoice, Model, Settings, train
 from suchlike.glimpse.model_file import load_model, save_model
-from suchlike.glimpse.prediction import Verdict
+from suchlike.glimpse.prediction import ClassScores
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, silent
 
@@ -142,7 +142,7 @@ class GlimpseClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classifier._model, classifier.classes_ = model, np.array(model.classes)
         return classifier
 
-    def _judge(self, X: Iterable[Image], progress: OnProgress) -> list[Verdict]:
+    def _judge(self, X: Iterable[Image], progress: OnProgress) -> list[ClassScores]:
         check_is_fitted(self)
         workers = Workers(usable_cores(self.threads), progress)
         verdicts = []

@@ -23,7 +23,7 @@ from suchlike.glimpse.modern.layout import Layout
 from suchlike.glimpse.modern.token_file import encoded_images
 from suchlike.glimpse.paper.algorithms import learn_policy
 from suchlike.glimpse.paper.bag_of_words import SiftModel, describe_images, learn_words
-from suchlike.glimpse.prediction import Verdict
+from suchlike.glimpse.prediction import ClassScores
 
 Label = str | int | float | bool
 FEATURES = ("dinov2", "sift")
@@ -93,7 +93,7 @@ class Model:
 
     def judge(
         self, images: Sequence[Image], choice: EncoderChoice, workers: Workers
-    ) -> Generator[Verdict | PhotoError]:
+    ) -> Generator[ClassScores | PhotoError]:
         """Each image's verdict, or why there is none."""
         form, grid, stage = self.form, self.settings.grid, "Classifying"
         if isinstance(form, SiftModel):

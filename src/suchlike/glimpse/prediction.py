@@ -7,6 +7,6 @@ from numpy.typing import NDArray
 from suchlike.photos.geometry import Box
 
 
-class Verdict(NamedTuple):
+class ClassScores(NamedTuple):
     scores: NDArray[Any]  # One for each class. The highest is the answer.
     regions: list[Box]  # In the order visited. The glance is not a region.

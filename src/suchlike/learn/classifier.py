@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.classifier_weights import (
+    ClassWeights,
     Examples,
     Rivalry,
-    Weights,
     against_background,
     by_cosine,
 )
@@ -110,7 +110,7 @@ class PositiveOnlyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         check_is_fitted(self)
         vectors = validate_data(self, X, reset=False, dtype=_FLOATS)
-        return Weights(self.coef_, self.intercept_).scores(vectors)
+        return ClassWeights(self.coef_, self.intercept_).scores(vectors)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """`class_scores`, but of shape (n,) for one class, and for two: the second's lead."""
@@ -181,7 +181,7 @@ class PositiveOnlyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             raise InputError(f"A background needs 2 or more vectors, not {background.count}.")
         self._reference: Decorrelator | Rivalry = Decorrelator.of(background)
 
-    def _weigh_all(self, everything: Background) -> Weights:
+    def _weigh_all(self, everything: Background) -> ClassWeights:
         """Renew what stands in for the background, and with it every class."""
         classes = list(self._examples.values())
         if len(classes) == 1:  # Its mean is that of all the examples, which leaves no difference.
@@ -192,7 +192,7 @@ class PositiveOnlyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self._reference = Decorrelator.of(everything)
         return self._weigh(classes)
 
-    def _weigh(self, classes: list[Examples]) -> Weights:
+    def _weigh(self, classes: list[Examples]) -> ClassWeights:
         if isinstance(self._reference, Rivalry):
             return self._reference.weights(classes)
         return against_background(self._reference, classes, self.ridge, self.scoring != "paper")

@@ -24,7 +24,7 @@ SHARED_RIDGE_FLOOR = 0.0005
 LIFT = 0.3
 
 
-class Weights(NamedTuple):
+class ClassWeights(NamedTuple):
     """`slopes` has shape (classes, d), and `offsets` (classes,)."""
 
     slopes: Floats
@@ -60,7 +60,7 @@ def against_background(
     classes: Sequence[Examples],
     ridge: float | None = None,
     standardised: bool = True,
-) -> Weights:
+) -> ClassWeights:
     """Each class's weights, from its own examples and the background alone.
 
     With a `ridge`, in mean eigenvalues, the slope is `(S + ridge * I)^-1 (mean - m)`.
@@ -72,11 +72,11 @@ def against_background(
     else:
         slopes = background.solve(differences, ridge)
     if not standardised:
-        return Weights(slopes, np.zeros(len(slopes)))
+        return ClassWeights(slopes, np.zeros(len(slopes)))
     floor = SPREAD_FLOOR * background.variance
     spread = np.vecdot(slopes @ background.covariance + floor * slopes, slopes)
     slopes = slopes / _root(spread)[:, None]
-    return Weights(slopes, -slopes @ background.mean)
+    return ClassWeights(slopes, -slopes @ background.mean)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,9 @@ class Rivalry:
     lift: float
 
     @classmethod
-    def of(cls, everything: Background, classes: Sequence[Examples]) -> tuple["Rivalry", Weights]:
+    def of(
+        cls, everything: Background, classes: Sequence[Examples]
+    ) -> tuple["Rivalry", ClassWeights]:
         """From two or more classes, and the statistics of all their examples together."""
         means = np.array([examples.mean for examples in classes])
         shares = np.array([examples.count for examples in classes]) / everything.count
@@ -105,23 +107,23 @@ class Rivalry:
         rivalry = cls(centre, factor, LIFT * float(np.vecdot(slopes, means - centre).mean()))
         return rivalry, rivalry._scaled(slopes, means)
 
-    def weights(self, classes: Sequence[Examples]) -> Weights:
+    def weights(self, classes: Sequence[Examples]) -> ClassWeights:
         """For classes that came later."""
         means = np.array([examples.mean for examples in classes])
         slopes = cho_solve(self.factor, (means - self.centre).T, check_finite=False).T
         return self._scaled(slopes, means)
 
-    def _scaled(self, slopes: Floats, means: Floats) -> Weights:
+    def _scaled(self, slopes: Floats, means: Floats) -> ClassWeights:
         # The angle to the class's mean, seen from a point `lift` above the centre. From the
         # centre itself, a class that lies between the others could never win.
         lengths = _root(np.vecdot(slopes, means - self.centre) + self.lift)
-        return Weights(slopes / lengths[:, None], (self.lift - slopes @ self.centre) / lengths)
+        return ClassWeights(slopes / lengths[:, None], (self.lift - slopes @ self.centre) / lengths)
 
 
-def by_cosine(classes: Sequence[Examples]) -> Weights:
+def by_cosine(classes: Sequence[Examples]) -> ClassWeights:
     """Scores in the order of the cosine to each class's mean."""
     means = np.array([examples.mean for examples in classes])
-    return Weights(means / _root(np.vecdot(means, means))[:, None], np.zeros(len(means)))
+    return ClassWeights(means / _root(np.vecdot(means, means))[:, None], np.zeros(len(means)))
 
 
 def _tuned_slopes(

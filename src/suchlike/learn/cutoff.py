@@ -8,8 +8,8 @@ from suchlike.errors import InputError
 from suchlike.learn.cutoff_features import end_signs
 from suchlike.learn.cutoff_network import beliefs
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.graph import Graph
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.graph import NeighbourGraph
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Rows
 
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
@@ -19,7 +19,7 @@ _ABSENT_COST = 0.8
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Margins:
     """For each photo of a graph: how far it is above the cut-off, and the belief in its match."""
 
     margins: Floats
@@ -33,8 +33,8 @@ def cutoff_for(strictness: float) -> float:
 
 
 def judge_graph(
-    lesson: Lesson, look: Look, graph: Graph, vectors: Floats, discriminant: Floats
-) -> Verdict:
+    lesson: SortedExamples, look: Look, graph: NeighbourGraph, vectors: Floats, discriminant: Floats
+) -> Margins:
     scores = graph.score(lesson, look, discriminant)
     ends, signs = end_signs(lesson, look, graph, vectors, scores)
     belief = beliefs("end", signs)
@@ -51,9 +51,9 @@ def judge_graph(
     later = later * (0.3 if end == 0 else 1)
     margins = scores - np.float32(level)
     if not len(lesson.negatives):
-        return Verdict(margins, later)
+        return Margins(margins, later)
     lowered = lesson.discount(look, graph.steadied, margins)
-    return Verdict(lowered, later * np.exp(10 * (lowered - margins)))
+    return Margins(lowered, later * np.exp(10 * (lowered - margins)))
 
 
 def best_end(ends: Rows, belief: Floats) -> int:

@@ -4,13 +4,13 @@ import numpy as np
 
 from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.graph import Graph
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.graph import NeighbourGraph
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Rows
 
 
 def end_signs(
-    lesson: Lesson, look: Look, graph: Graph, vectors: Floats, scores: Floats
+    lesson: SortedExamples, look: Look, graph: NeighbourGraph, vectors: Floats, scores: Floats
 ) -> tuple[Rows, Floats]:
     """The numbers of photos that might match, from none to all, and a row of signs for each.
 

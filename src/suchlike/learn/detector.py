@@ -19,7 +19,7 @@ from suchlike.learn.rerank import look_closer, rough_scores
 from suchlike.learn.separating import separate
 
 if TYPE_CHECKING:
-    from suchlike.learn.classifier_weights import Weights
+    from suchlike.learn.classifier_weights import ClassWeights
 
 _VERSION = 1
 _TYPICAL = 0.35  # How far above the cut-off a typical member scores.
@@ -182,7 +182,7 @@ def _claims(detectors: Sequence[Detector], vectors: Floats) -> Floats:
 
 
 @lru_cache(maxsize=4)  # A batch is decided one photo at a time.
-def _rivalry(detectors: tuple[Detector, ...]) -> "Weights":
+def _rivalry(detectors: tuple[Detector, ...]) -> "ClassWeights":
     from suchlike.learn.classifier_weights import Examples, Rivalry  # SciPy is slow to import.
 
     looks = [

@@ -5,7 +5,7 @@ import numpy as np
 from suchlike.learn.copies import unit
 from suchlike.learn.cutoff_network import beliefs
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.rerank import Finding
 from suchlike.learn.separating import Separator
 
@@ -14,7 +14,7 @@ GAPS = np.concatenate([np.geomspace(0.005, 0.12, 16, endpoint=False), np.linspac
 _LIKE_FIND = 5
 
 
-def choose_level(lesson: Lesson, look: Look, separator: Separator, found: Finding) -> float:
+def choose_level(lesson: SortedExamples, look: Look, separator: Separator, found: Finding) -> float:
     """The median of the levels, as they are believed to be the best.
 
     A level is favoured as far as it keeps what `find` shows, since users save what they have seen.
@@ -29,7 +29,7 @@ def choose_level(lesson: Lesson, look: Look, separator: Separator, found: Findin
 
 
 def level_signs(
-    lesson: Lesson, look: Look, separator: Separator, vectors: Floats, belief: Floats
+    lesson: SortedExamples, look: Look, separator: Separator, vectors: Floats, belief: Floats
 ) -> Floats:
     """A row of signs for each of `GAPS`. `belief` says which of the library's `vectors` match."""
     levels, weights = 1 - GAPS, separator.weights

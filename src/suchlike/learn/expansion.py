@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from suchlike.learn.copies import squared_distances
 from suchlike.learn.discriminant import Floats, default_ridge
-from suchlike.learn.looks import Lesson
+from suchlike.learn.looks import SortedExamples
 from suchlike.learn.pool import Pool, best_rows
 
 NEIGHBOURS = 10
@@ -19,7 +19,7 @@ Scores = NDArray[np.float32]
 def expanded_scores(
     method: str,
     examples: Floats,
-    lesson: Lesson,
+    lesson: SortedExamples,
     pool: Pool,
     neighbours: int | None,
     ridge: float | None,
@@ -53,7 +53,7 @@ def linear_scores(weights: Floats, bias: float, pool: Pool, exact: int = _EXACT)
     return scores
 
 
-def _by_distance(query: Floats, lesson: Lesson, pool: Pool) -> Scores:
+def _by_distance(query: Floats, lesson: SortedExamples, pool: Pool) -> Scores:
     """One less half the squared distance, which for vectors of unit length is the cosine."""
     sample = pool.take(np.arange(0, len(pool), len(pool) // 64 + 1))
     lengths = np.einsum("ij,ij->i", sample, sample)
@@ -66,7 +66,9 @@ def _by_distance(query: Floats, lesson: Lesson, pool: Pool) -> Scores:
     return scores
 
 
-def _by_discriminant(positives: Floats, lesson: Lesson, pool: Pool, ridge: float | None) -> Scores:
+def _by_discriminant(
+    positives: Floats, lesson: SortedExamples, pool: Pool, ridge: float | None
+) -> Scores:
     """0 at the background's mean, and 1 at that of the positives."""
     background = lesson.background
     difference = positives.mean(0) - background.mean
@@ -84,7 +86,7 @@ def _by_svm(positives: Floats, negatives: Floats, pool: Pool) -> Scores:
     return linear_scores(machine.coef_[0], float(machine.intercept_[0]), pool)
 
 
-def _discounted(scores: Scores, examples: Floats, lesson: Lesson, pool: Pool) -> Scores:
+def _discounted(scores: Scores, examples: Floats, lesson: SortedExamples, pool: Pool) -> Scores:
     """The paper has no negatives. Here a photo drops if it is nearer to one than to an example."""
     if len(lesson.negatives):
         rows = best_rows(scores, _EXACT)

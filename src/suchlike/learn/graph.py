@@ -4,7 +4,7 @@ import numpy as np
 
 from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Rows, middle
 
 NEIGHBOURS = 20
@@ -12,7 +12,7 @@ _DIFFUSION = 0.97
 _DIFFUSION_STEPS = 30
 
 
-class Graph:
+class NeighbourGraph:
     """Each of some unit vectors with its nearest others. `similar` holds all their products."""
 
     def __init__(self, directions: Floats, similar: Floats, neighbours: int) -> None:
@@ -36,7 +36,7 @@ class Graph:
         scale = 1 / np.sqrt(links.sum(1) + 1e-6)
         self._links = _DIFFUSION * links * scale[:, None] * scale[self._inner]
 
-    def score(self, lesson: Lesson, look: Look, discriminant: Floats) -> Floats:
+    def score(self, lesson: SortedExamples, look: Look, discriminant: Floats) -> Floats:
         """How well each photo fits `look`, on about the scale of a cosine.
 
         One example says little of what varies, so the graph leads the way. With more, their mean

@@ -50,7 +50,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class SortedExamples:
     """The examples, sorted out, and the background against which they are seen."""
 
     looks: tuple[Look, ...]
@@ -91,7 +91,7 @@ class Lesson:
 
 def study(
     examples: Floats, negatives: Floats | None, library: Background, packaged: Background | None
-) -> Lesson:
+) -> SortedExamples:
     """Sort out examples of shape (n, d)."""
     examples = _checked(examples, library.dimensions)
     if not len(examples):
@@ -122,7 +122,7 @@ def study(
     groups = _group(unit(whole.vectors - centre), whole)
     looks = tuple(_look(whole.vectors[groups == k], radius) for k in sorted(set(groups) - {-1}))
     suspects = tuple(used[groups < 0].tolist())
-    return Lesson(looks, suspects, negatives, background, centre, radius, library.count)
+    return SortedExamples(looks, suspects, negatives, background, centre, radius, library.count)
 
 
 def _checked(vectors: Floats, dimensions: int) -> Floats:

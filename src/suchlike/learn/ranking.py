@@ -11,7 +11,7 @@ from suchlike.learn.copies import squared_distances
 from suchlike.learn.cutoff import LEVEL, cutoff_for
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.expansion import expanded_scores, linear_scores
-from suchlike.learn.looks import Lesson, Look, study
+from suchlike.learn.looks import Look, SortedExamples, study
 from suchlike.learn.pool import Pool, Rows, best_rows, middle
 from suchlike.learn.rerank import Finding, look_closer, rough_scores
 from suchlike.learn.shortlist import Shortlist
@@ -83,7 +83,7 @@ def _clear_of_the_crowd(cutoff: float, scores: Floats) -> float:
 
 
 def _by_graph(
-    lesson: Lesson, pool: Pool, neighbours: int | None, ridge: float | None
+    lesson: SortedExamples, pool: Pool, neighbours: int | None, ridge: float | None
 ) -> tuple[NDArray[np.float32], Rows]:
     """Each photo's score for the look that it fits best, and the examples' copies."""
     discriminants = lesson.discriminants(ridge)
@@ -135,7 +135,7 @@ def _within_shortlist(best: Finding, rough: Floats) -> Floats:
 
 
 def _beyond_shortlist(
-    lesson: Lesson, look: Look, head: Shortlist, wide: Finding, pool: Pool, rough: Floats
+    lesson: SortedExamples, look: Look, head: Shortlist, wide: Finding, pool: Pool, rough: Floats
 ) -> Floats:
     """Margins for the whole pool, when only a sample of the matches could be looked at.
 
@@ -162,7 +162,7 @@ def _beyond_shortlist(
     return margins
 
 
-def _copies_of_negatives(lesson: Lesson, pool: Pool, rows: Rows) -> Rows:
+def _copies_of_negatives(lesson: SortedExamples, pool: Pool, rows: Rows) -> Rows:
     vectors = pool.take(rows)
     examples = np.vstack([look.vectors for look in lesson.looks])
     against = squared_distances(vectors, lesson.negatives).min(1)

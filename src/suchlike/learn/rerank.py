@@ -7,7 +7,7 @@ import numpy as np
 from suchlike.learn.cutoff import judge_graph
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.graph import NEIGHBOURS
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Pool
 from suchlike.learn.shortlist import Shortlist, connect, draw_up, every_nth
 
@@ -26,14 +26,14 @@ class Finding:
     belief: Floats  # That each of `vectors` matches.
 
 
-def rough_scores(lesson: Lesson, discriminants: Floats, pool: Pool) -> list[Floats]:
+def rough_scores(lesson: SortedExamples, discriminants: Floats, pool: Pool) -> list[Floats]:
     """The one pass over the pool: every photo's score, for each column of `discriminants`."""
     products = pool.dot(discriminants) if len(pool) else discriminants[:0]
     return [products[:, k] - level for k, level in enumerate(lesson.centre @ discriminants)]
 
 
 def look_closer(
-    lesson: Lesson,
+    lesson: SortedExamples,
     look: Look,
     discriminant: Floats,
     pool: Pool,
@@ -74,7 +74,9 @@ def look_closer(
     return head, best or examine(head)
 
 
-def _usual_score(lesson: Lesson, look: Look, discriminant: Floats, head: Shortlist) -> float:
+def _usual_score(
+    lesson: SortedExamples, look: Look, discriminant: Floats, head: Shortlist
+) -> float:
     """What a member that is not an example should score."""
     centred = look.vectors - lesson.centre
     shared = look.agreement(centred)

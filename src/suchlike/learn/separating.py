@@ -6,7 +6,7 @@ import numpy as np
 
 from suchlike.learn.copies import leaders, squared_distances
 from suchlike.learn.discriminant import Floats, default_ridge
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.looks import Look, SortedExamples
 
 _MOST_MEMBERS = 128
 _MOST_RIVALS = 128
@@ -25,7 +25,7 @@ class Separator:
     examples_left_out: Floats  # The same for the examples alone.
 
 
-def separate(lesson: Lesson, look: Look, vectors: Floats, belief: Floats) -> Separator:
+def separate(lesson: SortedExamples, look: Look, vectors: Floats, belief: Floats) -> Separator:
     """Fit the examples and the photos believed to match, against those that only look like it.
 
     This is a least-squares machine with the background's covariance as its penalty. With nothing

@@ -6,8 +6,8 @@ import numpy as np
 
 from suchlike.learn.copies import leaders, squared_distances
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.graph import Graph
-from suchlike.learn.looks import Lesson, Look
+from suchlike.learn.graph import NeighbourGraph
+from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Pool, Rows, best_rows
 
 _SPARE = 64  # Read beyond the end, so that the pool's rounding does not decide who is in.
@@ -27,7 +27,7 @@ class Shortlist:
 
 
 def draw_up(
-    lesson: Lesson,
+    lesson: SortedExamples,
     look: Look,
     discriminant: Floats,
     pool: Pool,
@@ -54,7 +54,9 @@ def draw_up(
     )
 
 
-def connect(lesson: Lesson, vectors: Floats, neighbours: int) -> tuple[Graph, Rows, Rows]:
+def connect(
+    lesson: SortedExamples, vectors: Floats, neighbours: int
+) -> tuple[NeighbourGraph, Rows, Rows]:
     """A graph in which near copies share a node, each node's first vector, each vector's node."""
     centred = vectors - lesson.centre
     products = centred @ centred.T
@@ -67,7 +69,7 @@ def connect(lesson: Lesson, vectors: Floats, neighbours: int) -> tuple[Graph, Ro
     scales = 1 / np.sqrt(np.maximum(squares[firsts], 1e-30))
     products *= scales
     products *= scales[:, None]
-    return Graph(centred[firsts] * scales[:, None], products, neighbours), firsts, nodes
+    return NeighbourGraph(centred[firsts] * scales[:, None], products, neighbours), firsts, nodes
 
 
 def every_nth(total: int, step: int) -> Rows:

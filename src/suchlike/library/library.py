@@ -281,11 +281,11 @@ class Library:
         progress: OnProgress = silent,
     ) -> Answers[Classification]:
         """Name each photo's concept, or None. With `always`, the best even below its cut-off."""
-        from suchlike.library.concepts.scorers import Panel
+        from suchlike.library.concepts.scorers import Scorers
         from suchlike.library.concepts.tagging import classify
 
-        panel = Panel(self._engine, as_list(concepts), zoom)
-        return classify(self._engine, panel, _paths(paths), always=always, progress=progress)
+        scorers = Scorers(self._engine, as_list(concepts), zoom)
+        return classify(self._engine, scorers, _paths(paths), always=always, progress=progress)
 
     def tag(
         self,
@@ -296,12 +296,12 @@ class Library:
         progress: OnProgress = silent,
     ) -> Answers[Tagged]:
         """Each photo, with every concept that it matches: of those named, or of all."""
-        from suchlike.library.concepts.scorers import Panel
+        from suchlike.library.concepts.scorers import Scorers
         from suchlike.library.concepts.tagging import tag
 
         folder = None if within is None else checked_path(within)
-        panel = Panel(self._engine, names, zoom)
-        return tag(self._engine, panel, folder, refresh=refresh, progress=progress)
+        scorers = Scorers(self._engine, names, zoom)
+        return tag(self._engine, scorers, folder, refresh=refresh, progress=progress)
 
     def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
         """Vectors of unit length, straight from the encoder. Nothing is added to the library."""

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from suchlike.errors import PhotoError
+from suchlike.photos.boxes import box_around, check_box, clip_box
 from suchlike.photos.formats import MAX_PIXELS
-from suchlike.photos.fragment import box_around, check_box, clip_box
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.source import Pixels, region_of, shrunk_to
 

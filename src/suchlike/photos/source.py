@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from suchlike.errors import PhotoError
-from suchlike.photos.fragment import clip_box
+from suchlike.photos.boxes import clip_box
 from suchlike.photos.geometry import Box, Sizing
 
 if TYPE_CHECKING:

@@ -42,7 +42,9 @@ def create_app(workspace: Workspace, access: Access, upload_bytes: int = UPLOAD_
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
-        responses={"4XX": {"model": models.Problem, "description": "Refused, with the reason."}},
+        responses={
+            "4XX": {"model": models.ProblemJson, "description": "Refused, with the reason."}
+        },
     )
     app.state.workspace = workspace
     for subject in (folders, photos, search, concepts, sidecars, jobs):

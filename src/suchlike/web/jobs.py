@@ -21,7 +21,7 @@ _KEPT = 8
 _CLOSING_SECONDS = 10
 
 
-class _Stopped(KeyboardInterrupt):
+class _JobStopped(KeyboardInterrupt):
     """The library treats this as it treats Ctrl-C: it keeps what is done."""
 
 
@@ -47,7 +47,7 @@ class Job:
         wait(after)
         try:
             if self._stop.is_set():
-                raise _Stopped
+                raise _JobStopped
             self.state = "running"
             self.result = self._work(self._report)
             self.state = "done"
@@ -65,7 +65,7 @@ class Job:
     def _report(self, progress: Progress) -> None:
         self.progress = progress
         if self._stop.is_set():
-            raise _Stopped
+            raise _JobStopped
 
 
 class Jobs:

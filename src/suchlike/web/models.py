@@ -51,49 +51,49 @@ class _Given(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class Example(_Asked):
+class ExampleJson(_Asked):
     photo: Id | str = Field(description="A photo's id (a number) or an upload's id (a string).")
     box: Box | None = None
 
 
-class Query(_Asked):
-    examples: list[Example] = []
-    negatives: list[Example] = []
+class QueryJson(_Asked):
+    examples: list[ExampleJson] = []
+    negatives: list[ExampleJson] = []
     concept: Name | None = Field(None, description="A saved concept, to which examples add.")
     strictness: Strictness | None = None
 
 
-class Search(Query):
+class SearchJson(QueryJson):
     top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
     offset: Id = Field(0, description="Leave out this many of the best results.")
     questions: Questions = 0
 
 
-class ZoomSearch(Query):
+class ZoomSearchJson(QueryJson):
     zoom: Zoom = 4
     questions: Questions = 0
 
 
-class Lesson(_Asked):
+class LessonJson(_Asked):
     name: Name
-    examples: list[Example] = []
-    negatives: list[Example] = []
+    examples: list[ExampleJson] = []
+    negatives: list[ExampleJson] = []
     remove: list[Id] = Field([], description="Ids of the concept's saved examples.")
     strictness: Strictness | None = None
     zoom: Zoom | None = None
 
 
-class Renaming(_Asked):
+class RenamingJson(_Asked):
     name: Name
 
 
-class Indexing(_Asked):
+class IndexingJson(_Asked):
     folder: str | None = Field(
         None, description="A whole path or a `file:` URI. Without it, all folders are refreshed."
     )
 
 
-class SidecarChoice(_Asked):
+class SidecarChoiceJson(_Asked):
     concepts: list[Name] = Field([], description="Without any, all concepts.")
     short_names: bool = Field(False, description="`photo.xmp` in place of `photo.jpg.xmp`.")
     untag: bool = Field(
@@ -104,15 +104,15 @@ class SidecarChoice(_Asked):
     )
 
 
-class Approval(_Asked):
+class ApprovalJson(_Asked):
     preview: str = Field(description="The id of a finished preview job.")
 
 
-class Problem(_Given):
+class ProblemJson(_Given):
     detail: Text
 
 
-class Photo(_Given):
+class PhotoJson(_Given):
     id: int
     path: Text
     width: int
@@ -120,55 +120,55 @@ class Photo(_Given):
     taken: datetime = Field(description="The camera's clock, or else the file's time.")
 
 
-class Upload(_Given):
+class UploadJson(_Given):
     id: str
     width: int
     height: int
 
 
-class Day(_Given):
+class DayJson(_Given):
     date: date
     photos: int
 
 
-class Timeline(_Given):
+class TimelineJson(_Given):
     """Every photo, newest first, in columns."""
 
     ids: list[int]
     widths: list[int]
     heights: list[int]
-    days: list[Day] = Field(description="Consecutive runs of the photos.")
+    days: list[DayJson] = Field(description="Consecutive runs of the photos.")
 
 
-class Match(_Given):
-    photo: Photo
+class MatchJson(_Given):
+    photo: PhotoJson
     score: float
     match: bool = Field(description="It is above the cut-off.")
     example: bool
     box: Box | None
 
 
-class Skipped(_Given):
+class SkippedJson(_Given):
     path: Text
     reason: Text
 
 
-class Results(_Given):
-    results: list[Match] = Field(description="Best first.")
+class ResultsJson(_Given):
+    results: list[MatchJson] = Field(description="Best first.")
     offset: int = Field(description="How many better results were left out.")
-    near_misses: list[Match] = Field(description="A few photos just below the cut-off.")
-    questions: list[Match] = Field(description="The photos whose yes or no would help most.")
+    near_misses: list[MatchJson] = Field(description="A few photos just below the cut-off.")
+    questions: list[MatchJson] = Field(description="The photos whose yes or no would help most.")
     cutoff: float
     match_count: int = Field(description="All that are above the cut-off, whatever `top` is.")
     searched: int
     example_count: int = Field(description="The examples in use, with those of the concept.")
     suspects: list[int] = Field(description="Positions of the examples that look wrong.")
-    skipped: list[Skipped]
+    skipped: list[SkippedJson]
     notes: list[Text]
     partial: bool = Field(description="A zoom was stopped before it had seen every photo.")
 
 
-class ConceptExample(_Given):
+class ConceptExampleJson(_Given):
     id: int
     path: Text
     box: Box | None
@@ -177,15 +177,15 @@ class ConceptExample(_Given):
     uploaded: bool = Field(False, description="`path` is only that of a copy in the cache.")
 
 
-class Concept(_Given):
+class ConceptJson(_Given):
     name: Text
-    examples: list[ConceptExample]
+    examples: list[ConceptExampleJson]
     strictness: float
     zoom: Zoom | None
     outgrown: bool = Field(description="The library has changed much since it was taught.")
 
 
-class SidecarChange(_Given):
+class SidecarChangeJson(_Given):
     photo: int | None
     path: Text
     sidecar: Text
@@ -194,93 +194,95 @@ class SidecarChange(_Given):
     problem: Text | None = Field(description="Why this sidecar is left alone.")
 
 
-class Disputed(_Given):
-    photo: Photo
+class DisputedJson(_Given):
+    photo: PhotoJson
     box: Box | None
 
 
-class Difference(_Given):
+class DifferenceJson(_Given):
     count: int
-    photos: list[Disputed] = Field(description="The first few, best first.")
+    photos: list[DisputedJson] = Field(description="The first few, best first.")
 
 
-class Comparison(_Given):
+class ComparisonJson(_Given):
     """Where a concept's tags, from its saved weights, differ from the matches of its search."""
 
-    only_listed: Difference
-    only_tagged: Difference
+    only_listed: DifferenceJson
+    only_tagged: DifferenceJson
 
 
-class Sidecars(_Given):
-    changes: list[SidecarChange]
+class SidecarsJson(_Given):
+    changes: list[SidecarChangeJson]
     matched: int = Field(description="Photos that match, whether their sidecars change or not.")
-    comparison: Comparison | None = Field(
+    comparison: ComparisonJson | None = Field(
         description="Only for one concept. If it zooms, only with a `zoom_job`."
     )
-    skipped: list[Skipped]
+    skipped: list[SkippedJson]
     notes: list[Text]
 
 
-class IndexReport(_Given):
+class IndexReportJson(_Given):
     added: int
     changed: int
     moved: int
     removed: int
     unchanged: int
-    skipped: list[Skipped]
+    skipped: list[SkippedJson]
 
 
-class Progress(_Given):
+class ProgressJson(_Given):
     stage: Text
     done: int
     total: int | None
 
 
-class JobState(_Given):
+class JobStateJson(_Given):
     id: str
     kind: Kind
     state: State
-    progress: Progress | None
+    progress: ProgressJson | None
     error: Text | None
     folder: str | None = Field(description="The URI of the folder that an index job was given.")
 
 
-class Job(JobState):
-    result: IndexReport | Results | Concept | Sidecars | None = Field(
+class JobJson(JobStateJson):
+    result: IndexReportJson | ResultsJson | ConceptJson | SidecarsJson | None = Field(
         description="Once `done`: that of index, of zoom, of teach, or of preview and write."
     )
 
 
-class Directory(_Given):
+class DirectoryJson(_Given):
     name: Text
     path: Text
     uri: str = Field(description="The exact path, also where it is not UTF-8.")
 
 
-class Listing(_Given):
-    trail: list[Directory] = Field(description="From the top of the disk down to this folder.")
-    folders: list[Directory]
-    places: list[Directory] = Field(description="Where photos usually are on this machine.")
+class ListingJson(_Given):
+    trail: list[DirectoryJson] = Field(description="From the top of the disk down to this folder.")
+    folders: list[DirectoryJson]
+    places: list[DirectoryJson] = Field(description="Where photos usually are on this machine.")
 
 
-class Folder(Directory):
+class FolderJson(DirectoryJson):
     photos: int
     away: bool = Field(description="It is missing or empty now, and kept as it was.")
 
 
-class Folders(_Given):
-    folders: list[Folder]
-    indexing: JobState | None = Field(description="The index job in progress, or else the last.")
+class FoldersJson(_Given):
+    folders: list[FolderJson]
+    indexing: JobStateJson | None = Field(
+        description="The index job in progress, or else the last."
+    )
     edition: str = Field(description="Changes when pictures fetched earlier may be out of date.")
 
 
-class Status(_Given):
+class StatusJson(_Given):
     path: Text
     photos: int
     videos: int
     raw_left: int = Field(description="RAW files that wait for rawpy to be installed.")
     concepts: int
-    skipped: list[Skipped]
+    skipped: list[SkippedJson]
     encoder: Text
     database_bytes: int
     cache_bytes: int

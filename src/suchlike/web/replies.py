@@ -17,7 +17,7 @@ class Found:
     """What a zoom job keeps: its reply, and the exact paths for the list."""
 
     results: Results
-    reply: models.Results
+    reply: models.ResultsJson
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Plan:
 
     changes: list[SidecarChange]
     ids: dict[Path, int]
-    reply: models.Sidecars
+    reply: models.SidecarsJson
 
 
-def results(found: Results, examples: Sequence[Example], offset: int = 0) -> models.Results:
-    return models.Results.model_validate(
+def results(found: Results, examples: Sequence[Example], offset: int = 0) -> models.ResultsJson:
+    return models.ResultsJson.model_validate(
         {
             "results": found[offset:],
             "offset": offset,
@@ -48,22 +48,22 @@ def results(found: Results, examples: Sequence[Example], offset: int = 0) -> mod
     )
 
 
-def concept(saved: Concept, uploads: Uploads) -> models.Concept:
-    reply = models.Concept.model_validate(saved)
+def concept(saved: Concept, uploads: Uploads) -> models.ConceptJson:
+    reply = models.ConceptJson.model_validate(saved)
     for shown, example in zip(reply.examples, saved.examples, strict=True):
         shown.uploaded = uploads.holds(example.path)
     return reply
 
 
-def directory(path: Path) -> models.Directory:
-    return models.Directory(name=path.name or str(path), path=str(path), uri=path.as_uri())
+def directory(path: Path) -> models.DirectoryJson:
+    return models.DirectoryJson(name=path.name or str(path), path=str(path), uri=path.as_uri())
 
 
-def job(running: Job) -> models.Job:
-    state = models.JobState.model_validate(running)
+def job(running: Job) -> models.JobJson:
+    state = models.JobStateJson.model_validate(running)
     result = running.result if state.state == "done" else None
     if isinstance(result, Found | Plan):
         result = result.reply
     elif isinstance(result, IndexReport):
-        result = models.IndexReport.model_validate(result)
-    return models.Job.model_validate({**dict(state), "result": result})
+        result = models.IndexReportJson.model_validate(result)
+    return models.JobJson.model_validate({**dict(state), "result": result})

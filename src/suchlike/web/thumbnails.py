@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from suchlike.photos.boxes import check_box
 from suchlike.photos.decoding.pool import DecoderPool
-from suchlike.photos.fragment import check_box
 from suchlike.photos.geometry import Box
 from suchlike.web.disk_cache import DiskCache
 

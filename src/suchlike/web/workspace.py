@@ -80,7 +80,7 @@ class Workspace:
             return job
         raise HTTPException(404, "That job is no longer kept. Start it again.")
 
-    def examples(self, given: list[models.Example]) -> list[Example]:
+    def examples(self, given: list[models.ExampleJson]) -> list[Example]:
         return [
             Example(
                 (self.photo(e.photo) if isinstance(e.photo, int) else self.upload(e.photo)).path,

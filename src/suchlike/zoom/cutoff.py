@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from suchlike.patches.whitening import unit
 from suchlike.zoom.concept import Floats, PatchConcept
-from suchlike.zoom.examples import Lesson
+from suchlike.zoom.examples import ZoomExample
 from suchlike.zoom.seeking import Find
 
 _RIDGE = 30  # In mean eigenvalues of the look-alikes.
@@ -20,7 +20,7 @@ _MARGIN = 0.18  # Above chance.
 
 
 def calibrated(
-    concept: PatchConcept, lessons: Sequence[Lesson], searches: Iterable[Sequence[Find]]
+    concept: PatchConcept, lessons: Sequence[ZoomExample], searches: Iterable[Sequence[Find]]
 ) -> PatchConcept:
     """`searches` has the close-ups of each photo of a sample, and may be empty."""
     searches = list(searches)

@@ -29,7 +29,7 @@ def span_weights(span: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ZoomExample:
     """One example, in the coordinates of one background."""
 
     sizes: Floats  # (len(SPANS), d): its patches at each size.
@@ -37,7 +37,7 @@ class Lesson:
     patches: Floats  # (n, d): those inside its box, from the views in which it is seen well.
 
     @classmethod
-    def of(cls, stage: Stage, seen: Mapping[View, Tokens], whitening: Whitening) -> "Lesson":
+    def of(cls, stage: Stage, seen: Mapping[View, Tokens], whitening: Whitening) -> "ZoomExample":
         sizes = np.zeros((len(SPANS), len(whitening.mean)), np.float32)
         close_ups, patches = [], []
         for view, tokens in seen.items():
@@ -53,7 +53,7 @@ class Lesson:
         return cls(sizes, unit(np.sum(close_ups, 0)), min(patches, key=lambda pair: pair[0])[1])
 
 
-def suspects(lessons: Sequence[Lesson]) -> tuple[int, ...]:
+def suspects(lessons: Sequence[ZoomExample]) -> tuple[int, ...]:
     """The examples that resemble no other, while most of them do resemble each other."""
     if len(lessons) < 3:
         return ()

@@ -8,8 +8,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from suchlike.patches.views import CLOSE_UP_LEVEL, CLOSE_UP_SIDE, REGION_SIDE, View, size_of
+from suchlike.photos.boxes import box_around, check_box, clip_box
 from suchlike.photos.excerpt import Excerpt
-from suchlike.photos.fragment import box_around, check_box, clip_box
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.source import Pixels
 

@@ -13,7 +13,7 @@ from suchlike.zoom.background import SCALES, background_of, packaged_patches, wh
 from suchlike.zoom.candidates import overlap
 from suchlike.zoom.concept import Floats, PatchConcept
 from suchlike.zoom.cutoff import calibrated
-from suchlike.zoom.examples import Lesson, span_weights, staged_views, suspects
+from suchlike.zoom.examples import ZoomExample, span_weights, staged_views, suspects
 from suchlike.zoom.positions import habit_of
 from suchlike.zoom.scales import Stage, coverage
 from suchlike.zoom.seeking import Find, Seeker, regions_of, seek
@@ -75,7 +75,7 @@ def learn_concept(
     # The examples' own photos would confirm whatever the examples say, and where they stand.
     glances = {index: tokens for index, tokens in glances.items() if index not in around.shown}
     lessons = [
-        [Lesson.of(stage, seen, scale) for stage, seen in zip(examples, staged, strict=True)]
+        [ZoomExample.of(stage, seen, scale) for stage, seen in zip(examples, staged, strict=True)]
         for scale in whitenings
     ]
     odd = suspects(lessons[1])
@@ -178,7 +178,7 @@ def _ruled_out(concept: PatchConcept, stage: Stage, see: See) -> Floats:
     )
 
 
-def _is_example(find: Find, size: tuple[int, int], stage: Stage, lesson: Lesson) -> bool:
+def _is_example(find: Find, size: tuple[int, int], stage: Stage, lesson: ZoomExample) -> bool:
     same_place = size == (stage.width, stage.height) and overlap(find.box, stage.thing) > 0.05
     return same_place and float(find.vector @ lesson.close_up) > 0.8
 

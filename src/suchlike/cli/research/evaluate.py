@@ -109,14 +109,14 @@ def _add_study(name: str, summary: str, studies: Sequence[Study]) -> None:
     )
     def command(out: Path, encoders: tuple[str, ...], **options: Any) -> None:
         from suchlike.studies.datasets import existing_folder
-        from suchlike.studies.decorrelation.experiment import Experiment, Settings
+        from suchlike.studies.decorrelation.experiment import Experiment, ExperimentSettings
         from suchlike.studies.vectors import SIFT
 
         encoders = tuple(dict.fromkeys(encoders))
         for encoder in set(encoders) - {SIFT}:
             describe(encoder)
         options["backgrounds"] = [existing_folder(path) for path in options.get("backgrounds", ())]
-        settings = Settings(**options)
+        settings = ExperimentSettings(**options)
         with _running(out, [settings.folder, *settings.backgrounds]) as (source, tables):
             experiment = Experiment(settings, source, (encoders or studies[0].encoders)[0])
             for study in studies:
@@ -166,7 +166,7 @@ def retrieval(out: Path, **options: Any) -> None:
     """
     from suchlike.studies.decorrelation import retrieval as study
 
-    settings = study.Settings(**options)
+    settings = study.RetrievalSettings(**options)
     with _running(out, [settings.folder, *settings.distractors]) as (source, tables):
         tables += study.retrieval(settings, source, out)
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import xxhash
 
 from suchlike.encoders.devices import Device
-from suchlike.encoders.info import EncoderInfo, Weights
+from suchlike.encoders.info import EncoderInfo, HubWeights
 from suchlike.encoders.onnx import runtime
 from suchlike.encoders.onnx.network import Network
 from suchlike.encoders.protocol import Encoder
@@ -27,7 +27,11 @@ log = logging.getLogger("suchlike")
 
 
 def load_cached(
-    info: EncoderInfo, network: Network, weights: Weights, model_folder: Path | None, device: Device
+    info: EncoderInfo,
+    network: Network,
+    weights: HubWeights,
+    model_folder: Path | None,
+    device: Device,
 ) -> Encoder:
     """Open the cached model, having built it if it is missing or damaged."""
     runtime.require(device)
@@ -90,7 +94,7 @@ def _build(
     folder: Path,
     info: EncoderInfo,
     network: Network,
-    weights: Weights,
+    weights: HubWeights,
     model_folder: Path | None,
     device: Device,
 ) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.encoders.info import Weights
+from suchlike.encoders.info import HubWeights
 from suchlike.encoders.onnx.network import Tensors
 from suchlike.errors import EncoderError
 
@@ -16,7 +16,7 @@ FILE = "model.safetensors"
 log = logging.getLogger("suchlike")
 
 
-def find_weights(weights: Weights, folder: Path | None) -> Path:
+def find_weights(weights: HubWeights, folder: Path | None) -> Path:
     """The verified file: from `folder` if one is named, else from Hugging Face or its cache."""
     return _from_hub(weights) if folder is None else _from_folder(weights, folder)
 
@@ -33,7 +33,7 @@ def read_tensors(path: Path) -> Tensors:
     return read
 
 
-def _from_folder(weights: Weights, folder: Path) -> Path:
+def _from_folder(weights: HubWeights, folder: Path) -> Path:
     places = (folder / weights.repository.split("/")[1] / FILE, folder / FILE)
     present = [path for path in places if os.path.isfile(path)]
     for path in present:
@@ -47,7 +47,7 @@ def _from_folder(weights: Weights, folder: Path) -> Path:
     raise EncoderError(f"{problem} Download {_address(weights)} and save it as {places[0]}.")
 
 
-def _from_hub(weights: Weights) -> Path:
+def _from_hub(weights: HubWeights) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # It is read during the import.
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
@@ -78,7 +78,7 @@ def _from_hub(weights: Weights) -> Path:
     return Path(path)
 
 
-def _is_intact(path: Path, weights: Weights) -> bool:
+def _is_intact(path: Path, weights: HubWeights) -> bool:
     try:
         with path.open("rb") as file:
             return (
@@ -89,7 +89,7 @@ def _is_intact(path: Path, weights: Weights) -> bool:
         raise EncoderError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _address(weights: Weights) -> str:
+def _address(weights: HubWeights) -> str:
     return (
         f"https://huggingface.co/{weights.repository}/resolve/{weights.revision}/{FILE} "
         f"({round(weights.size / 1e6)} MB)"

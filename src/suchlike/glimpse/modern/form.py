@@ -16,7 +16,7 @@ from suchlike.glimpse.modern.detectors import FOLDS, Thing, learn_thing, logits,
 from suchlike.glimpse.modern.fitting import fit_whole, sigmoid
 from suchlike.glimpse.modern.layout import Layout, coverage, encode
 from suchlike.glimpse.modern.token_file import TokenFile
-from suchlike.glimpse.prediction import Verdict
+from suchlike.glimpse.prediction import ClassScores
 from suchlike.patches.looking import look
 from suchlike.patches.views import Tokens, View, cut
 from suchlike.patches.whitening import Whitening, unit
@@ -51,7 +51,7 @@ class ModernModel:
 
     def judge(
         self, encoder: PatchEncoder, photos: Sequence[PixelSource], budget: int
-    ) -> list[Verdict | PhotoError]:
+    ) -> list[ClassScores | PhotoError]:
         """Look at the photos in step, with one call of the encoder for each step."""
         observers = [_Observer(self, photo) for photo in photos]
         failed: dict[int, PhotoError] = {}
@@ -73,7 +73,7 @@ class ModernModel:
         glances = [self.layout.glance(photo.width, photo.height) for photo in photos]
         trails = look(observers, glances, [each.regions for each in observers], budget, fetch)
         return [
-            failed.get(index) or Verdict(observer.belief.scores(), [v.box for v in trail[1:]])
+            failed.get(index) or ClassScores(observer.belief.scores(), [v.box for v in trail[1:]])
             for index, (observer, trail) in enumerate(zip(observers, trails, strict=True))
         ]
 

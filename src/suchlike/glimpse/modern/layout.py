@@ -39,12 +39,12 @@ class Layout:
         return [region._replace(side=side) for region in regions]
 
 
-class Encoded(NamedTuple):
+class EncodedImage(NamedTuple):
     tokens: Tokens
     summary: NDArray[np.float32]  # The whole view in one vector.
 
 
-def encode(encoder: PatchEncoder, pictures: Sequence[Pixels]) -> list[Encoded]:
+def encode(encoder: PatchEncoder, pictures: Sequence[Pixels]) -> list[EncodedImage]:
     """A summary is the mean patch token, after the class token if one comes at no extra cost."""
     if not pictures:
         return []
@@ -62,7 +62,7 @@ def encode(encoder: PatchEncoder, pictures: Sequence[Pixels]) -> list[Encoded]:
     if not all(np.isfinite(tokens).all() for _, tokens in pairs):
         raise EncoderError(f"The encoder {encoder.kind} gave NaN or infinity.")
     return [
-        Encoded(tokens, unit(np.stack([*vectors, tokens.mean(axis=(0, 1))])).ravel())
+        EncodedImage(tokens, unit(np.stack([*vectors, tokens.mean(axis=(0, 1))])).ravel())
         for vectors, tokens in pairs
     ]
 

@@ -25,7 +25,7 @@ _RAREST, _ORDINARY = 448, 64  # Tokens in an image's shortlist.
 
 
 @dataclass
-class Entry:
+class TokenEntry:
     """One image. Its tokens are the glance's, and then each region's."""
 
     glance: View
@@ -45,7 +45,7 @@ class TokenFile:
 
     def __init__(self, file: IO[bytes], layout: Layout, dimensions: int) -> None:
         self.layout = layout
-        self.entries: list[Entry] = []
+        self.entries: list[TokenEntry] = []
         self.kept: list[int] = []
         self.whitenings: list[Whitening] = []  # For the glance, and for regions.
         self._file, self._lock = file, threading.Lock()
@@ -63,14 +63,14 @@ class TokenFile:
         return _floats(tokens[entry.shortlist] if shortlist else tokens)
 
     def _fill(self, encoder: PatchEncoder, images: Sequence[Image], workers: Workers) -> None:
-        def encode_image(photo: PixelSource) -> tuple[Entry, bytes]:
+        def encode_image(photo: PixelSource) -> tuple[TokenEntry, bytes]:
             glance = self.layout.glance(photo.width, photo.height)
             regions = self.layout.regions(photo.width, photo.height)
             distinct = {view._replace(level=0): view for view in (glance, *regions)}
             pictures = [cut(photo, view, encoder.patch_size) for view in distinct.values()]
             encoded = dict(zip(distinct, encode(encoder, pictures), strict=True))
             parts = [encoded[view._replace(level=0)].tokens for view in (glance, *regions)]
-            return Entry(glance, regions, encoded[glance].summary), self._bytes(parts)
+            return TokenEntry(glance, regions, encoded[glance].summary), self._bytes(parts)
 
         end = 0
         work = one_by_one(encode_image)
@@ -116,12 +116,12 @@ class TokenFile:
         tokens["codes"] = np.rint(values / scales[:, None])
         return tokens.tobytes()
 
-    def _read(self, entry: Entry, first: int, count: int) -> NDArray[Any]:
+    def _read(self, entry: TokenEntry, first: int, count: int) -> NDArray[Any]:
         with self._lock:
             self._file.seek(entry.offset + first * self._token.itemsize)
             return np.frombuffer(self._file.read(count * self._token.itemsize), self._token)
 
-    def _write(self, entry: Entry, data: bytes) -> None:
+    def _write(self, entry: TokenEntry, data: bytes) -> None:
         with self._lock, _plain_failure():
             self._file.seek(entry.offset)
             rest = memoryview(data)

@@ -13,7 +13,7 @@ from suchlike.glimpse.grid import Grid
 from suchlike.glimpse.hinge import Floats
 from suchlike.glimpse.images import Image, Workers, one_by_one, report_skipped
 from suchlike.glimpse.paper.algorithms import Policy
-from suchlike.glimpse.prediction import Verdict
+from suchlike.glimpse.prediction import ClassScores
 from suchlike.photos.geometry import Sizing
 from suchlike.photos.source import Pixels, PixelSource
 from suchlike.progress import Progress
@@ -42,11 +42,11 @@ class SiftModel:
     words: RegionWords
     policy: Policy
 
-    def judge(self, photo: PixelSource) -> Verdict:
+    def judge(self, photo: PixelSource) -> ClassScores:
         picture = picture_of(photo)
         scores, visited = self.policy.run(lambda region: self.words.of_region(picture, region))
         boxes = [self.words.grid.box(region, photo.width, photo.height) for region in visited]
-        return Verdict(scores, boxes)
+        return ClassScores(scores, boxes)
 
 
 def picture_of(photo: PixelSource, area: float = 1) -> Pixels:

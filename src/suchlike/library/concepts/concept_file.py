@@ -20,7 +20,7 @@ from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.store.tables import concepts
-from suchlike.store.tables.concepts import Sample, StoredConcept
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 _FORMAT = "suchlike-concept"
 VERSION = 1
@@ -167,7 +167,7 @@ def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
 
 def _sample(
     example: dict[str, Any], vector: Any, overview: bytes | None, detail: bytes | None
-) -> Sample:
+) -> EncodedExample:
     width, height = _whole(example["width"], 1), _whole(example["height"], 1)
     box, detail_box = (_box(example[key], width, height) for key in ("box", "detail_box"))
     excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None
@@ -178,7 +178,9 @@ def _sample(
     name = PureWindowsPath(example["name"].encode(errors="replace").decode().replace("\0", "")).name
     digest = bytes.fromhex(example["digest"])
     roles = bool(example["negative"]), bool(example["suspect"])
-    return Sample(Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles)
+    return EncodedExample(
+        Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles
+    )
 
 
 def _box(sides: Any, width: int, height: int) -> Box | None:

@@ -42,7 +42,7 @@ class Zoomed:
     partial: bool = False
 
 
-class Panel:
+class Scorers:
     def __init__(self, engine: Engine, names: Sequence[str], zoom: Zoom | None) -> None:
         self._engine = engine
         with engine.database.read():

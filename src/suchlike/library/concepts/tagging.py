@@ -11,7 +11,7 @@ from suchlike.blas import one_core_a_product
 from suchlike.learn.detector import decide, find_matches, score_all
 from suchlike.learn.pool import ArrayPool
 from suchlike.library.arguments import unfold
-from suchlike.library.concepts.scorers import Panel, Verdict, Zoomed
+from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
 from suchlike.library.engine import Engine
 from suchlike.library.examples.batches import Read, read_photos
 from suchlike.library.indexing.run import index
@@ -24,26 +24,32 @@ from suchlike.store.tables.vectors import Vectors, normalised
 
 @one_core_a_product()
 def classify(
-    engine: Engine, panel: Panel, paths: Sequence[Path], *, always: bool, progress: OnProgress
+    engine: Engine, scorers: Scorers, paths: Sequence[Path], *, always: bool, progress: OnProgress
 ) -> Answers[Classification]:
-    photos, skipped = read_photos(engine, panel.info, unfold(paths), progress, reuse=True)
+    photos, skipped = read_photos(engine, scorers.info, unfold(paths), progress, reuse=True)
     zoomed = Zoomed({number: [] for number in range(len(photos))})
-    if panel.zooms:
+    if scorers.zooms:
         from suchlike.library.zoom.zoomer import Target
 
-        zoomed = panel.zoom([Target(p.path, p.digest, p.width, p.height) for p in photos], progress)
+        zoomed = scorers.zoom(
+            [Target(p.path, p.digest, p.width, p.height) for p in photos], progress
+        )
     answers: Answers[Classification] = Answers()
     for number, closer in zoomed.verdicts.items():
         photo = photos[number]
-        vector = normalised(photo.vector[None], panel.normalisation)
+        vector = normalised(photo.vector[None], scorers.normalisation)
         verdicts = heapq.merge(
-            _whole_photo(panel, vector, photo.digest, always=always),
+            _whole_photo(scorers, vector, photo.digest, always=always),
             sorted(closer, key=_strongest_first),
             key=_strongest_first,
         )
-        answers.append(_classification(panel, photo, list(verdicts), always=always))
+        answers.append(_classification(scorers, photo, list(verdicts), always=always))
     skipped += [Skipped(photos[number].path, why) for number, why in zoomed.failed.items()]
-    answers.skipped, answers.notes, answers.partial = tuple(skipped), panel.notes(), zoomed.partial
+    answers.skipped, answers.notes, answers.partial = (
+        tuple(skipped),
+        scorers.notes(),
+        zoomed.partial,
+    )
     return answers
 
 
@@ -51,22 +57,24 @@ def _strongest_first(verdict: Verdict) -> tuple[bool, float]:
     return not verdict.match, -verdict.margin
 
 
-def _whole_photo(panel: Panel, vector: Vectors, digest: bytes, *, always: bool) -> list[Verdict]:
+def _whole_photo(
+    scorers: Scorers, vector: Vectors, digest: bytes, *, always: bool
+) -> list[Verdict]:
     """The best concept and the runner-up, then those that have the photo as an example.
 
     One photo at a time, since even the rounding of a product depends on the size of its batch.
     """
-    told = panel.told.get(digest, {})
-    numbers = [n for n, name in enumerate(panel.names) if told.get(name, True)]
-    if not (numbers := numbers or list(range(len(panel.names)))):
+    told = scorers.told.get(digest, {})
+    numbers = [n for n, name in enumerate(scorers.names) if told.get(name, True)]
+    if not (numbers := numbers or list(range(len(scorers.names)))):
         return []
-    detectors = [panel.detectors[number] for number in numbers]
+    detectors = [scorers.detectors[number] for number in numbers]
     best, _, runner_up = decide(detectors, vector, always)
     scores = score_all(detectors, ArrayPool(vector))[0].tolist()
-    taught = [at for at, number in enumerate(numbers) if panel.names[number] in told]
+    taught = [at for at, number in enumerate(numbers) if scorers.names[number] in told]
     return [
         Verdict(
-            panel.names[numbers[at]], scores[at], scores[at] - detectors[at].cutoff, at == best[0]
+            scorers.names[numbers[at]], scores[at], scores[at] - detectors[at].cutoff, at == best[0]
         )
         for at in dict.fromkeys((int(best[0]), int(runner_up[0]), *taught))
         if at >= 0
@@ -74,12 +82,12 @@ def _whole_photo(panel: Panel, vector: Vectors, digest: bytes, *, always: bool) 
 
 
 def _classification(
-    panel: Panel, photo: Read, verdicts: list[Verdict], *, always: bool
+    scorers: Scorers, photo: Read, verdicts: list[Verdict], *, always: bool
 ) -> Classification:
-    told = panel.told.get(photo.digest, {})
+    told = scorers.told.get(photo.digest, {})
     order = {True: 0, None: 1, False: 2}
     verdicts.sort(key=lambda verdict: order[told.get(verdict.concept)])
-    best, *others = panel.corrected(photo.digest, verdicts)
+    best, *others = scorers.corrected(photo.digest, verdicts)
     if not (best.match or always):
         return Classification(photo.path, None, best.score, best.concept, best.box)
     runner_up = others[0].concept if others else None
@@ -88,42 +96,42 @@ def _classification(
 
 @one_core_a_product()
 def tag(
-    engine: Engine, panel: Panel, within: Path | None, *, refresh: bool, progress: OnProgress
+    engine: Engine, scorers: Scorers, within: Path | None, *, refresh: bool, progress: OnProgress
 ) -> Answers[Tagged]:
     report = index(engine, [within], None, None, progress) if within and refresh else None
     with engine.database.read() as connection:
-        engine.expect(panel.info)
+        engine.expect(scorers.info)
         scope = Scope(engine, within)
         photos = files.photos_in(connection, scope.directories)
-        verdicts = _matches(panel, scope)
+        verdicts = _matches(scorers, scope)
     answers: Answers[Tagged] = Answers()
     skipped = list(report.skipped) if report else []
-    if panel.zooms:
+    if scorers.zooms:
         ids = scope.pool.ids.tolist()
         groups = grouped(photos, ids)
-        zoomed = panel.zoom([zoom_target(group) for group in groups], progress)
+        zoomed = scorers.zoom([zoom_target(group) for group in groups], progress)
         verdicts = {ids[row]: verdicts.get(ids[row], []) + v for row, v in zoomed.verdicts.items()}
         photos = [photo for photo in photos if photo.content_id in verdicts]
         skipped += [Skipped(p.path, why) for row, why in zoomed.failed.items() for p in groups[row]]
         answers.partial = zoomed.partial
     for photo in photos:
-        judged = panel.corrected(photo.digest, verdicts.get(photo.content_id, []))
+        judged = scorers.corrected(photo.digest, verdicts.get(photo.content_id, []))
         matches = sorted((v for v in judged if v.match), key=lambda verdict: -verdict.score)
         answers.append(Tagged(photo.path, tuple(Tag(v.concept, v.score, v.box) for v in matches)))
-    answers.skipped, answers.notes, answers.indexed = tuple(skipped), panel.notes(), report
+    answers.skipped, answers.notes, answers.indexed = tuple(skipped), scorers.notes(), report
     return answers
 
 
-def _matches(panel: Panel, scope: Scope) -> dict[int, list[Verdict]]:
+def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
     """By content id, from one pass over the vectors. Examples get a verdict from every concept."""
     verdicts: dict[int, list[Verdict]] = defaultdict(list)
-    if not panel.detectors:
+    if not scorers.detectors:
         return verdicts
-    found = find_matches(panel.detectors, scope.pool)
-    examples = scope.rows_of(panel.told)
-    own = score_all(panel.detectors, ArrayPool(scope.pool.take(examples)))
+    found = find_matches(scorers.detectors, scope.pool)
+    examples = scope.rows_of(scorers.told)
+    own = score_all(scorers.detectors, ArrayPool(scope.pool.take(examples)))
     for number, (rows, scores) in enumerate(found):
-        name, cutoff = panel.names[number], panel.detectors[number].cutoff
+        name, cutoff = scorers.names[number], scorers.detectors[number].cutoff
         rest = ~np.isin(examples, rows)
         for part, values, match in (
             (rows, scores, True),

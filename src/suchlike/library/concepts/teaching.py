@@ -27,11 +27,11 @@ from suchlike.library.examples.reading import (
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.library.zoom.teaching import for_change, for_refresh, with_zoom
-from suchlike.photos.fragment import clip_box
+from suchlike.photos.boxes import clip_box
 from suchlike.photos.scanning.scan import reaches
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import concepts, folders
-from suchlike.store.tables.concepts import Sample, StoredConcept
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 LOCK = "teaching"
 
@@ -72,7 +72,7 @@ def described(engine: Engine, names: Sequence[str]) -> list[Concept]:
     ]
 
 
-def _described(sample: Sample) -> ConceptExample:
+def _described(sample: EncodedExample) -> ConceptExample:
     assert sample.id is not None
     return ConceptExample(
         sample.id, sample.path, sample.box, sample.negative, sample.suspect, sample.excerpt
@@ -131,7 +131,7 @@ def teach(
                 _suggest_zoom(name, samples)
 
 
-def _suggest_zoom(name: str, samples: Sequence[Sample]) -> None:
+def _suggest_zoom(name: str, samples: Sequence[EncodedExample]) -> None:
     if any(map(is_small, split(samples)[0])):
         logging.getLogger("suchlike").warning(
             "A box of '%s' is a small part of its photo: to find things that small, "
@@ -163,8 +163,8 @@ def lessons_from(folder: Path) -> list[tuple[str, Examples, Examples]]:
 
 def _without(
     engine: Engine, concept: StoredConcept, remove: Iterable[PathLike | Example | int]
-) -> list[Sample]:
-    going: list[Sample] = []
+) -> list[EncodedExample]:
+    going: list[EncodedExample] = []
     for given in remove:
         if isinstance(given, int | np.integer):
             named = [sample for sample in concept.samples if sample.id == given]
@@ -179,7 +179,9 @@ def _without(
     return [sample for sample in concept.samples if sample not in going]
 
 
-def _named_by(engine: Engine, samples: Sequence[Sample], example: Example) -> list[Sample]:
+def _named_by(
+    engine: Engine, samples: Sequence[EncodedExample], example: Example
+) -> list[EncodedExample]:
     """By the path that it had, by the bare name that an imported one has, or by its content."""
     path, box = example.path, example.box
     named = [s for s in samples if s.path.is_relative_to(path) or s.path == Path(path.name)]

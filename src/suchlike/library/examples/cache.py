@@ -11,7 +11,7 @@ from suchlike.atomic import replacing
 from suchlike.errors import SuchlikeError
 from suchlike.library.records import Example
 from suchlike.photos.geometry import Box
-from suchlike.store.tables.concepts import Sample
+from suchlike.store.tables.concepts import EncodedExample
 
 _LIMIT = 2000
 
@@ -20,13 +20,13 @@ class ExampleCache:
     def __init__(self, folder: Path, recipe: str) -> None:
         self._folder = folder
         self._recipe = recipe
-        self._new: dict[Path, Sample] = {}
+        self._new: dict[Path, EncodedExample] = {}
 
     def _file(self, example: Example, size: int, mtime_ns: int) -> Path:
         key = f"1 {self._recipe} {size} {mtime_ns} {example.box} {example.path}"
         return self._folder / xxhash.xxh3_128_hexdigest(os.fsencode(key))
 
-    def get(self, example: Example) -> Sample | None:
+    def get(self, example: Example) -> EncodedExample | None:
         try:
             now = example.path.stat()
             data = self._file(example, now.st_size, now.st_mtime_ns).read_bytes()
@@ -34,11 +34,11 @@ class ExampleCache:
         except (OSError, ValueError):
             return None
         box, digest = header["box"] and Box(*header["box"]), bytes.fromhex(header["digest"])
-        return Sample(
+        return EncodedExample(
             example.path, box, digest, header["width"], header["height"], arrays["vector"]
         )
 
-    def put(self, example: Example, size: int, mtime_ns: int, sample: Sample) -> None:
+    def put(self, example: Example, size: int, mtime_ns: int, sample: EncodedExample) -> None:
         """Nothing is written before `save`, so a search that fails changes nothing."""
         self._new[self._file(example, size, mtime_ns)] = sample
 

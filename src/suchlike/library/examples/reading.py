@@ -18,12 +18,13 @@ from suchlike.library.engine import Engine
 from suchlike.library.examples.cache import ExampleCache
 from suchlike.library.records import Example
 from suchlike.library.upkeep.folders import is_bare
+from suchlike.photos.boxes import check_box, enclosing_square
 from suchlike.photos.excerpt import take_excerpt
-from suchlike.photos.fragment import check_box, enclosing_square, parse_fragment
+from suchlike.photos.fragment import parse_fragment
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, folders
-from suchlike.store.tables.concepts import Sample
+from suchlike.store.tables.concepts import EncodedExample
 from suchlike.store.tables.vectors import Vectors, as_stored, normalised, read_vectors
 
 
@@ -38,7 +39,9 @@ def parse_example(given: PathLike | Example) -> Example:
     return Example(path, box)
 
 
-def merged(older: Sequence[Sample], newer: Sequence[Sample]) -> list[Sample]:
+def merged(
+    older: Sequence[EncodedExample], newer: Sequence[EncodedExample]
+) -> list[EncodedExample]:
     """Each picture once. One that is given again takes its newer role."""
     samples = {sample.identity: sample for sample in older}
     by_place = {(sample.path, sample.box): sample for sample in older}
@@ -52,23 +55,23 @@ def merged(older: Sequence[Sample], newer: Sequence[Sample]) -> list[Sample]:
     return list(samples.values())
 
 
-def _same_picture(one: Sample, other: Sample) -> bool:
+def _same_picture(one: EncodedExample, other: EncodedExample) -> bool:
     """Rating or tagging a photo changes its file, and so its digest."""
     return float(unit(one.vector) @ unit(other.vector)) > 0.99
 
 
-def is_small(sample: Sample) -> bool:
+def is_small(sample: EncodedExample) -> bool:
     """Whether its box is so small a part of its photo as to be lost in a vector of the whole."""
     box = sample.box
     return box is not None and 12 * box.width * box.height < sample.width * sample.height
 
 
-def split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+def split(samples: Sequence[EncodedExample]) -> tuple[list[EncodedExample], list[EncodedExample]]:
     """The positives and the negatives."""
     return [s for s in samples if not s.negative], [s for s in samples if s.negative]
 
 
-def vectors_of(samples: Sequence[Sample], info: EncoderInfo, normalisation: str) -> Vectors:
+def vectors_of(samples: Sequence[EncodedExample], info: EncoderInfo, normalisation: str) -> Vectors:
     vectors = np.array([sample.vector for sample in samples], np.float32)
     return normalised(vectors.reshape(len(samples), info.dimensions), normalisation)
 
@@ -85,7 +88,9 @@ class ExampleReader:
         self._square = square
         self.cache = ExampleCache(engine.cache / "examples", f"{info.kind} {square}")
 
-    def read(self, examples: Examples, negatives: Examples, progress: OnProgress) -> list[Sample]:
+    def read(
+        self, examples: Examples, negatives: Examples, progress: OnProgress
+    ) -> list[EncodedExample]:
         """Raises for a named file that cannot be read. One inside a named folder is skipped."""
         positive, negative = self._read_all(examples, progress), self._read_all(negatives, progress)
         both = {sample.identity for sample in positive} & {sample.identity for sample in negative}
@@ -94,7 +99,7 @@ class ExampleReader:
                 raise InputError(f"{sample.path} is both an example and a negative. Choose one.")
         return positive + [replace(sample, negative=True) for sample in negative]
 
-    def _read_all(self, given: Examples, progress: OnProgress) -> list[Sample]:
+    def _read_all(self, given: Examples, progress: OnProgress) -> list[EncodedExample]:
         groups = [(example, _unfold(example)) for example in map(parse_example, as_list(given))]
         outcomes = self._outcomes([one for _, group in groups for one in group], progress)
         samples = []
@@ -107,14 +112,14 @@ class ExampleReader:
                 raise InputError(f"No photo in {example.path} can be read. {errors[0]}")
             for error in errors:
                 logging.getLogger("suchlike").warning("Skipped the example %s", error)
-            samples += [result for result in results if isinstance(result, Sample)]
+            samples += [result for result in results if isinstance(result, EncodedExample)]
         return samples
 
     def _outcomes(
         self, examples: list[Example], progress: OnProgress
-    ) -> dict[Example, Sample | PhotoError]:
+    ) -> dict[Example, EncodedExample | PhotoError]:
         recalled = {one: self._recall(one) for one in dict.fromkeys(examples)}
-        outcomes: dict[Example, Sample | PhotoError] = {}
+        outcomes: dict[Example, EncodedExample | PhotoError] = {}
         if not self._pixels:
             outcomes = {one: sample for one, sample in recalled.items() if sample}
         if left := [one for one in recalled if one not in outcomes]:
@@ -128,7 +133,7 @@ class ExampleReader:
                 workers.shutdown(cancel_futures=True)
         return outcomes
 
-    def _recall(self, example: Example) -> Sample | None:
+    def _recall(self, example: Example) -> EncodedExample | None:
         """Without reading the file."""
         if example.box is None:
             with self._engine.database.read() as connection:
@@ -143,20 +148,22 @@ class ExampleReader:
                     return self._stored(example.path, contents.by_id(connection, id))
         return self.cache.get(example)
 
-    def _stored(self, path: Path, content: contents.Content | None) -> Sample | None:
+    def _stored(self, path: Path, content: contents.ContentRow | None) -> EncodedExample | None:
         with self._engine.database.read() as connection:
             if content is None or self._engine.info.kind != self._info.kind:
                 return None
             (vector,) = read_vectors(connection, np.array([content.id]), self._info.dimensions)
-        return Sample(path, None, content.digest, content.width, content.height, vector)
+        return EncodedExample(path, None, content.digest, content.width, content.height, vector)
 
-    def _try(self, example: Example, recalled: Sample | None) -> Sample | PhotoError:
+    def _try(
+        self, example: Example, recalled: EncodedExample | None
+    ) -> EncodedExample | PhotoError:
         try:
             return self._read_file(example, recalled)
         except PhotoError as error:
             return error
 
-    def _read_file(self, example: Example, sample: Sample | None) -> Sample:
+    def _read_file(self, example: Example, sample: EncodedExample | None) -> EncodedExample:
         """`sample` is what was recalled, if anything. It serves if the content is the same."""
         path, box = example.path, example.box
         with self._engine.decoders(bulk=False).open(path) as photo:
@@ -173,7 +180,7 @@ class ExampleReader:
                 (vector,) = encode_checked(encoder, [photo.pixels(encoder.sizing, part)])
                 if not np.isfinite(vector).all():
                     raise PhotoError(path, "the encoder gave a vector that is not finite")
-                sample = Sample(path, box, photo.digest, width, height, as_stored(vector))
+                sample = EncodedExample(path, box, photo.digest, width, height, as_stored(vector))
             self.cache.put(example, photo.size, photo.mtime_ns, sample)
             return replace(sample, excerpt=take_excerpt(photo, box)) if self._pixels else sample
 

@@ -11,7 +11,7 @@ from suchlike.learn.pool import best_rows
 from suchlike.library.search.results import Hit
 from suchlike.library.search.scope import Scope
 from suchlike.photos.geometry import Box
-from suchlike.store.tables.concepts import Sample
+from suchlike.store.tables.concepts import EncodedExample
 from suchlike.store.tables.vectors import Ids
 
 _NEAR_MISSES = 24
@@ -28,9 +28,9 @@ class Scored:
     boxes: NDArray[np.int64] | None = None
 
 
-class Listing:
+class MatchListing:
     def __init__(
-        self, scope: Scope, scored: Scored, samples: Sequence[Sample], *, distinct: bool
+        self, scope: Scope, scored: Scored, samples: Sequence[EncodedExample], *, distinct: bool
     ) -> None:
         self._scope = scope
         self._boxes = scored.boxes

@@ -20,13 +20,13 @@ from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import ExampleReader, is_small, merged, split, vectors_of
 from suchlike.library.indexing.run import index
 from suchlike.library.records import Example, Expand, Skipped, Zoom
-from suchlike.library.search.listing import Listing, Scored
+from suchlike.library.search.listing import MatchListing, Scored
 from suchlike.library.search.results import Results
 from suchlike.library.search.scope import ZOOM_SAMPLE, Scope, zoom_target
 from suchlike.library.upkeep.folders import check_folders
 from suchlike.library.zoom.teaching import check_boxes, learn_zoom
 from suchlike.progress import OnProgress
-from suchlike.store.tables.concepts import Sample, StoredConcept
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 from suchlike.store.tables.files import to_seconds
 from suchlike.store.tables.vectors import Ids
 
@@ -162,7 +162,7 @@ class _Search:
     def _results(self, scope: Scope, scored: Scored) -> Results:
         positives = split(self.concept.samples)[0]
         examples = tuple(Example(sample.path, sample.box) for sample in positives)
-        listing = Listing(scope, scored, self.concept.samples, distinct=self.query.distinct)
+        listing = MatchListing(scope, scored, self.concept.samples, distinct=self.query.distinct)
         hits, near_misses, match_count = listing.choose(self.query.top, everything=self.query.all)
         return Results(
             _hits=hits,
@@ -178,7 +178,7 @@ class _Search:
             partial=self.partial,
         )
 
-    def _notes(self, positives: Sequence[Sample]) -> tuple[str, ...]:
+    def _notes(self, positives: Sequence[EncodedExample]) -> tuple[str, ...]:
         could_zoom = self.info.patch_size and not self.concept.zoom and self.query.zoom is None
         if could_zoom and any(map(is_small, positives)):
             return ("A box is a small part of its photo: to find things that small, add --zoom 4.",)

@@ -12,10 +12,10 @@ from suchlike.errors import InputError
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import split
 from suchlike.library.search.scope import ZOOM_SAMPLE, grouped, zoom_target
-from suchlike.photos.fragment import check_box
+from suchlike.photos.boxes import check_box
 from suchlike.progress import OnProgress
 from suchlike.store.tables import contents, files
-from suchlike.store.tables.concepts import Sample, StoredConcept
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 if TYPE_CHECKING:
     from suchlike.library.zoom.zoomer import PatchConcept, Target, Zoomer
@@ -25,7 +25,7 @@ _ENOUGH_PHOTOS = 32
 _log = logging.getLogger("suchlike")
 
 
-def check_boxes(samples: Sequence[Sample]) -> None:
+def check_boxes(samples: Sequence[EncodedExample]) -> None:
     for sample in samples:
         if sample.box:
             check_box(sample.path, sample.box, sample.width, sample.height, _LEAST_BOX_SIDE)

@@ -17,7 +17,7 @@ from suchlike import archive
 from suchlike.atomic import replacing
 from suchlike.errors import SuchlikeError
 from suchlike.learn.background import Background
-from suchlike.store.caches.segments import Segment, Weights
+from suchlike.store.caches.segments import ScanWeights, Segment
 from suchlike.store.database import Database
 from suchlike.store.tables import contents
 from suchlike.store.tables.vectors import (
@@ -86,7 +86,7 @@ class StoredPool:
         out = np.empty((len(ids), weights.shape[1]), np.float32, order="F")
         if not out.size:
             return out
-        prepared = Weights.of(np.asarray(weights, np.float32))
+        prepared = ScanWeights.of(np.asarray(weights, np.float32))
 
         def multiply(number: int) -> None:
             first = number * SEGMENT_ROWS

@@ -26,7 +26,7 @@ _PACKED_FROM_COLUMNS = 1 if numkong.get_capabilities().get("icelake") else 3
 
 
 @dataclass(frozen=True)
-class Weights:
+class ScanWeights:
     """Weights of shape (d, k), with their int8 form."""
 
     exact: Vectors
@@ -35,7 +35,7 @@ class Weights:
     packed: "numkong.PackedMatrix | None"
 
     @classmethod
-    def of(cls, weights: Vectors) -> "Weights":
+    def of(cls, weights: Vectors) -> "ScanWeights":
         scales, codes = _quantise(weights.T)
         wide = len(codes) >= _PACKED_FROM_COLUMNS
         return cls(weights, scales, codes, numkong.dots_pack(codes, dtype="int8") if wide else None)
@@ -92,7 +92,7 @@ class Segment:
     def present(self) -> NDArray[np.bool_]:
         return self.scales >= 0
 
-    def dot(self, weights: Weights, rows: Ids, out: Vectors) -> None:
+    def dot(self, weights: ScanWeights, rows: Ids, out: Vectors) -> None:
         """Write the products of these ascending rows into `out`, of shape (len(rows), k)."""
         span = slice(rows[0], rows[-1] + 1)
         length = span.stop - span.start

@@ -17,7 +17,7 @@ from suchlike.store.tables.vectors import Vectors
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class EncodedExample:
     """An example that has been read: all that is needed of it once its file is gone."""
 
     path: Path
@@ -39,14 +39,14 @@ class Sample:
 @dataclass(frozen=True)
 class StoredConcept:
     name: str
-    samples: tuple[Sample, ...]
+    samples: tuple[EncodedExample, ...]
     strictness: float = 0.0
     zoom: int | Literal["all"] | None = None
     library_size: int = 0
     detector: bytes = b""
     zoom_detector: bytes | None = None
 
-    def accusing(self, suspects: Sequence[Sample]) -> "StoredConcept":
+    def accusing(self, suspects: Sequence[EncodedExample]) -> "StoredConcept":
         """With just these of its samples marked as suspects."""
         samples = (replace(sample, suspect=sample in suspects) for sample in self.samples)
         return replace(self, samples=tuple(samples))
@@ -85,7 +85,7 @@ def load(connection: sqlite3.Connection, name: str, *, pixels: bool) -> StoredCo
             raise sqlite3.DatabaseError("an example cannot be read") from error
         place = Path(os.fsdecode(path))
         samples.append(
-            Sample(
+            EncodedExample(
                 place,
                 box,
                 digest,
@@ -130,7 +130,7 @@ def delete(connection: sqlite3.Connection, name: str) -> None:
     connection.execute("DELETE FROM concepts WHERE key = ?", (key(name),))
 
 
-def _columns(sample: Sample) -> Sequence[object]:
+def _columns(sample: EncodedExample) -> Sequence[object]:
     excerpt = sample.excerpt
     return (
         os.fsencode(sample.path),

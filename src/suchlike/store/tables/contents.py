@@ -9,25 +9,25 @@ from typing import NamedTuple
 KEEP_SECONDS = 365 * 24 * 3600
 
 
-class Content(NamedTuple):
+class ContentRow(NamedTuple):
     id: int
     digest: bytes
     width: int
     height: int
 
 
-def by_digest(connection: sqlite3.Connection, digest: bytes) -> Content | None:
+def by_digest(connection: sqlite3.Connection, digest: bytes) -> ContentRow | None:
     return _one(connection, "digest", digest)
 
 
-def by_id(connection: sqlite3.Connection, id: int) -> Content | None:
+def by_id(connection: sqlite3.Connection, id: int) -> ContentRow | None:
     return _one(connection, "id", id)
 
 
-def _one(connection: sqlite3.Connection, column: str, value: object) -> Content | None:
+def _one(connection: sqlite3.Connection, column: str, value: object) -> ContentRow | None:
     query = f"SELECT id, digest, width, height FROM contents WHERE {column} = ?"
     row = connection.execute(query, (value,)).fetchone()
-    return Content(*row) if row else None
+    return ContentRow(*row) if row else None
 
 
 def all_digests(connection: sqlite3.Connection) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ class StoredFolder(NamedTuple):
     exclude: tuple[str, ...]
 
 
-class Directory(NamedTuple):
+class DirectoryRow(NamedTuple):
     id: int
     signature: bytes | None
     mount: bool
@@ -85,14 +85,14 @@ def totals(connection: sqlite3.Connection) -> dict[int, tuple[int, int]]:
 
 def directories(
     connection: sqlite3.Connection, folder_id: int, top: bytes = b""
-) -> dict[bytes, Directory]:
+) -> dict[bytes, DirectoryRow]:
     """A folder's directories at and under `top`, by path, parents first."""
     rows = connection.execute(
         "SELECT path, id, signature, mount, photos, problem FROM directories "
         "WHERE folder_id = ? AND path >= ? AND (? OR path < ?) ORDER BY path",
         (folder_id, top, not top, top + b"0"),  # "0" is the byte after "/".
     )
-    return {row[0]: Directory(*row[1:]) for row in rows if is_under(row[0], top)}
+    return {row[0]: DirectoryRow(*row[1:]) for row in rows if is_under(row[0], top)}
 
 
 def directories_within(connection: sqlite3.Connection, path: Path) -> list[int]:
@@ -104,7 +104,7 @@ def photos_within(connection: sqlite3.Connection, path: Path) -> int:
     return sum(directory.photos for directory in _within(connection, path))
 
 
-def _within(connection: sqlite3.Connection, path: Path) -> Iterator[Directory]:
+def _within(connection: sqlite3.Connection, path: Path) -> Iterator[DirectoryRow]:
     for folder in all_folders(connection):
         if folder.path.is_relative_to(path):
             yield from directories(connection, folder.id).values()

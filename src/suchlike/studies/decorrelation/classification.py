@@ -9,7 +9,7 @@ import numpy as np
 from suchlike.errors import InputError
 from suchlike.export.text import printable
 from suchlike.learn.background import Background
-from suchlike.learn.classifier_weights import Weights, against_background
+from suchlike.learn.classifier_weights import ClassWeights, against_background
 from suchlike.learn.discriminant import Decorrelator, Floats
 from suchlike.learn.packaged import packaged_background
 from suchlike.photos.scanning.scan import photo_paths
@@ -162,7 +162,7 @@ def _backgrounds(
 
 
 def _using(base: Method, name: str, of_split: Callable[[int], Decorrelator]) -> Method:
-    def learn(trial: Trial) -> Weights:
+    def learn(trial: Trial) -> ClassWeights:
         ridge = 0 if base is PAPER else None
         return against_background(of_split(trial.split), trial.classes, ridge, base is not PAPER)
 

@@ -15,7 +15,7 @@ from suchlike.encoders.protocol import Encoder
 from suchlike.errors import InputError
 from suchlike.export.text import counted
 from suchlike.learn.background import Background
-from suchlike.learn.classifier_weights import Examples, Weights
+from suchlike.learn.classifier_weights import ClassWeights, Examples
 from suchlike.learn.discriminant import Decorrelator, Floats
 from suchlike.progress import Progress
 from suchlike.store.tables.vectors import normalised
@@ -36,7 +36,7 @@ EXAMPLES = (1, 2, 5, 10, 20, 50)
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExperimentSettings:
     folder: Path
     splits: int = 10
     examples: Sequence[int] = ()  # None given: those of EXAMPLES that the classes allow.
@@ -79,7 +79,7 @@ class Method(NamedTuple):
     """Two methods of the same name give the same weights, and are measured only once."""
 
     name: str
-    learn: Callable[[Trial], Weights]
+    learn: Callable[[Trial], ClassWeights]
 
 
 class Measured(NamedTuple):
@@ -92,7 +92,7 @@ class Measured(NamedTuple):
 class Experiment:
     """A data set, split. `encoder` is the one that finds out which photos can be read."""
 
-    def __init__(self, settings: Settings, source: VectorSource, encoder: str) -> None:
+    def __init__(self, settings: ExperimentSettings, source: VectorSource, encoder: str) -> None:
         self.settings, self.source = settings, source
         self._measured: dict[tuple[str, str, str], Measured] = {}
         self._dimensions: dict[str, int] = {}

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from suchlike.learn.background import Background
-from suchlike.learn.classifier_weights import Rivalry, Weights, against_background, by_cosine
+from suchlike.learn.classifier_weights import ClassWeights, Rivalry, against_background, by_cosine
 from suchlike.studies.decorrelation.experiment import Method, Trial
 
 # These are what PositiveOnlyClassifier computes. Calling the same functions directly lets all
@@ -23,7 +23,7 @@ COSINE = Method("cosine", lambda t: by_cosine(t.classes))
 
 
 def with_ridge(ridge: float, standardised: bool) -> Method:
-    def learn(trial: Trial) -> Weights:
+    def learn(trial: Trial) -> ClassWeights:
         return against_background(trial.features.background, trial.classes, ridge, standardised)
 
     return Method(f"ridge {ridge:g}{', standardised' * standardised}", learn)
@@ -32,7 +32,7 @@ def with_ridge(ridge: float, standardised: bool) -> Method:
 def linear_svm(c: float) -> Method:
     """One against all: every other class's examples are a class's negatives."""
 
-    def learn(trial: Trial) -> Weights:
+    def learn(trial: Trial) -> ClassWeights:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC
 
@@ -43,7 +43,7 @@ def linear_svm(c: float) -> Method:
             svm.fit(trial.vectors, trial.labels)
         if len(svm.coef_) == 1:  # Two classes share one boundary.
             signs = np.array([-1, 1])
-            return Weights(signs[:, None] * svm.coef_, signs * svm.intercept_)
-        return Weights(svm.coef_, svm.intercept_)
+            return ClassWeights(signs[:, None] * svm.coef_, signs * svm.intercept_)
+        return ClassWeights(svm.coef_, svm.intercept_)
 
     return Method(f"linear SVM, C = {c:g}", learn)

@@ -18,7 +18,7 @@ _QUERY = re.compile(r"(.+?)" + rf"[\s;\"]+({_NUMBER})" * 4)
 _QUERY_WITH_COMMAS = re.compile(r"([^,]+?)" + rf"[\s\"]*,[\s\"]*({_NUMBER})" * 4)
 
 
-class Query(NamedTuple):
+class LandmarkQuery(NamedTuple):
     """The numbers are rows of the photos that `read_queries` was given."""
 
     name: str
@@ -29,7 +29,7 @@ class Query(NamedTuple):
     junk: frozenset[int]
 
 
-def read_queries(folder: Path, photos: Sequence[Path]) -> list[Query]:
+def read_queries(folder: Path, photos: Sequence[Path]) -> list[LandmarkQuery]:
     """Every NAME_query.txt under `folder`, with its NAME_good, NAME_ok and NAME_junk.txt."""
     files = _query_files(folder)
     names = _Names(photos)
@@ -42,7 +42,7 @@ def read_queries(folder: Path, photos: Sequence[Path]) -> list[Query]:
         if (photo := names.row(photo_name, file)) is None:
             problems.append(f"the query {name}: there is no photo named {photo_name}")
         else:
-            queries.append(Query(name, file, photo, box, (good | ok) - junk, junk))
+            queries.append(LandmarkQuery(name, file, photo, box, (good | ok) - junk, junk))
     if not queries:
         raise InputError(f"No query in {folder} has its photo. For one, {problems[0]}.")
     name_skipped([*problems, *names.unknown.values()])

@@ -16,12 +16,12 @@ from suchlike.learn.discriminant import Floats
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.pool import ArrayPool
 from suchlike.learn.ranking import rank
-from suchlike.photos.fragment import check_box, enclosing_square
+from suchlike.photos.boxes import check_box, enclosing_square
 from suchlike.photos.scanning.scan import photo_paths
 from suchlike.progress import Progress
 from suchlike.store.tables.vectors import normalised
 from suchlike.studies.datasets import existing_folder
-from suchlike.studies.decorrelation.oxford import Query, read_queries
+from suchlike.studies.decorrelation.oxford import LandmarkQuery, read_queries
 from suchlike.studies.listings import name_skipped
 from suchlike.studies.metrics import average_precision
 from suchlike.studies.report import (
@@ -42,7 +42,7 @@ TOP = 20
 
 
 @dataclass(frozen=True)
-class Settings:
+class RetrievalSettings:
     folder: Path
     groundtruth: Path | None = None
     distractors: Sequence[Path] = ()
@@ -61,7 +61,7 @@ class Run(NamedTuple):
     ridge: float | None = None
 
 
-def retrieval(settings: Settings, source: VectorSource, out: Path) -> list[Table]:
+def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> list[Table]:
     """Rank the photos for every query and method, and write the tables, plot and sheets."""
     folder, info = existing_folder(settings.folder), describe(settings.encoder)
     own = photo_paths(folder)
@@ -112,7 +112,9 @@ def retrieval(settings: Settings, source: VectorSource, out: Path) -> list[Table
     return [_write_results(out, title, queries, runs, precisions)]
 
 
-def judge(ranked: NDArray[np.intp], query: Query) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def judge(
+    ranked: NDArray[np.intp], query: LandmarkQuery
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """The ranking without its junk, and which of those photos are right."""
     kept = ranked[~np.isin(ranked, list(query.junk))]
     return kept, np.isin(kept, list(query.positives))
@@ -131,8 +133,8 @@ def _runs(neighbours: Sequence[int]) -> list[Run]:
 
 
 def _with_checked_boxes(
-    queries: Sequence[Query], photos: Sequence[Path], source: VectorSource, square: bool
-) -> Iterator[Query]:
+    queries: Sequence[LandmarkQuery], photos: Sequence[Path], source: VectorSource, square: bool
+) -> Iterator[LandmarkQuery]:
     for query in queries:
         try:
             with source.decoders.open(photos[query.photo]) as photo:
@@ -145,12 +147,12 @@ def _with_checked_boxes(
 
 
 def _encode_queries(
-    queries: Sequence[Query],
+    queries: Sequence[LandmarkQuery],
     photos: Sequence[Path],
     readable: NDArray[np.bool_],
     source: VectorSource,
-    settings: Settings,
-) -> tuple[list[Query], Floats]:
+    settings: RetrievalSettings,
+) -> tuple[list[LandmarkQuery], Floats]:
     """The queries that can be asked and answered, and their vectors."""
     paths, boxes = [photos[query.photo] for query in queries], [query.box for query in queries]
     found = source.vectors(settings.encoder, paths, boxes)
@@ -166,7 +168,7 @@ def _encode_queries(
 
 
 def _write_results(
-    out: Path, title: str, queries: Sequence[Query], runs: Sequence[Run], precisions: Floats
+    out: Path, title: str, queries: Sequence[LandmarkQuery], runs: Sequence[Run], precisions: Floats
 ) -> Table:
     by_run = list(zip(runs, precisions.T, strict=True))
     rows: list[list[Cell]] = [

@@ -32,11 +32,11 @@ from suchlike.studies.regions.glimpse_figures import Point, Trajectory
 from suchlike.studies.regions.glimpse_methods import (
     LEARNED,
     METHODS,
+    GlimpseTrial,
     ModernMethods,
     Problem,
     Rows,
     SiftMethods,
-    Trial,
 )
 from suchlike.studies.report import Table, make_out_folder, out_folder, spread, write_table
 
@@ -79,7 +79,7 @@ class _Run(NamedTuple):
     task: Dataset
     split: Split
     problem: Problem
-    trials: list[tuple[Trial, float]]
+    trials: list[tuple[GlimpseTrial, float]]
 
 
 def read_tasks(folder: Path, tasks: bool | None, per_class: int | None, seed: int) -> list[Dataset]:
@@ -257,7 +257,7 @@ def _table(title: str, points: Sequence[Point]) -> Table:
 def _draw_policy(
     out: Path, runs: Sequence[_Run], grid: Grid, methods: SiftMethods | ModernMethods
 ) -> None:
-    learned: dict[int, list[Trial]] = defaultdict(list)
+    learned: dict[int, list[GlimpseTrial]] = defaultdict(list)
     for trial in (trial for run in runs for trial, _ in run.trials):
         # With SIFT and the whole grid there is no choice, and no trajectory for each image.
         if trial.method == LEARNED and trial.budget and len(trial.visits) > 1:

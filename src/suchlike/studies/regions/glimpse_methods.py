@@ -50,7 +50,7 @@ class Problem(NamedTuple):
     seed: int
 
 
-class Trial(NamedTuple):
+class GlimpseTrial(NamedTuple):
     method: str
     budget: int | None
     answers: Rows  # (draws, test images)
@@ -62,7 +62,7 @@ class Shrunken(NamedTuple):
     """The whole image at one size."""
 
     seconds: float
-    trial: Callable[[Problem], Trial]
+    trial: Callable[[Problem], GlimpseTrial]
 
 
 class SiftMethods:
@@ -71,27 +71,27 @@ class SiftMethods:
         self._features, self.kept = describe_images(words, images, workers)
         self._images = [images[index] for index in self.kept]
 
-    def trials(self, problem: Problem, budgets: Sequence[int]) -> Iterator[Trial]:
+    def trials(self, problem: Problem, budgets: Sequence[int]) -> Iterator[GlimpseTrial]:
         random = np.random.default_rng(problem.seed)
         train, test = self._features[problem.train], self._features[problem.test]
         size, start = self._grid.size, self._grid.centre
         everywhere = _on_fixed(train, problem.labels, test, range(size), random)
-        yield Trial(ALL, size, everywhere, 1, [range(size)])
+        yield GlimpseTrial(ALL, size, everywhere, 1, [range(size)])
         for budget in budgets:
             if budget == size:  # The three ways are one.
                 for method in (LEARNED, RANDOM, FIXED):
-                    yield Trial(method, size, everywhere, 1, [range(size)])
+                    yield GlimpseTrial(method, size, everywhere, 1, [range(size)])
                 continue
             random = np.random.default_rng([problem.seed, budget])
             policy = algorithms.learn_policy(train, problem.labels, budget, start, random)
             scores, visits = zip(*(policy.run(image.__getitem__) for image in test), strict=True)
-            yield Trial(LEARNED, budget, np.argmax([scores], axis=-1), budget / size, visits)
+            yield GlimpseTrial(LEARNED, budget, np.argmax([scores], axis=-1), budget / size, visits)
             sets = algorithms.random_sets(len(test), _DRAWS, size, budget, None, random)
             answers = _answers(policy.classifier, test, sets)
-            yield Trial(RANDOM, budget, answers, budget / size, [range(budget)])
+            yield GlimpseTrial(RANDOM, budget, answers, budget / size, [range(budget)])
             fixed = algorithms.best_fixed_regions(policy.classifier, train, problem.labels, budget)
             answers = _on_fixed(train, problem.labels, test, fixed, random)
-            yield Trial(FIXED, budget, answers, budget / size, [fixed])
+            yield GlimpseTrial(FIXED, budget, answers, budget / size, [fixed])
 
     def costs_to_match(self, costs: Sequence[float]) -> list[float]:
         return [cost for cost in costs if cost < 1]
@@ -101,11 +101,11 @@ class SiftMethods:
         features, kept = describe_images(self._words, self._images, self._workers, cost)
         _check_unchanged(kept, self._images)
 
-        def trial(problem: Problem) -> Trial:
+        def trial(problem: Problem) -> GlimpseTrial:
             train, test = features[problem.train], features[problem.test]
             random = np.random.default_rng(problem.seed)
             answers = _on_fixed(train, problem.labels, test, range(self._grid.size), random)
-            return Trial(SHRUNKEN, round(cost * self._grid.size), answers, cost)
+            return GlimpseTrial(SHRUNKEN, round(cost * self._grid.size), answers, cost)
 
         yield Shrunken(self.seconds(cost)[-1], trial)
 
@@ -157,7 +157,7 @@ class ModernMethods:
         self._region_costs = np.array([entry.regions[0].cost for entry in tokens.entries])
         self._size = tokens.layout.grid.size
 
-    def trials(self, problem: Problem, budgets: Sequence[int]) -> Iterator[Trial]:
+    def trials(self, problem: Problem, budgets: Sequence[int]) -> Iterator[GlimpseTrial]:
         model = learn_modern(self._tokens, problem.train, problem.labels, problem.seed, Workers())
         known = np.stack([model.read(self._tokens, image).peaks for image in problem.train])
         fixed = _most_telling(known, problem.labels, model.weighing.marked)
@@ -171,7 +171,7 @@ class ModernMethods:
                 belief.see(region, reading.peaks[region])
             return belief
 
-        def trial(method: str, budget: int, order: Callable[[], Order]) -> Trial:
+        def trial(method: str, budget: int, order: Callable[[], Order]) -> GlimpseTrial:
             draws = [
                 [search(reading, budget, order()) for reading in readings]
                 for _ in range(_DRAWS if method == RANDOM else 1)
@@ -180,7 +180,7 @@ class ModernMethods:
             visits = [belief.visited for belief in draws[0]]
             looks = self._region_costs[problem.test] * [len(each) for each in visits]
             patches = self._glance_costs[problem.test] + looks
-            return Trial(method, budget, answers, self._share(patches, problem.test), visits)
+            return GlimpseTrial(method, budget, answers, self._share(patches, problem.test), visits)
 
         yield trial(ALL, self._size, lambda: fixed)
         for budget in budgets:
@@ -199,7 +199,7 @@ class ModernMethods:
         with encoded_images(self._encoder, layout, self._images, self._workers, 0) as tokens:
             _check_unchanged(tokens.kept, self._images)
 
-            def trial(problem: Problem) -> Trial:
+            def trial(problem: Problem) -> GlimpseTrial:
                 model = learn_modern(tokens, problem.train, problem.labels, problem.seed, Workers())
                 answers = []
                 for reading in (model.read(tokens, image) for image in problem.test):
@@ -207,7 +207,7 @@ class ModernMethods:
                     belief.see(0, reading.peaks[0])
                     answers.append(belief.scores().argmax())
                 patches = np.array([tokens.entries[image].glance.cost for image in problem.test])
-                return Trial(
+                return GlimpseTrial(
                     SHRUNKEN, None, np.array([answers]), self._share(patches, problem.test)
                 )
 

@@ -15,9 +15,9 @@ from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Decorrelator, default_ridge
 from suchlike.library.zoom.zoomer import Target, Zoomer
 from suchlike.patches.whitening import unit
+from suchlike.photos.boxes import check_box
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.excerpt import take_excerpt
-from suchlike.photos.fragment import check_box
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
 from suchlike.studies.metrics import step_average_precision
@@ -39,7 +39,7 @@ WHOLE = "the whole photo's vector"
 _log = logging.getLogger("suchlike")
 
 
-class Trial(NamedTuple):
+class ZoomTrial(NamedTuple):
     """One draw of examples of one kind."""
 
     kind: str
@@ -47,7 +47,7 @@ class Trial(NamedTuple):
     examples: tuple[Marked, ...]
 
 
-class Survey(NamedTuple):
+class BoxedPhotos(NamedTuple):
     """The photos that can be read, and the things in them."""
 
     targets: list[Target]
@@ -56,7 +56,7 @@ class Survey(NamedTuple):
 
 def survey(
     images: Sequence[Path], marked: Sequence[Marked], decoders: DecoderPool, progress: OnProgress
-) -> Survey:
+) -> BoxedPhotos:
     targets: list[Target] = []
     moved = {}
     for index, path in enumerate(images):
@@ -72,12 +72,12 @@ def survey(
         target = targets[moved[thing.photo]]
         box = check_box(target.path, thing.box, target.width, target.height)
         kept.append(thing._replace(photo=moved[thing.photo], box=box))
-    return Survey(targets, kept)
+    return BoxedPhotos(targets, kept)
 
 
 def draw_trials(
     marked: Sequence[Marked], kinds: Sequence[str], examples: int, draws: int, seed: int
-) -> list[Trial]:
+) -> list[ZoomTrial]:
     """Each draw takes its examples from different photos. No `kinds` means all that have enough."""
     known = sorted({thing.kind for thing in marked})
     trials = []
@@ -94,15 +94,15 @@ def draw_trials(
         for draw in range(draws):
             random = np.random.default_rng([seed, draw, *kind.encode(errors="replace")])
             chosen = {things[at].photo: things[at] for at in random.permutation(len(things))}
-            trials.append(Trial(kind, draw, tuple(chosen.values())[:examples]))
+            trials.append(ZoomTrial(kind, draw, tuple(chosen.values())[:examples]))
     if not trials:
         raise InputError(f"No kind is in more than {examples} photos. Try fewer --examples.")
     return trials
 
 
 def study_zoom(
-    data: Survey,
-    trials: Sequence[Trial],
+    data: BoxedPhotos,
+    trials: Sequence[ZoomTrial],
     zoomer: Zoomer,
     source: VectorSource,
     encoder: str | Encoder,
@@ -133,8 +133,8 @@ def study_zoom(
 
 
 def _search(
-    data: Survey,
-    trials: Sequence[Trial],
+    data: BoxedPhotos,
+    trials: Sequence[ZoomTrial],
     concepts: Sequence[PatchConcept],
     zoomer: Zoomer,
     progress: OnProgress,
@@ -168,7 +168,7 @@ def _search(
 
 
 def _whole(
-    data: Survey, trials: Sequence[Trial], source: VectorSource, encoder: str | Encoder
+    data: BoxedPhotos, trials: Sequence[ZoomTrial], source: VectorSource, encoder: str | Encoder
 ) -> list[list[Answer]]:
     """For each trial and photo, the discriminant of the examples' boxes on the photo's vector."""
     info = describe(encoder) if isinstance(encoder, str) else encoder
@@ -193,7 +193,7 @@ class _Measure(NamedTuple):
 
 
 def _measure(
-    data: Survey, trial: Trial, concept: PatchConcept, found: dict[int, dict[str, Answer]]
+    data: BoxedPhotos, trial: ZoomTrial, concept: PatchConcept, found: dict[int, dict[str, Answer]]
 ) -> dict[str, _Measure]:
     shown = {data.targets[thing.photo].digest for thing in trial.examples}
     photos = [index for index in found if data.targets[index].digest not in shown]
@@ -223,7 +223,7 @@ def _measure(
 
 
 def _report(
-    trials: Sequence[Trial], measures: Sequence[dict[str, _Measure]], photos: int, out: Path
+    trials: Sequence[ZoomTrial], measures: Sequence[dict[str, _Measure]], photos: int, out: Path
 ) -> Table:
     kinds = list(dict.fromkeys(trial.kind for trial in trials))
     rows: list[list[Cell]] = []

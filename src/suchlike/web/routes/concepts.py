@@ -11,19 +11,19 @@ router = APIRouter(tags=["concepts"])
 
 
 @router.get("/concepts")
-def list_concepts(work: Work) -> list[models.Concept]:
+def list_concepts(work: Work) -> list[models.ConceptJson]:
     """Every concept, with its examples."""
     return [replies.concept(concept, work.uploads) for concept in work.library.concepts()]
 
 
 @router.post("/concepts", status_code=202)
-def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
+def teach_concept(work: Work, lesson: models.LessonJson) -> models.JobJson:
     """Save a concept or change it. With nothing but a name, learn it again from today's library."""
     examples, negatives = work.examples(lesson.examples), work.examples(lesson.negatives)
     if not examples:  # Only an example can start a concept.
         work.library.concept(lesson.name)
 
-    def teach(progress: OnProgress) -> models.Concept:
+    def teach(progress: OnProgress) -> models.ConceptJson:
         if lesson.model_fields_set == {"name"}:
             [renewed] = work.library.refresh_concepts(lesson.name, progress=progress)
             return replies.concept(renewed, work.uploads)
@@ -42,7 +42,7 @@ def teach_concept(work: Work, lesson: models.Lesson) -> models.Job:
 
 
 @router.patch("/concepts", status_code=204)
-def rename_concept(work: Work, name: str, renaming: models.Renaming) -> None:
+def rename_concept(work: Work, name: str, renaming: models.RenamingJson) -> None:
     """Give a concept the name in the body."""
     work.library.rename_concept(name, renaming.name)
 

@@ -14,25 +14,25 @@ _PATIENCE_SECONDS = 2
 
 
 @router.get("/status")
-def get_status(work: Work) -> models.Status:
+def get_status(work: Work) -> models.StatusJson:
     """Counts, disk use, and every skipped file with its reason."""
-    return models.Status.model_validate(work.library.status())
+    return models.StatusJson.model_validate(work.library.status())
 
 
 @router.get("/folders")
-def list_folders(work: Work) -> models.Folders:
+def list_folders(work: Work) -> models.FoldersJson:
     """The indexed folders, and how indexing is getting on. Cheap enough to poll."""
     jobs = work.jobs.of_kind("index")
     current = next((job for job in jobs if not job.ended.done()), jobs[-1] if jobs else None)
     # The job is read first, so that one that is done never comes with counts from before its end.
-    indexing = models.JobState.model_validate(current) if current else None
+    indexing = models.JobStateJson.model_validate(current) if current else None
     folders = [
-        models.Folder(
+        models.FolderJson(
             **dict(replies.directory(folder.path)), photos=folder.photos, away=folder.away
         )
         for folder in work.library.folders()
     ]
-    return models.Folders(folders=folders, indexing=indexing, edition=work.edition)
+    return models.FoldersJson(folders=folders, indexing=indexing, edition=work.edition)
 
 
 @router.delete("/folders", status_code=204)
@@ -49,7 +49,7 @@ def remove_folder(work: Work, folder: str) -> None:
 
 
 @router.post("/index", status_code=202)
-def start_indexing(work: Work, indexing: models.Indexing | None = None) -> models.Job:
+def start_indexing(work: Work, indexing: models.IndexingJson | None = None) -> models.JobJson:
     """Add or refresh a folder, or refresh them all."""
     if indexing is None or indexing.folder is None:
         return replies.job(work.index())
@@ -59,11 +59,11 @@ def start_indexing(work: Work, indexing: models.Indexing | None = None) -> model
 
 
 @router.get("/directories")
-def list_directories(folder: str | None = None) -> models.Listing:
+def list_directories(folder: str | None = None) -> models.ListingJson:
     """The folders inside a folder of this machine, for choosing one. Files are never named."""
     places = directories.places()
     path = directories.parse_path(folder) if folder else places[0]
-    return models.Listing(
+    return models.ListingJson(
         trail=[replies.directory(step) for step in (*reversed(path.parents), path)],
         folders=[replies.directory(child) for child in directories.subfolders(path)],
         places=[replies.directory(place) for place in places],

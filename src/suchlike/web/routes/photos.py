@@ -31,23 +31,23 @@ Part = Annotated[
 
 
 @router.get("/timeline")
-def get_timeline(work: Work) -> models.Timeline:
+def get_timeline(work: Work) -> models.TimelineJson:
     """The id, shape and day of every photo: all that a grid needs for its layout."""
     ids, widths, heights, taken = work.library.photo_shapes().T
     days, counts = np.unique(taken // 86_400, return_counts=True)
     runs = zip(days.astype("datetime64[D]").tolist(), counts.tolist(), strict=True)
-    return models.Timeline.model_construct(
+    return models.TimelineJson.model_construct(
         ids=ids.tolist(),
         widths=widths.tolist(),
         heights=heights.tolist(),
-        days=[models.Day(date=day, photos=count) for day, count in runs][::-1],
+        days=[models.DayJson(date=day, photos=count) for day, count in runs][::-1],
     )
 
 
 @router.get("/photos/{id}")
-def get_photo(work: Work, id: PhotoId) -> models.Photo:
+def get_photo(work: Work, id: PhotoId) -> models.PhotoJson:
     """One photo's path, size and time."""
-    return models.Photo.model_validate(work.photo(id))
+    return models.PhotoJson.model_validate(work.photo(id))
 
 
 @router.get("/photos/{id}/picture", **JPEG)
@@ -64,15 +64,15 @@ async def get_photo_picture(
     status_code=201,
     openapi_extra={"requestBody": {"required": True, "content": _ANY_BYTES}},
 )
-async def upload_photo(work: Work, request: Request, name: str = "The upload") -> models.Upload:
+async def upload_photo(work: Work, request: Request, name: str = "The upload") -> models.UploadJson:
     """Keep a photo from outside the library, to use as an example. The body is the file."""
-    return models.Upload.model_validate(await work.uploads.receive(name, request.stream()))
+    return models.UploadJson.model_validate(await work.uploads.receive(name, request.stream()))
 
 
 @router.get("/uploads/{id}")
-def get_upload(work: Work, id: str) -> models.Upload:
+def get_upload(work: Work, id: str) -> models.UploadJson:
     """An upload's size."""
-    return models.Upload.model_validate(work.upload(id))
+    return models.UploadJson.model_validate(work.upload(id))
 
 
 @router.get("/uploads/{id}/picture", **JPEG)

@@ -20,7 +20,7 @@ _CSV: dict[str, Any] = {
 
 
 @router.post("/search")
-def search(work: Work, query: models.Search) -> models.Results:
+def search(work: Work, query: models.SearchJson) -> models.ResultsJson:
     """Rank the library by whole photos, also for a concept that was saved with zoom."""
     asked = _arguments(work, query)
     found = work.library.find(**asked, zoom=0, top=query.top, questions=query.questions)
@@ -28,13 +28,13 @@ def search(work: Work, query: models.Search) -> models.Results:
 
 
 @router.post("/search/list", **_CSV)
-def list_search(work: Work, query: models.Query) -> Response:
+def list_search(work: Work, query: models.QueryJson) -> Response:
     """Every match of a search, as CSV."""
     return _as_csv(work.library.find(**_arguments(work, query), zoom=0))
 
 
 @router.post("/zoom", status_code=202)
-def start_zoom(work: Work, query: models.ZoomSearch) -> models.Job:
+def start_zoom(work: Work, query: models.ZoomSearchJson) -> models.JobJson:
     """Search by looking closer at each photo. A zoom that is still running is stopped."""
     if query.concept is not None:
         work.library.concept(query.concept)  # An unknown one is refused now, and not by the job.
@@ -63,7 +63,7 @@ def zoomed(work: Workspace, job_id: str) -> Results:
     return found.results
 
 
-def _arguments(work: Workspace, query: models.Query) -> dict[str, Any]:
+def _arguments(work: Workspace, query: models.QueryJson) -> dict[str, Any]:
     return {
         "examples": work.examples(query.examples),
         "negatives": work.examples(query.negatives),

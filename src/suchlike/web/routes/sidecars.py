@@ -28,9 +28,9 @@ _DISPUTED_SHOWN = 12
 
 
 @router.post("/sidecars/preview", status_code=202)
-def preview_sidecars(work: Work, choice: models.SidecarChoice | None = None) -> models.Job:
+def preview_sidecars(work: Work, choice: models.SidecarChoiceJson | None = None) -> models.JobJson:
     """Work out which sidecars would change. Nothing is written."""
-    asked = choice or models.SidecarChoice.model_validate({})
+    asked = choice or models.SidecarChoiceJson.model_validate({})
     if asked.untag:
         plan = partial(_plan_removal, work.library, asked.concepts)
     else:
@@ -42,13 +42,13 @@ def preview_sidecars(work: Work, choice: models.SidecarChoice | None = None) -> 
 
 
 @router.post("/sidecars/write", status_code=202)
-def write_sidecars(work: Work, approval: models.Approval) -> models.Job:
+def write_sidecars(work: Work, approval: models.ApprovalJson) -> models.JobJson:
     """Make exactly the changes that a preview showed, whatever has been taught since."""
     plan = work.job(approval.preview).result
     if not isinstance(plan, replies.Plan):
         raise HTTPException(409, "That job is not a finished preview.")
 
-    def write(progress: OnProgress) -> models.Sidecars:
+    def write(progress: OnProgress) -> models.SidecarsJson:
         made = apply_sidecars(plan.changes, progress=progress)
         return plan.reply.model_copy(update={"changes": _shown(made, plan.ids)})
 
@@ -88,7 +88,7 @@ def _plan(
     changes: list[SidecarChange],
     photos: Mapping[Path, Photo],
     tagged: Answers[Tagged],
-    comparison: models.Comparison | None = None,
+    comparison: models.ComparisonJson | None = None,
 ) -> replies.Plan:
     ids = {change.photo: photos[change.photo].id for change in changes if change.photo in photos}
     reply = {
@@ -98,27 +98,29 @@ def _plan(
         "skipped": tagged.skipped,
         "notes": tagged.notes,
     }
-    return replies.Plan(changes, ids, models.Sidecars.model_validate(reply))
+    return replies.Plan(changes, ids, models.SidecarsJson.model_validate(reply))
 
 
 def _compared(
     listed: Results, tagged: Sequence[Tagged], photos: Mapping[Path, Photo]
-) -> models.Comparison:
+) -> models.ComparisonJson:
     matches = {match.path: match.box for match in listed}
     best_first = sorted((t for t in tagged if t.matches), key=lambda t: -t.matches[0].score)
     tags = {photo.path: photo.matches[0].box for photo in best_first}
 
-    def only(these: Mapping[Path, Box | None], others: Container[Path]) -> models.Difference:
+    def only(these: Mapping[Path, Box | None], others: Container[Path]) -> models.DifferenceJson:
         paths = [path for path in these if path not in others and path in photos]
         shown = [{"photo": photos[path], "box": these[path]} for path in paths[:_DISPUTED_SHOWN]]
-        return models.Difference.model_validate({"count": len(paths), "photos": shown})
+        return models.DifferenceJson.model_validate({"count": len(paths), "photos": shown})
 
-    return models.Comparison(only_listed=only(matches, tags), only_tagged=only(tags, matches))
+    return models.ComparisonJson(only_listed=only(matches, tags), only_tagged=only(tags, matches))
 
 
-def _shown(changes: Sequence[SidecarChange], ids: Mapping[Path, int]) -> list[models.SidecarChange]:
+def _shown(
+    changes: Sequence[SidecarChange], ids: Mapping[Path, int]
+) -> list[models.SidecarChangeJson]:
     return [
-        models.SidecarChange(
+        models.SidecarChangeJson(
             photo=ids.get(change.photo),
             path=str(change.photo),
             sidecar=str(change.sidecar),

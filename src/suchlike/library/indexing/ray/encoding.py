@@ -40,7 +40,7 @@ def encode_on_cluster(
     with connected(address) as ray:
         on_gpu = Device.parse(device).gpu is not None
         cores, slots = _room(ray.nodes(), on_gpu)
-        job = task.Job(
+        job = task.TaskSettings(
             __version__,
             reader_version(),
             info,
@@ -71,7 +71,9 @@ def _room(nodes: list[dict[str, Any]], on_gpu: bool) -> tuple[int, int]:
     return max(1, int(cores)), int(sum(offer[resource] for offer in offers))
 
 
-def _run(ray: Any, job: task.Job, paths: list[bytes], size: int) -> Generator[Encoded, None, None]:
+def _run(
+    ray: Any, job: task.TaskSettings, paths: list[bytes], size: int
+) -> Generator[Encoded, None, None]:
     tasks = [b"\0".join(paths[start : start + size]) for start in range(0, len(paths), size)]
     dataset = ray.data.from_items(
         [{"paths": task} for task in tasks], override_num_blocks=len(tasks)

@@ -23,7 +23,7 @@ from suchlike.photos.formats import reader_version
 _DIGEST = np.dtype("S17")
 
 
-class Job(NamedTuple):
+class TaskSettings(NamedTuple):
     """What every task of one run needs."""
 
     version: str
@@ -47,7 +47,7 @@ def in_table(table: NDArray[np.bytes_], digest: bytes) -> bool:
     return bool(table.searchsorted(key, "left") < table.searchsorted(key, "right"))
 
 
-def encode_task(batch: Any, job: Job) -> Any:
+def encode_task(batch: Any, job: TaskSettings) -> Any:
     """Encode the files that the rows of an Arrow table name."""
     import pyarrow
     import ray
@@ -108,7 +108,7 @@ def read_results(table: Any) -> Iterator[Encoded]:
         )
 
 
-def _encode(job: Job, paths: list[Path], known: NDArray[np.bytes_]) -> list[Encoded]:
+def _encode(job: TaskSettings, paths: list[Path], known: NDArray[np.bytes_]) -> list[Encoded]:
     if job.version != __version__:
         raise SuchlikeError(f"suchlike is at version {__version__}. Install {job.version}.")
     encoder = job.custom or _encoder(job.info.name, job.model_folder, job.device)
