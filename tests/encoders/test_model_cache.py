@@ -192,7 +192,7 @@ def test_downloading(tmp_path):
 
     program = f"""
 import dataclasses
-from suchlike.encoders.info import Weights
+from suchlike.encoders.info import HubWeights
 from suchlike.encoders.onnx.weights import find_weights
 from suchlike.errors import EncoderError
 weights = {WEIGHTS!r}

@@ -88,7 +88,7 @@ def test_the_precisions_for_other_machines_agree(build, exact, pictures, precisi
 
 def test_the_trial_pictures_expose_clipped_products(build, exact, monkeypatch):
     """Saturation loses part of the largest products. Clipping the weights does so anywhere."""
-    from suchlike.encoders import dinov2_graph
+    from suchlike.encoders.models import dinov2_graph
 
     def clipped(matrix, reduced, quantise=dinov2_graph.quantise):
         whole, scales = quantise(matrix, True)
