@@ -1,5 +1,6 @@
 """The public surface, and the small modules that every layer shares."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -14,6 +15,20 @@ from suchlike.cores import container_limit, usable_cores
 def test_every_exported_name_exists():
     assert sorted(suchlike._MODULES) == suchlike.__all__
     assert all(getattr(suchlike, name).__name__ == name for name in suchlike.__all__)
+
+
+def test_every_type_that_a_library_returns_is_exported():
+    from suchlike.library import records
+
+    types = [kind for kind in vars(records).values() if isinstance(kind, type)]
+    names = {kind.__name__ for kind in types if kind.__module__ == records.__name__}
+    assert {name for name in names if not name.startswith("_")} <= set(suchlike.__all__)
+
+
+def test_advice_is_a_string_that_keeps_its_code():
+    advice = copy.deepcopy(suchlike.InputError(suchlike.Advice("a-code", "So.", "Do."))).advice
+    assert (advice, advice.code) == ("So. Do.", "a-code")
+    assert suchlike.InputError("Plain.").advice is None
 
 
 def test_telemetry_is_off_before_any_dependency_is_imported():

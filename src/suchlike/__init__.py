@@ -15,48 +15,69 @@ __version__ = "0.1.0"
 
 # Imported on first use: a decoder process or a quick command must not wait for scikit-learn.
 _MODULES = {
+    "Advice": "advice",
+    "Answers": "library.records",
     "Background": "learn.background",
     "Box": "photos.geometry",
     "Classification": "library.records",
     "Concept": "library.records",
+    "ConceptExample": "library.records",
+    "Embedding": "library.records",
     "Encoder": "encoders.protocol",
     "Example": "library.records",
+    "Folder": "library.records",
     "GlimpseClassifier": "glimpse.classifier",
     "IndexReport": "library.records",
     "InputError": "errors",
     "Library": "library.library",
     "Match": "library.records",
     "PatchEncoder": "encoders.protocol",
+    "Photo": "library.records",
     "PositiveOnlyClassifier": "learn.classifier",
     "Progress": "progress",
     "Results": "library.search.results",
+    "SidecarChange": "library.records",
     "Sizing": "photos.geometry",
+    "Skipped": "library.records",
+    "Status": "library.records",
     "SuchlikeError": "errors",
+    "Tag": "library.records",
     "Tagged": "library.records",
 }
 
 __all__ = [
+    "Advice",
+    "Answers",
     "Background",
     "Box",
     "Classification",
     "Concept",
+    "ConceptExample",
+    "Embedding",
     "Encoder",
     "Example",
+    "Folder",
     "GlimpseClassifier",
     "IndexReport",
     "InputError",
     "Library",
     "Match",
     "PatchEncoder",
+    "Photo",
     "PositiveOnlyClassifier",
     "Progress",
     "Results",
+    "SidecarChange",
     "Sizing",
+    "Skipped",
+    "Status",
     "SuchlikeError",
+    "Tag",
     "Tagged",
 ]
 
 if _typing.TYPE_CHECKING:
+    from suchlike.advice import Advice
     from suchlike.encoders.protocol import Encoder, PatchEncoder
     from suchlike.errors import InputError, SuchlikeError
     from suchlike.glimpse.classifier import GlimpseClassifier
@@ -64,11 +85,20 @@ if _typing.TYPE_CHECKING:
     from suchlike.learn.classifier import PositiveOnlyClassifier
     from suchlike.library.library import Library
     from suchlike.library.records import (
+        Answers,
         Classification,
         Concept,
+        ConceptExample,
+        Embedding,
         Example,
+        Folder,
         IndexReport,
         Match,
+        Photo,
+        SidecarChange,
+        Skipped,
+        Status,
+        Tag,
         Tagged,
     )
     from suchlike.library.search.results import Results

@@ -2,9 +2,16 @@
 
 import os
 
+from suchlike.advice import Advice
+
 
 class SuchlikeError(Exception):
     """Something failed for a reason that the message explains in full."""
+
+    @property
+    def advice(self) -> Advice | None:
+        """The message, if it is of a kind that has a code."""
+        return self.args[0] if self.args and isinstance(self.args[0], Advice) else None
 
 
 class InputError(SuchlikeError, ValueError):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from suchlike.export.tables import write_csv
-from suchlike.export.text import printable
 from suchlike.photos.geometry import Box
+from suchlike.text import printable
 
 
 def cells(*row):

@@ -250,7 +250,7 @@ def test_a_folder_that_failed_is_tried_again_after_a_reload(
         patch.setattr(library, "index", fail)
         api.end_of(api.send_json("/index", folder=str(photos["red"][0].parent)))
     page = visit()
-    expect(page.locator(".trouble")).to_contain_text("See “suchlike status”, in a terminal.")
+    expect(page.locator(".trouble")).to_contain_text("See “suchlike status”.")
     with page.expect_request("**/index") as asked:
         press(page, "Try again")
     assert asked.value.post_data_json == {"folder": photos["red"][0].parent.as_uri()}

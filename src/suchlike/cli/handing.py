@@ -9,7 +9,7 @@ import click
 from suchlike.cli.options import OUT_FILE, OUT_FOLDER, shared
 from suchlike.cli.reporting import tell_skipped
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.export.text import counted
+from suchlike.text import counted
 
 if TYPE_CHECKING:
     from suchlike.export.albums import AlbumReport

@@ -10,7 +10,7 @@ from typing import Literal
 
 from suchlike.cli.terminal import is_terminal
 from suchlike.errors import SuchlikeError
-from suchlike.export.text import printable
+from suchlike.text import printable
 
 Form = Literal["table", "lines", "null", "csv", "json"]
 Row = Mapping[str, object]

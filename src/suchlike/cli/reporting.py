@@ -6,8 +6,8 @@ import click
 
 from suchlike.cli.output import Row
 from suchlike.cli.terminal import INTERRUPTED, notice
-from suchlike.export.text import counted
 from suchlike.library.records import Concept, Example, IndexReport, Skipped
+from suchlike.text import counted
 
 _NAMED_AGAIN = 5
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
-from suchlike.export.text import printable
 from suchlike.progress import OnProgress, Progress
+from suchlike.text import printable
 
 if TYPE_CHECKING:
     import rich.progress

@@ -1,1 +1,1 @@
-"""Results in the forms that other programs read: sidecars, albums, tables and galleries."""
+"""Results in the forms that other programs read: albums, tables and galleries."""

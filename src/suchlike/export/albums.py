@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from suchlike.errors import PhotoError, SuchlikeError
-from suchlike.export.text import printable
 from suchlike.library.records import Skipped
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import sniff
 from suchlike.progress import OnProgress, Progress, silent
+from suchlike.text import printable
 
 # What torchvision's ImageFolder picks up.
 _DATASET_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}

@@ -8,7 +8,6 @@ from itertools import takewhile
 
 from suchlike.errors import PhotoError
 from suchlike.export.page import Page, Section, Tile
-from suchlike.export.text import counted
 from suchlike.library.records import (
     Answers,
     Classification,
@@ -19,6 +18,7 @@ from suchlike.library.records import (
     Tagged,
 )
 from suchlike.library.search.results import Results
+from suchlike.text import counted
 
 MOST_MATCHES = 360  # On a whole page.
 MOST_OTHERS = 48  # Examples, or photos below the cut-off.

@@ -12,11 +12,11 @@ from pathlib import Path
 from suchlike.atomic import replacing
 from suchlike.cores import usable_cores
 from suchlike.errors import PhotoError
-from suchlike.export.text import printable
 from suchlike.photos.boxes import box_around, clip_box
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
+from suchlike.text import printable
 
 _SIDE = 360
 _QUALITY = 75

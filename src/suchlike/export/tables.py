@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
-from suchlike.export.text import encodable
+from suchlike.text import encodable
 
 # A spreadsheet takes a cell that begins with one of these for a formula. The last four are the
 # full-width forms, which some Asian locales treat alike.

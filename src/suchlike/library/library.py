@@ -28,6 +28,7 @@ from suchlike.library.records import (
     IndexReport,
     Normalisation,
     Photo,
+    SidecarChange,
     Status,
     Tagged,
     Zoom,
@@ -293,15 +294,58 @@ class Library:
         within: PathLike | None = None,
         refresh: bool = True,
         zoom: Zoom | None = None,
+        xmp: bool = False,
+        short_names: bool = False,
+        dry_run: bool = False,
         progress: OnProgress = silent,
     ) -> Answers[Tagged]:
-        """Each photo, with every concept that it matches: of those named, or of all."""
+        """Each photo, with every concept that it matches: of those named, or of all.
+
+        `xmp` writes the tags to sidecars, and lists the changes in the result's `sidecars`. With
+        `dry_run` they are only listed. After an interrupted zoom there are none.
+        """
         from suchlike.library.concepts.scorers import Scorers
         from suchlike.library.concepts.tagging import tag
+        from suchlike.library.sidecars import tags
 
+        if (short_names or dry_run) and not xmp:
+            raise InputError("`short_names` and `dry_run` need xmp=True.")
+        if xmp and not names:
+            tags.check_concepts_exist(self._engine)
         folder = None if within is None else checked_path(within)
         scorers = Scorers(self._engine, names, zoom)
-        return tag(self._engine, scorers, folder, refresh=refresh, progress=progress)
+        answers = tag(self._engine, scorers, folder, refresh=refresh, progress=progress)
+        if xmp and not answers.partial:
+            tags.tag(
+                self._engine,
+                answers,
+                names,
+                short_names=short_names,
+                dry_run=dry_run,
+                progress=progress,
+            )
+        return answers
+
+    def untag(
+        self,
+        *names: str,
+        within: PathLike | None = None,
+        dry_run: bool = False,
+        progress: OnProgress = silent,
+    ) -> Answers[SidecarChange]:
+        """Take our tags, or those named, out of the sidecars in one folder, or in all."""
+        from suchlike.library.sidecars.tags import untag
+
+        folder = None if within is None else checked_path(within)
+        return untag(self._engine, names, folder, dry_run=dry_run, progress=progress)
+
+    def write_sidecars(
+        self, changes: Iterable[SidecarChange], *, progress: OnProgress = silent
+    ) -> list[SidecarChange]:
+        """Make the changes that a dry run listed, or some of them, whatever was taught since."""
+        from suchlike.library.sidecars.tags import write
+
+        return write(self._engine, changes, progress)
 
     def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
         """Vectors of unit length, straight from the encoder. Nothing is added to the library."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
+from suchlike.advice import Advice
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
@@ -136,13 +137,29 @@ class Tagged:
     matches: tuple[Tag, ...]
 
 
+@dataclass(frozen=True)
+class SidecarChange:
+    """What happens to the sidecar of the photo at `path`. With a `problem`, it is left as it is."""
+
+    path: Path
+    sidecar: Path
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    problem: str | None = None
+    unwritable: bool = False  # The problem is that writing failed, or would.
+    # Other photos of this sidecar, such as a RAW file's JPEG, and other sidecars of these photos.
+    _sharers: tuple[Path, ...] = field(default=(), repr=False)
+    _others: tuple[Path, ...] = field(default=(), repr=False)
+
+
 class Answers(list[_Row], Generic[_Row]):
     """One row for each photo that was judged, and what a user should know besides."""
 
     skipped: tuple[Skipped, ...] = ()  # Photos that could not be judged.
-    notes: tuple[str, ...] = ()  # Advice, one line each.
+    notes: tuple[Advice, ...] = ()
     partial: bool = False  # A zoom was interrupted, so some photos are missing.
     indexed: IndexReport | None = None  # What refreshing the folder did first.
+    sidecars: tuple[SidecarChange, ...] = ()  # What `tag(xmp=True)` changed, or would.
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from suchlike.export.text import printable
 from suchlike.learn.discriminant import Floats
 from suchlike.studies.report import Cell, Line, Table, draw_lines, drawing, spread, write_table
+from suchlike.text import printable
 
 
 class Curve(NamedTuple):

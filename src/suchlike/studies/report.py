@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from suchlike.atomic import replacing
 from suchlike.errors import InputError
 from suchlike.export.tables import write_csv
-from suchlike.export.text import printable
+from suchlike.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.errors import PhotoError
-from suchlike.export.text import printable
 from suchlike.photos.geometry import Box
 from suchlike.studies.report import COLOURS, drawing
+from suchlike.text import printable
 
 if TYPE_CHECKING:
     from PIL.Image import Image

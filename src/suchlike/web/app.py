@@ -101,4 +101,6 @@ async def _explain(request: Request, error: Exception) -> Response:
         status, detail = 400, "The request was cut short."
     else:
         status, detail = 500, UNEXPECTED
-    return JSONResponse({"detail": models.readable(detail)}, status, headers)
+    advice = error.advice if isinstance(error, SuchlikeError) else None
+    problem = models.ProblemJson.model_validate({"detail": detail, "advice": advice})
+    return JSONResponse(problem.model_dump(exclude_none=True), status, headers)

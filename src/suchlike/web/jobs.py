@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Literal, get_args
 
+from suchlike.advice import Advice
 from suchlike.errors import SuchlikeError
 from suchlike.progress import OnProgress, Progress
 
@@ -36,6 +37,7 @@ class Job:
         self.progress: Progress | None = None
         self.result: object = None
         self.error: str | None = None
+        self.advice: Advice | None = None
         self.ended: Future[None] = Future()
         self._work = work
         self._stop = threading.Event()
@@ -54,7 +56,7 @@ class Job:
         except KeyboardInterrupt:
             self.state = "stopped"
         except SuchlikeError as error:
-            self.error, self.state = str(error), "failed"
+            self.error, self.advice, self.state = str(error), error.advice, "failed"
         except Exception:
             # A bug: its traceback goes where those of failed requests go.
             logging.getLogger("uvicorn.error").exception("A background job failed.")

@@ -108,8 +108,15 @@ class ApprovalJson(_Asked):
     preview: str = Field(description="The id of a finished preview job.")
 
 
+class AdviceJson(_Given):
+    code: str = Field(description="The kind of advice. It never changes, though the words may.")
+    fact: Text
+    remedy: Text = Field(description="What to do about it on the command line. It may be empty.")
+
+
 class ProblemJson(_Given):
     detail: Text
+    advice: AdviceJson | None = Field(None, description="`detail` in parts, if it has a code.")
 
 
 class PhotoJson(_Given):
@@ -165,6 +172,7 @@ class ResultsJson(_Given):
     suspects: list[int] = Field(description="Positions of the examples that look wrong.")
     skipped: list[SkippedJson]
     notes: list[Text]
+    advice: list[AdviceJson] = Field(description="`notes` in parts.")
     partial: bool = Field(description="A zoom was stopped before it had seen every photo.")
 
 
@@ -219,6 +227,7 @@ class SidecarsJson(_Given):
     )
     skipped: list[SkippedJson]
     notes: list[Text]
+    advice: list[AdviceJson] = Field(description="`notes` in parts.")
 
 
 class IndexReportJson(_Given):
@@ -242,6 +251,7 @@ class JobStateJson(_Given):
     state: State
     progress: ProgressJson | None
     error: Text | None
+    advice: AdviceJson | None = Field(description="`error` in parts, if it has a code.")
     folder: str | None = Field(description="The URI of the folder that an index job was given.")
 
 

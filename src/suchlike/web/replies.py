@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from suchlike.export.sidecars.changes import SidecarChange
-from suchlike.library.records import Concept, Example, IndexReport
+from suchlike.library.records import Concept, Example, IndexReport, SidecarChange
 from suchlike.library.search.results import Results
 from suchlike.web import models
 from suchlike.web.jobs import Job
@@ -43,6 +42,7 @@ def results(found: Results, examples: Sequence[Example], offset: int = 0) -> mod
             "suspects": [i for i, example in enumerate(examples) if example in found.suspects],
             "skipped": found.skipped,
             "notes": found.notes,
+            "advice": found.notes,
             "partial": found.partial,
         }
     )

@@ -11,9 +11,9 @@ import click
 from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, Row, show_rows
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.export.text import counted
 from suchlike.library.records import Expand, Normalisation
 from suchlike.library.search.results import Results
+from suchlike.text import counted
 
 
 def _moment(text: str) -> date:

@@ -10,8 +10,8 @@ from suchlike.cli.options import OUT_FILE, PATH, encoder_options, open_library
 from suchlike.cli.reporting import tell_skipped
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.errors import InputError
-from suchlike.export.text import counted
 from suchlike.library.records import Normalisation
+from suchlike.text import counted
 
 
 @click.command()

@@ -12,7 +12,7 @@ from suchlike.cli.output import Form, show_lines, show_rows
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError, PhotoError
-from suchlike.export.text import counted
+from suchlike.text import counted
 
 if TYPE_CHECKING:
     from suchlike.glimpse.model import EncoderChoice, Settings

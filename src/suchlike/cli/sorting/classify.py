@@ -7,8 +7,8 @@ import click
 from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, show_rows
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.export.text import counted
 from suchlike.library.records import Answers, Classification, Zoom
+from suchlike.text import counted
 
 
 @click.command()

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, Row, show_rows
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.errors import InputError, SuchlikeError
-from suchlike.export.text import counted
-from suchlike.library.records import Answers, Tag, Tagged, Zoom
-
-if TYPE_CHECKING:
-    from suchlike.export.sidecars.changes import SidecarChange
+from suchlike.errors import SuchlikeError
+from suchlike.library.records import Answers, SidecarChange, Tag, Tagged, Zoom
+from suchlike.text import counted
 
 
 @click.command()
@@ -61,23 +57,24 @@ def tag(
     options.at_most_one(untag=untag, html=html)
     options.at_most_one(untag=untag, zoom=zoom)
     if untag:
-        changes = _carried_out(_plan_untag(within, names), dry_run)
+        with options.open_library() as library, progress_bar() as progress:
+            changes = library.untag(*names, within=within, dry_run=dry_run, progress=progress)
+        reporting.tell_notes((), changes.notes)
         _show_changes(changes, form)
         _tell_changes(changes, dry_run)
         return
 
     with options.open_library() as library, progress_bar() as progress:
-        try:
-            answers = library.tag(
-                *names, within=within, refresh=refresh, zoom=zoom, progress=progress
-            )
-        except InputError:
-            if not xmp or names or library.concepts():
-                raise
-            raise InputError(
-                "There are no concepts. Save one with `suchlike teach`, or take the tags of "
-                "forgotten ones out with --untag."
-            ) from None
+        answers = library.tag(
+            *names,
+            within=within,
+            refresh=refresh,
+            zoom=zoom,
+            xmp=xmp,
+            short_names=short_names,
+            dry_run=dry_run,
+            progress=progress,
+        )
     if report := answers.indexed:
         reporting.tell_left_out(report, briefly=not (report.added or report.changed))
     if html:
@@ -85,9 +82,8 @@ def tag(
 
         handing.write_gallery(html, tag_page(answers))
     writing = xmp and not answers.partial
-    changes = _carried_out(_plan_tags(answers, names, short_names), dry_run) if writing else []
     if dry_run and writing:
-        _show_changes(changes, form)
+        _show_changes(answers.sidecars, form)
     else:
         _show_tags(answers, form, bool(zoom))
     told = set(report.skipped if report else ())
@@ -96,42 +92,10 @@ def tag(
     if form == "table" or not tagged:
         notice(f"{tagged:,} of {counted(len(answers), 'photo')} got a tag.")
     if writing:
-        _tell_changes(changes, dry_run)
+        _tell_changes(answers.sidecars, dry_run)
     elif xmp:
         notice("No sidecar was written.")
     reporting.stop_if_partial(answers.partial)
-
-
-def _plan_tags(
-    answers: Answers[Tagged], names: Sequence[str], short_names: bool
-) -> "list[SidecarChange]":
-    from suchlike.export.sidecars.changes import plan_sidecars
-
-    with progress_bar() as progress:
-        return plan_sidecars(answers, names or None, short_names=short_names, progress=progress)
-
-
-def _plan_untag(within: Path | None, names: Sequence[str]) -> "list[SidecarChange]":
-    from suchlike.export.sidecars.changes import plan_untag, plan_untag_folders
-
-    if within is not None:
-        with progress_bar() as progress:
-            return plan_untag(within, names or None, progress=progress)
-    with options.open_library() as library:
-        folders = library.folders()
-    if not folders:
-        raise InputError("The library has no folders. Say where to untag: --in FOLDER")
-    with progress_bar() as progress:
-        changes, notes = plan_untag_folders(folders, names or None, progress=progress)
-    reporting.tell_notes((), notes)
-    return changes
-
-
-def _carried_out(changes: "list[SidecarChange]", dry_run: bool) -> "list[SidecarChange]":
-    from suchlike.export.sidecars.changes import apply_sidecars
-
-    with progress_bar() as progress:
-        return changes if dry_run else apply_sidecars(changes, progress=progress)
 
 
 def _show_tags(answers: Answers[Tagged], form: Form, zoom: bool) -> None:
@@ -152,9 +116,9 @@ def _show_tags(answers: Answers[Tagged], form: Form, zoom: bool) -> None:
     show_rows(reporting.marked(rows, answers.partial), form, columns, table=[*keys, "path"])
 
 
-def _show_changes(changes: "Sequence[SidecarChange]", form: Form) -> None:
+def _show_changes(changes: Sequence[SidecarChange], form: Form) -> None:
     rows = (
-        {"path": c.photo, "sidecar": c.sidecar, "added": c.added, "removed": c.removed}
+        {"path": c.path, "sidecar": c.sidecar, "added": c.added, "removed": c.removed}
         for c in changes
         if not c.problem
     )
@@ -162,7 +126,7 @@ def _show_changes(changes: "Sequence[SidecarChange]", form: Form) -> None:
     show_rows(rows, form, columns, line="sidecar", table=["added", "removed", "sidecar"])
 
 
-def _tell_changes(changes: "Sequence[SidecarChange]", dry_run: bool) -> None:
+def _tell_changes(changes: Sequence[SidecarChange], dry_run: bool) -> None:
     for change in changes:
         if change.problem:
             notice(f"Left {change.sidecar} alone: {change.problem}")

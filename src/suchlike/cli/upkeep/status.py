@@ -9,7 +9,7 @@ from suchlike.cli.output import show_json, show_lines
 from suchlike.cli.reporting import raw_line
 from suchlike.cli.sizes import size_text
 from suchlike.cli.upkeep.folders import folder_row
-from suchlike.export.text import counted
+from suchlike.text import counted
 
 
 @click.command()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from suchlike import archive
+from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.learn.detector import Detector
 from suchlike.library.arguments import chosen_zoom
@@ -50,7 +51,11 @@ class Scorers:
             self.normalisation = engine.normalisation
             self._concepts = teaching.load_concepts(engine, names, pixels=False)
         if not self._concepts:
-            raise InputError("There are no concepts yet. Save one with `suchlike teach`.")
+            raise InputError(
+                Advice(
+                    "no-concepts", "There are no concepts yet.", "Save one with `suchlike teach`."
+                )
+            )
         self._by_budget: dict[Zoom, list[StoredConcept]] = defaultdict(list)
         self.names: list[str] = []  # Of the concepts that judge whole photos, like `detectors`.
         self.detectors: list[Detector] = []
@@ -87,15 +92,14 @@ class Scorers:
                 teaching.save(engine, self.info, [concept])
         return saved_zoom(engine, concept)
 
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Advice, ...]:
         size = teaching.library_size(self._engine)
         old = [concept.name for concept in self._concepts if teaching.outgrown(concept, size)]
         if not old:
             return ()
         which = f"'{old[0]}' was" if len(old) == 1 else f"{len(old)} concepts were"
-        return (
-            f"The library has grown much since {which} taught: run `suchlike concepts refresh`.",
-        )
+        fact = f"The library has grown much since {which} taught."
+        return (Advice("outgrown", fact, "Run `suchlike concepts refresh`."),)
 
     def zoom(self, targets: Sequence["Target"], progress: OnProgress) -> Zoomed:
         zoomed = Zoomed({number: [] for number in range(len(targets))})

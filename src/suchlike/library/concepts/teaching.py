@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from suchlike import archive
+from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError, UnknownConcept
@@ -51,8 +52,10 @@ def load_concept(engine: Engine, name: str, *, pixels: bool) -> StoredConcept:
     import difflib
 
     close = difflib.get_close_matches(name, known, n=1)
-    advice = f"Did you mean '{close[0]}'?" if close else "`suchlike concepts` lists them."
-    raise UnknownConcept(f"There is no concept named '{name}'. {advice}")
+    fact = f"There is no concept named '{name}'."
+    if close:
+        raise UnknownConcept(Advice("misspelt-concept", fact, f"Did you mean '{close[0]}'?"))
+    raise UnknownConcept(Advice("unknown-concept", fact, "`suchlike concepts` lists them."))
 
 
 def load_concepts(engine: Engine, names: Sequence[str], *, pixels: bool) -> list[StoredConcept]:
@@ -172,8 +175,11 @@ def _without(
             named = _named_by(engine, concept.samples, parse_example(given))
         if not named:
             raise InputError(
-                f"{given} is not an example of '{concept.name}'. "
-                "`suchlike concepts show` lists them."
+                Advice(
+                    "unknown-example",
+                    f"{given} is not an example of '{concept.name}'.",
+                    "`suchlike concepts show` lists them.",
+                )
             )
         going += named
     return [sample for sample in concept.samples if sample not in going]
@@ -211,8 +217,11 @@ def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConc
     positives, negatives = split(concept.samples)
     if not positives:
         raise InputError(
-            f"That would leave '{concept.name}' without an example. To delete the concept, use "
-            "`suchlike concepts forget`."
+            Advice(
+                "last-example",
+                f"That would leave '{concept.name}' without an example.",
+                "To delete the concept, use `suchlike concepts forget`.",
+            )
         )
     with engine.database.read():
         engine.expect(info)

@@ -9,6 +9,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError
@@ -178,10 +179,11 @@ class _Search:
             partial=self.partial,
         )
 
-    def _notes(self, positives: Sequence[EncodedExample]) -> tuple[str, ...]:
+    def _notes(self, positives: Sequence[EncodedExample]) -> tuple[Advice, ...]:
         could_zoom = self.info.patch_size and not self.concept.zoom and self.query.zoom is None
         if could_zoom and any(map(is_small, positives)):
-            return ("A box is a small part of its photo: to find things that small, add --zoom 4.",)
+            remedy = "To find things that small, add --zoom 4."
+            return (Advice("small-box", "A box is a small part of its photo.", remedy),)
         return ()
 
 

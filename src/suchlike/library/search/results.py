@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, overload
 
+from suchlike.advice import Advice
 from suchlike.library.records import Example, IndexReport, Match, Photo, Skipped
 from suchlike.photos.geometry import Box
 from suchlike.store.tables.files import PhotoRow, from_seconds
@@ -39,7 +40,7 @@ class Results(Sequence[Match]):
     near_misses: tuple[Match, ...]
     questions: tuple[Match, ...] = ()  # Photos whose yes or no would help most.
     skipped: tuple[Skipped, ...] = ()  # Photos that a zoom could not look at.
-    notes: tuple[str, ...] = ()
+    notes: tuple[Advice, ...] = ()
     partial: bool = False  # A zoom was interrupted.
     indexed: IndexReport | None = None
 

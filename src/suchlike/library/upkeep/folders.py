@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.library.records import Folder
 from suchlike.photos.scanning.scan import reaches, walk
@@ -155,4 +156,5 @@ def _at_or_under(connection: sqlite3.Connection, path: Path) -> list[StoredFolde
 
 
 def _unknown(path: Path) -> InputError:
-    return InputError(f"{path} is not one of the library's folders. `suchlike folders` lists them.")
+    fact = f"{path} is not one of the library's folders."
+    return InputError(Advice("unknown-folder", fact, "`suchlike folders` lists them."))

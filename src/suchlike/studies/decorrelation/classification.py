@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.errors import InputError
-from suchlike.export.text import printable
 from suchlike.learn.background import Background
 from suchlike.learn.classifier_weights import ClassWeights, against_background
 from suchlike.learn.discriminant import Decorrelator, Floats
@@ -27,6 +26,7 @@ from suchlike.studies.decorrelation.methods import (
 )
 from suchlike.studies.listings import name_skipped
 from suchlike.studies.report import COLOURS, Cell, Table, drawing, spread, write_table
+from suchlike.text import printable
 
 RIDGES = (0, 0.01, 0.1, 1, 3, 10, 30, 100, 1000)
 NORMALISATIONS = ("l2", "l1", "none")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from suchlike.export.text import printable
 from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Floats
 from suchlike.studies.decorrelation.experiment import Experiment
 from suchlike.studies.report import Cell, Table, drawing, spread, write_table
+from suchlike.text import printable
 
 IMAGENET_OUTPUTS = "resnet-50-outputs"
 # ImageNet's 1000 classes are sorted by WordNet's ids, which leaves them in these runs.

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from suchlike.encoders.catalogue import describe
 from suchlike.encoders.protocol import Encoder
 from suchlike.errors import InputError
-from suchlike.export.text import counted
 from suchlike.learn.background import Background
 from suchlike.learn.classifier_weights import ClassWeights, Examples
 from suchlike.learn.discriminant import Decorrelator, Floats
@@ -31,6 +30,7 @@ from suchlike.studies.decorrelation.sun397 import find_partitions, read_partitio
 from suchlike.studies.listings import name_skipped
 from suchlike.studies.metrics import area_under_roc, balanced_accuracy
 from suchlike.studies.vectors import SIFT, VectorSource
+from suchlike.text import counted
 
 EXAMPLES = (1, 2, 5, 10, 20, 50)
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from suchlike.encoders.catalogue import DEFAULT, describe
 from suchlike.errors import InputError, PhotoError
-from suchlike.export.text import counted
 from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.packaged import packaged_background
@@ -35,6 +34,7 @@ from suchlike.studies.report import (
 )
 from suchlike.studies.sheets import Thumbnail, write_sheets
 from suchlike.studies.vectors import VectorSource
+from suchlike.text import counted
 
 NEIGHBOURS = (1, 2, 5, 10, 20, 50)
 SHEET_NEIGHBOURS = 10

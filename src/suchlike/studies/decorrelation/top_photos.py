@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from suchlike.export.text import counted, printable
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pool import best_rows
 from suchlike.progress import Progress
@@ -14,6 +13,7 @@ from suchlike.studies.decorrelation.experiment import Experiment, Features
 from suchlike.studies.decorrelation.methods import OURS
 from suchlike.studies.report import COLOURS, Cell, Table, drawing, spread, write_table
 from suchlike.studies.sheets import Thumbnail, write_sheets
+from suchlike.text import counted, printable
 
 TOP = 20
 USUAL_EXAMPLES = 5

@@ -6,14 +6,8 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 
-from suchlike.export.sidecars.changes import (
-    SidecarChange,
-    apply_sidecars,
-    plan_sidecars,
-    plan_untag_folders,
-)
 from suchlike.library.library import Library
-from suchlike.library.records import Answers, Concept, Photo, Tagged
+from suchlike.library.records import Answers, Concept, Photo, SidecarChange, Tagged
 from suchlike.library.search.results import Results
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
@@ -49,7 +43,7 @@ def write_sidecars(work: Work, approval: models.ApprovalJson) -> models.JobJson:
         raise HTTPException(409, "That job is not a finished preview.")
 
     def write(progress: OnProgress) -> models.SidecarsJson:
-        made = apply_sidecars(plan.changes, progress=progress)
+        made = work.library.write_sidecars(plan.changes, progress=progress)
         return plan.reply.model_copy(update={"changes": _shown(made, plan.ids)})
 
     return replies.job(work.jobs.start("write", write))
@@ -63,10 +57,11 @@ def _plan_tags(
     progress: OnProgress,
 ) -> replies.Plan:
     names = [concept.name for concept in concepts]
-    tagged = library.tag(*names, refresh=False, progress=progress)
+    tagged = library.tag(
+        *names, refresh=False, xmp=True, short_names=short_names, dry_run=True, progress=progress
+    )
     if tagged.partial:
         raise KeyboardInterrupt
-    changes = plan_sidecars(tagged, names or None, short_names=short_names, progress=progress)
     photos = {photo.path: photo for photo in library.photos()}
     comparison = None
     if len(concepts) == 1:
@@ -74,12 +69,15 @@ def _plan_tags(
             listed = library.find(concept=names[0], refresh=False, progress=progress)
         if listed is not None:
             comparison = _compared(listed, tagged, photos)
-    return _plan(changes, photos, tagged, comparison)
+    return _plan(list(tagged.sidecars), photos, tagged, comparison)
 
 
 def _plan_removal(library: Library, names: Sequence[str], progress: OnProgress) -> replies.Plan:
     nothing: Answers[Tagged] = Answers()
-    changes, nothing.notes = plan_untag_folders(library.folders(), names or None, progress=progress)
+    changes = (
+        library.untag(*names, dry_run=True, progress=progress) if library.folders() else Answers()
+    )
+    nothing.notes = changes.notes
     photos = {photo.path: photo for photo in library.photos()}
     return _plan(changes, photos, nothing)
 
@@ -90,13 +88,14 @@ def _plan(
     tagged: Answers[Tagged],
     comparison: models.ComparisonJson | None = None,
 ) -> replies.Plan:
-    ids = {change.photo: photos[change.photo].id for change in changes if change.photo in photos}
+    ids = {change.path: photos[change.path].id for change in changes if change.path in photos}
     reply = {
         "changes": _shown(changes, ids),
         "matched": sum(bool(photo.matches) for photo in tagged),
         "comparison": comparison,
         "skipped": tagged.skipped,
         "notes": tagged.notes,
+        "advice": tagged.notes,
     }
     return replies.Plan(changes, ids, models.SidecarsJson.model_validate(reply))
 
@@ -121,8 +120,8 @@ def _shown(
 ) -> list[models.SidecarChangeJson]:
     return [
         models.SidecarChangeJson(
-            photo=ids.get(change.photo),
-            path=str(change.photo),
+            photo=ids.get(change.path),
+            path=str(change.path),
             sidecar=str(change.sidecar),
             added=list(change.added),
             removed=list(change.removed),

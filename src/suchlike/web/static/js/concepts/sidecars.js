@@ -8,7 +8,7 @@ import { fill, h } from "../core/dom.js";
 import { loadConcepts, pictureUrl } from "../core/library.js";
 import { fileLabel, longList, skippedList } from "../widgets/lists.js";
 import { thumbnail } from "../widgets/picture.js";
-import { counted, forThePage } from "../core/words.js";
+import { advised, counted } from "../core/words.js";
 
 const ABOUT =
   "A sidecar is a small .xmp file beside a photo, from which digiKam, darktable and Immich " +
@@ -103,7 +103,7 @@ function openPreview(title, choice) {
       : "No photo matches. Add examples or move the cut-off, and save the concept again.";
   }
 
-  function showPlan({ changes, matched, comparison, skipped, notes }, id) {
+  function showPlan({ changes, matched, comparison, skipped, advice: notes }, id) {
     const count = sound(changes).length;
     const unjudged = skipped.length > 0 && [
       h("h3", {}, `${counted(skipped.length, "photo")} could not be looked at`),
@@ -117,7 +117,7 @@ function openPreview(title, choice) {
       fill(dialog.footer, lesson ? [closer("Cancel"), saver] : actions);
     };
     const advice = [
-      notes.map((text) => note(forThePage(text))),
+      notes.map((each) => note(advised(each))),
       comparison && differences(comparison, answered),
     ];
     if (!changes.length) {

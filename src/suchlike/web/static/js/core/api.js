@@ -1,7 +1,7 @@
 // Calls to the server.
 
 import { Signal } from "./signal.js";
-import { forThePage } from "./words.js";
+import { explained } from "./words.js";
 
 const ROOT = "/api/v1";
 
@@ -34,7 +34,7 @@ export async function request(method, path, { query, body, ...options } = {}) {
   if (reason !== outage.value) outage.set(reason);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new Error(reason ?? forThePage(problem.detail));
+  throw new Error(reason ?? explained(problem.detail, problem.advice));
 }
 
 export const get = async (path, query) => (await request("GET", path, { query })).json();
@@ -52,7 +52,7 @@ export async function finish(job, onProgress = () => {}) {
     onProgress(job.progress);
     job = await get(`/jobs/${job.id}`, { wait: 0.3 });
   }
-  if (job.state === "failed") throw new Error(forThePage(job.error));
+  if (job.state === "failed") throw new Error(explained(job.error, job.advice));
   return job.result;
 }
 

@@ -30,16 +30,21 @@ export function timeLeft(seconds) {
   return `about ${counted(Math.round(seconds / 3600), "hour")} left`;
 }
 
-const COUNTERPARTS = [
-  [/`suchlike concepts( show)?`/g, "The Concepts view"],
-  [/`suchlike folders`/g, "The Folders view"],
-  [/`suchlike teach`/g, "“Save as concept”"],
-  [/`suchlike concepts forget`/g, "“Delete” in its editor"],
-  [/(?<=taught: )run `suchlike concepts refresh`/g, "in Concepts, choose “Edit” and “Learn it again”"],
-  [/`(suchlike [^`]+)`/g, "“$1”, in a terminal,"],
-  [/(, in a terminal),(?=[.,]|$)/g, "$1"],
-];
+// By the code of the library's advice: the page's own control, in place of a command.
+const REMEDIES = {
+  "last-example": "To delete the concept, use “Delete” in its editor.",
+  "no-concepts": "Save one with “Save as concept”.",
+  outgrown: "In Concepts, choose “Edit” and “Learn it again”.",
+  "unknown-concept": "The Concepts view lists them.",
+  "unknown-example": "The Concepts view lists them.",
+  "unknown-folder": "The Folders view lists them.",
+};
 
-/** The library's advice names commands. Name the page's own control instead, where it has one. */
-export const forThePage = (message) =>
-  COUNTERPARTS.reduce((text, [command, words]) => text.replace(command, words), message);
+/** A message marks commands with backticks. */
+const quoted = (message) => message.replace(/`([^`]+)`/g, "“$1”");
+
+export const advised = ({ code, fact, remedy }) =>
+  `${fact} ${REMEDIES[code] ?? quoted(remedy)}`.trim();
+
+/** An error's message, or its advice where it has some. */
+export const explained = (message, advice) => (advice ? advised(advice) : quoted(message));

@@ -7,7 +7,7 @@ import { h, refill } from "../core/dom.js";
 import { index, isIndexing, library, pollLibrary } from "../core/library.js";
 import { changes, follow } from "../core/signal.js";
 import { reporting, toast } from "../widgets/toast.js";
-import { counted, forThePage } from "../core/words.js";
+import { counted, explained } from "../core/words.js";
 
 const meter = new Meter("Stop", () => stop(library.value.indexing).then(pollLibrary));
 const trouble = h(".trouble", { role: "alert" });
@@ -55,7 +55,8 @@ function render() {
     button("Try again", reporting(() => index(indexing.folder)), { kind: "small" }),
     button("Dismiss", dismiss, { kind: "small plain" }),
   ];
-  const failed = failure && note(`Indexing failed. ${forThePage(failure)}`, actions);
+  const failed =
+    failure && note(`Indexing failed. ${explained(failure, indexing.advice)}`, actions);
   refill(trouble, outage.value ? note(outage.value) : failed);
 }
 

@@ -10,7 +10,7 @@ import { runSearch, search, stopZoom, zoomLevel } from "./search.js";
 import { Signal, changes, follow } from "../core/signal.js";
 import { skippedList } from "../widgets/lists.js";
 import { toggleZoom } from "./toolbar.js";
-import { counted } from "../core/words.js";
+import { advised, counted } from "../core/words.js";
 
 const SMALL_SHARE = 0.1;
 
@@ -51,8 +51,8 @@ function currentAdvice() {
       !zoomLevel() && ["Your box is small. Zoom finds small things.", "Turn on zoom", toggleZoom],
     foundAmong !== photos && ["The library has changed since this search.", "Update", runSearch],
     skipped && [`${counted(skipped, "photo")} could not be looked at.`, "See why", showSkipped],
-    // Advice that names a flag is for the command line, and has its counterpart above.
-    ...found.notes.filter((text) => !/(^|\W)--[a-z]/.test(text)).map((text) => [text]),
+    // A small box has its own line above, with a button.
+    ...found.advice.filter(({ code }) => code !== "small-box").map((each) => [advised(each)]),
   ].filter(Boolean);
 }
 

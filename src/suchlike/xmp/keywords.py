@@ -10,8 +10,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from suchlike.export.sidecars.xmp import Field, Xmp
-from suchlike.export.text import printable
+from suchlike.text import printable
+from suchlike.xmp.document import Field, Xmp
 
 ROOT = "suchlike"
 SUBJECT = Field("dc", "http://purl.org/dc/elements/1.1/", "subject")

@@ -4,13 +4,17 @@ import os
 import stat
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from suchlike.atomic import replacing
 from suchlike.errors import InputError, SuchlikeError
-from suchlike.export.sidecars.embedded import embedded_keywords
-from suchlike.export.sidecars.keywords import (
+from suchlike.library.records import SidecarChange, Tagged
+from suchlike.photos.scanning.scan import walk
+from suchlike.progress import OnProgress, Progress, silent
+from suchlike.xmp.document import Xmp
+from suchlike.xmp.embedded import embedded_keywords
+from suchlike.xmp.keywords import (
     WRITTEN,
     Keywords,
     label,
@@ -18,29 +22,8 @@ from suchlike.export.sidecars.keywords import (
     own_keywords,
     set_tags,
 )
-from suchlike.export.sidecars.xmp import Xmp
-from suchlike.library.records import Folder, Tagged
-from suchlike.photos.scanning.scan import walk
-from suchlike.progress import OnProgress, Progress, silent
 
 _LARGEST = 64 << 20
-
-
-@dataclass(frozen=True)
-class SidecarChange:
-    """What happens to one sidecar. With a `problem`, it is left as it is.
-
-    `added` and `removed` are both empty when only the photo's own keywords need copying.
-    """
-
-    photo: Path
-    sidecar: Path
-    added: tuple[str, ...] = ()
-    removed: tuple[str, ...] = ()
-    problem: str | None = None
-    unwritable: bool = False  # The problem is that writing failed, or would.
-    sharers: tuple[Path, ...] = ()  # Other photos of this sidecar, such as a RAW file's JPEG.
-    others: tuple[Path, ...] = ()  # Other sidecars of these photos.
 
 
 class _Problem(Exception):
@@ -104,21 +87,6 @@ def plan_untag(
     return changes
 
 
-def plan_untag_folders(
-    folders: Sequence[Folder], concepts: Collection[str] | None, *, progress: OnProgress = silent
-) -> tuple[list[SidecarChange], tuple[str, ...]]:
-    """`plan_untag` for a library's folders, and a note on each one that is away."""
-    changes = {  # By sidecar, as one folder may lie inside another.
-        change.sidecar: change
-        for folder in folders
-        if not folder.away
-        for change in plan_untag(folder.path, concepts, progress=progress)
-    }
-    away = (folder.path for folder in folders if folder.away)
-    notes = tuple(f"{path} is missing or empty, so it was passed over." for path in away)
-    return list(changes.values()), notes
-
-
 def apply_sidecars(
     changes: Iterable[SidecarChange], *, progress: OnProgress = silent
 ) -> list[SidecarChange]:
@@ -160,8 +128,8 @@ def _subject(
     return SidecarChange(
         folder / photos[0],
         folder / name,
-        sharers=tuple(folder / photo for photo in photos[1:]),
-        others=tuple(folder / n for stem in stems for n in existing.get(stem, []) if n != name),
+        _sharers=tuple(folder / photo for photo in photos[1:]),
+        _others=tuple(folder / n for stem in stems for n in existing.get(stem, []) if n != name),
     )
 
 
@@ -191,7 +159,7 @@ def _plan(
     except _Problem as problem:
         yield replace(change, problem=str(problem))
         return
-    if change.added and not os.path.isfile(change.photo):
+    if change.added and not os.path.isfile(change.path):
         yield replace(change, problem="its photo is not there")
     elif reason := _why_unwritable(change.sidecar):
         yield replace(change, problem=reason, unwritable=True)
@@ -225,7 +193,7 @@ def _edited(change: SidecarChange, document: Xmp | None) -> bytes | None:
     tags = [tag for tag in (our_tags(document) if document else []) if tag not in dropped]
     tags += map(label, change.added)
     inherited = Keywords()
-    for photo in (change.photo, *change.sharers):
+    for photo in (change.path, *change._sharers):
         try:
             if os.path.isfile(photo):
                 inherited |= embedded_keywords(photo)
@@ -233,10 +201,10 @@ def _edited(change: SidecarChange, document: Xmp | None) -> bytes | None:
             if tags:  # A sidecar without the photo's own keywords would hide them.
                 raise _Problem(f"{photo.name} cannot be read ({error.strerror})") from error
     if document is None:
-        document, inherited = Xmp(), inherited | _keywords_in(change.others)
+        document, inherited = Xmp(), inherited | _keywords_in(change._others)
     set_tags(document, tags, inherited)
     spent = not tags and document.is_ours_alone(WRITTEN) and not change.sidecar.is_symlink()
-    if spent and own_keywords(document).within(inherited | _keywords_in(change.others)):
+    if spent and own_keywords(document).within(inherited | _keywords_in(change._others)):
         return None
     return document.to_bytes()
 

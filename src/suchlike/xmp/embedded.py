@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from suchlike.export.sidecars.keywords import Keywords, our_tags, own_keywords
-from suchlike.export.sidecars.xmp import Xmp
-from suchlike.export.text import printable
+from suchlike.text import printable
+from suchlike.xmp.document import Xmp
+from suchlike.xmp.keywords import Keywords, our_tags, own_keywords
 
 _Kind = Literal["xmp", "iptc", "windows"]
 _Blocks = Iterator[tuple[_Kind, bytes]]

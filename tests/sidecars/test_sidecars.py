@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from suchlike.errors import InputError
-from suchlike.export.sidecars.changes import apply_sidecars, plan_sidecars, plan_untag
-from suchlike.export.sidecars.keywords import (
+from suchlike.library.records import Tag, Tagged
+from suchlike.library.sidecars.changes import apply_sidecars, plan_sidecars, plan_untag
+from suchlike.xmp.document import Xmp
+from suchlike.xmp.keywords import (
     WRITTEN,
     Keywords,
     label,
@@ -19,8 +21,6 @@ from suchlike.export.sidecars.keywords import (
     own_keywords,
     set_tags,
 )
-from suchlike.export.sidecars.xmp import Xmp
-from suchlike.library.records import Tag, Tagged
 
 NAMESPACES = """xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
   xmlns:lr="http://ns.adobe.com/lightroom/1.0/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
@@ -298,7 +298,7 @@ def test_a_raw_file_and_its_jpeg_pool_their_tags(photo, tmp_path):
     raw = tmp_path / "a.CR2"
     raw.write_bytes(b"raw")
     (change,) = write({photo: ["kayak"], raw: ["lake"]}, short_names=True)
-    assert {change.photo, *change.sharers} == {photo, raw}
+    assert {change.path, *change._sharers} == {photo, raw}
     assert sorted(our_tags(Xmp(change.sidecar.read_bytes()))) == ["kayak", "lake"]
     write({photo: ["kayak"], raw: []})
     assert our_tags(Xmp(change.sidecar.read_bytes())) == ["kayak"]

@@ -6,9 +6,9 @@ import pytest
 from fakes import picture
 from PIL import PngImagePlugin
 
-from suchlike.export.sidecars.embedded import embedded_keywords
-from suchlike.export.sidecars.keywords import SUBJECT, Keywords
-from suchlike.export.sidecars.xmp import Xmp
+from suchlike.xmp.document import Xmp
+from suchlike.xmp.embedded import embedded_keywords
+from suchlike.xmp.keywords import SUBJECT, Keywords
 
 XMP, IPTC, EXIF = "XMP-dc:Subject", "IPTC:Keywords", "EXIF:XPKeywords"
 HOLDS = {

@@ -1,1 +1,0 @@
-"""Tags in XMP sidecars."""

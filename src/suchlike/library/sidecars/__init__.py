@@ -1,0 +1,1 @@
+"""Tags written beside the photos, where other programs read them."""
