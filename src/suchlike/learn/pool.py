@@ -24,6 +24,26 @@ class Pool(Protocol):
         ...
 
 
+class PartsPool(Protocol):
+    """The parts of a pool's pictures, by the same rows. Some pictures may have none yet."""
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        """For each row, whether it has parts."""
+        ...
+
+    def best(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
+        """For these ascending rows, the highest product of a part with each of `weights` (d, k).
+
+        It reads no other rows, and may err by 0.001 of |w|. A row without parts gives 0.
+        """
+        ...
+
+    def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
+        """The exact parts, of shape (len(rows), parts, d). Zeros for a row that has none."""
+        ...
+
+
 class ArrayPool:
     """A pool over an array of shape (n, d)."""
 
@@ -40,6 +60,23 @@ class ArrayPool:
 
     def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
         taken: NDArray[np.float32] = self._vectors[rows]
+        return taken
+
+
+class ArrayParts:
+    """Parts in an array of shape (n, parts, d), with zeros for a picture that has none."""
+
+    def __init__(self, parts: NDArray[Any]) -> None:
+        self._parts = np.asarray(parts, np.float32)
+        self.present = np.asarray(self._parts[:, 0].any(1), np.bool_)
+
+    def best(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
+        parts = self._parts if len(rows) == len(self._parts) else self._parts[rows]
+        best: NDArray[np.float32] = np.tensordot(parts, weights.astype(np.float32), 1).max(1)
+        return best
+
+    def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
+        taken: NDArray[np.float32] = self._parts[rows]
         return taken
 
 
