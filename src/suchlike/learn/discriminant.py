@@ -35,11 +35,17 @@ class Decorrelator:
         self.mean_eigenvalue = spread if spread > floor else 1e12 * floor or 1.0
 
     @classmethod
-    def of(cls, library: Background, packaged: Background | None = None) -> "Decorrelator":
-        """The library's statistics, leaning on the packaged ones while it is small."""
+    def of(
+        cls, library: Background, packaged: Background | None = None, share: float | None = None
+    ) -> "Decorrelator":
+        """The library's statistics, leaning on the packaged ones while it is small.
+
+        `share` is the weight of the packaged ones, where it does not follow the library's count.
+        """
         if packaged is None or not packaged.count:
             return cls(library.mean, library.covariance)
-        share = PACKAGED_WORTH / (PACKAGED_WORTH + library.count)
+        if share is None:
+            share = PACKAGED_WORTH / (PACKAGED_WORTH + library.count)
         step = packaged.mean - library.mean
         covariance = (1 - share) * library.covariance + share * packaged.covariance
         covariance += np.outer(step, share * (1 - share) * step)
@@ -67,6 +73,13 @@ class Decorrelator:
         gains = np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-9 * values[-1])
         solved: Floats = (differences @ vectors * gains) @ vectors.T
         return solved
+
+    def whitening(self, ridge: float) -> Floats:
+        """`(S + ridge * I)^-1/2`. The product of two whitened vectors is a discriminant's score."""
+        values, vectors = self.eigen
+        scales = (values + ridge * self.mean_eigenvalue + 1e-9) ** -0.5
+        matrix: Floats = (vectors * scales) @ vectors.T
+        return matrix
 
     def solve_once(self, differences: Floats, ridge: float) -> Floats:
         """The same as `solve`, several times quicker when only one ridge is ever needed."""

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.learn.discriminant import Decorrelator
+
 
 def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
     """Each vector along the last axis at unit length. Zero stays zero."""
@@ -26,12 +28,9 @@ class Whitening:
     matrix: NDArray[np.float32]
 
     @classmethod
-    def of(cls, mean: NDArray[Any], covariance: NDArray[Any], ridge: float = 0.3) -> "Whitening":
+    def of(cls, background: Decorrelator, ridge: float = 0.3) -> "Whitening":
         """From a background of unit-length tokens. `ridge` is in mean eigenvalues."""
-        values, vectors = np.linalg.eigh(np.asarray(covariance, np.float64))
-        values = values.clip(0)
-        scales = (values + ridge * values.mean() + 1e-9) ** -0.5
-        return cls(np.asarray(mean, np.float32), ((vectors * scales) @ vectors.T).astype("f"))
+        return cls(background.mean.astype("f"), background.whitening(ridge).astype("f"))
 
     def __call__(self, tokens: NDArray[Any]) -> NDArray[np.float32]:
         """Raw tokens of shape (..., dimensions), whitened."""

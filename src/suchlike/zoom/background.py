@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.learn.background import Background
+from suchlike.learn.discriminant import Decorrelator
 from suchlike.learn.packaged import expand, packaged_path
 from suchlike.patches.views import Tokens
 from suchlike.patches.whitening import Whitening, unit
@@ -38,14 +39,8 @@ def background_of(views: Iterable[Tokens], dimensions: int) -> Background:
 
 def whitening(own: Background, views: int, packaged: Background | None) -> Whitening:
     """From the patches of some views, leaning on the packaged ones while those are few."""
-    mean, covariance = own.mean, own.covariance
-    if packaged is not None:
-        share = _PACKAGED_WORTH / (_PACKAGED_WORTH + views)
-        step = packaged.mean - mean
-        mean = mean + share * step
-        covariance = (1 - share) * covariance + share * packaged.covariance
-        covariance += np.outer(step, share * (1 - share) * step)
-    exact = Whitening.of(mean, covariance, _RIDGE)
+    share = _PACKAGED_WORTH / (_PACKAGED_WORTH + views)
+    exact = Whitening.of(Decorrelator.of(own, packaged, share), _RIDGE)
     # A saved concept holds half precision, and must score as it did before it was saved.
     matrix = (exact.matrix / np.abs(exact.matrix).max()).astype(np.float16)
     return Whitening(exact.mean, matrix.astype(np.float32))

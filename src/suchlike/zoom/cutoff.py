@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.learn.discriminant import Decorrelator
 from suchlike.patches.whitening import unit
 from suchlike.zoom.concept import Floats, PatchConcept
 from suchlike.zoom.examples import ZoomExample
@@ -76,8 +77,9 @@ def _against_look_alikes(
     scatter = others.T @ others / (len(others) + 16) + negatives.T @ negatives / (
         len(negatives) + 8
     )
-    scatter += np.eye(size, dtype=np.float32) * (_RIDGE / size)
-    return np.asarray(np.linalg.solve(scatter, vectors.T).T, np.float32)
+    background = Decorrelator(np.zeros(size), scatter.astype(np.float64))
+    ridge = _RIDGE / size / background.mean_eigenvalue
+    return np.asarray(background.solve_once(vectors, ridge), np.float32)
 
 
 def _weights(vector: Floats, solution: Floats) -> Floats:

@@ -16,6 +16,7 @@ from suchlike.glimpse.hinge import Floats
 from suchlike.glimpse.images import Image, Workers, one_by_one, report_skipped
 from suchlike.glimpse.modern.layout import Layout, encode
 from suchlike.learn.background import Background
+from suchlike.learn.discriminant import Decorrelator
 from suchlike.patches.views import View, cut
 from suchlike.patches.whitening import Whitening, unit
 from suchlike.photos.source import PixelSource
@@ -96,7 +97,7 @@ class TokenFile:
                 tokens = read(image)
                 rows = random.permutation(len(tokens))[: _BACKGROUND_TOKENS // len(images)]
                 background.update(unit(tokens[rows]))
-            self.whitenings.append(Whitening.of(background.mean, background.covariance))
+            self.whitenings.append(Whitening.of(Decorrelator.of(background)))
 
         def rewrite(image: int) -> None:
             glance = self.whitenings[0](self.glance(image))
