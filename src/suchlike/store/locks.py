@@ -3,13 +3,14 @@
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from suchlike.errors import LibraryError
+from suchlike.errors import LibraryError, describe_failure
 
 # SQLite cannot be interrupted while it waits, so each wait is short and Ctrl-C acts between two.
 PATIENCE = 0.5
+_FOR_EVER = -1
 
 
 def execute_when_free(connection: sqlite3.Connection, statement: str, waiting: str) -> None:
@@ -29,25 +30,29 @@ def execute_when_free(connection: sqlite3.Connection, statement: str, waiting: s
 
 @contextmanager
 def held(path: Path, waiting: str) -> Iterator[None]:
-    """Hold a lock against other threads and processes. It ends with the process, however it dies.
-
-    The lock is that of an empty SQLite database, which works alike on every system.
-    """
-    with closing(_lock(path, waiting)):
+    """Hold a lock against other threads and processes. The process's death releases it."""
+    with held_if_free(path, PATIENCE) as free:
+        if free:
+            yield
+            return
+    logging.getLogger("suchlike").warning(waiting)
+    with held_if_free(path, _FOR_EVER):
         yield
 
 
-def _lock(path: Path, waiting: str) -> sqlite3.Connection:
+@contextmanager
+def held_if_free(path: Path, patience: float = 0) -> Iterator[bool]:
+    """Yield True with the lock held, or False if it is still taken after `patience` seconds."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, thread_local=False)
     try:
-        if path.exists() and path.stat().st_size:
-            path.write_bytes(b"")  # Only damage puts anything in it.
-        connection = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
-        try:
-            execute_when_free(connection, "PRAGMA journal_mode = OFF", waiting)
-            execute_when_free(connection, "BEGIN IMMEDIATE", waiting)
-        except BaseException:
-            connection.close()
-            raise
-    except (OSError, sqlite3.Error) as error:
-        raise LibraryError(f"Cannot lock {path}: {error}.") from error
-    return connection
+        lock.acquire(patience)
+    except Timeout:
+        pass
+    except OSError as error:
+        raise LibraryError(f"Cannot lock {path}: {describe_failure(error)}.") from error
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
