@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suchlike.errors import InputError
 from suchlike.learn.cutoff_features import end_signs
 from suchlike.learn.cutoff_network import beliefs
 from suchlike.learn.discriminant import Floats
@@ -12,8 +11,6 @@ from suchlike.learn.graph import NeighbourGraph
 from suchlike.learn.looks import Look, SortedExamples
 from suchlike.learn.pool import Rows
 
-LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
-_STRICTNESS = 0.2
 # What it costs to show many photos of a concept that is absent. Missing all of one costs 1.
 _ABSENT_COST = 0.8
 
@@ -24,12 +21,6 @@ class Margins:
 
     margins: Floats
     belief: Floats
-
-
-def cutoff_for(strictness: float) -> float:
-    if not -1 <= strictness <= 1:
-        raise InputError(f"Strictness runs from -1 to 1, so it cannot be {strictness}.")
-    return LEVEL + _STRICTNESS * strictness
 
 
 def judge_graph(

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
 from suchlike.learn.background import Background
-from suchlike.learn.cutoff import LEVEL, cutoff_for
 from suchlike.learn.detector_level import choose_level
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.looks import study
 from suchlike.learn.pool import Pool, Rows
 from suchlike.learn.rerank import look_closer, rough_scores
+from suchlike.learn.scorer import LEVEL, Pictures, cutoff_for
 from suchlike.learn.separating import separate
 
 if TYPE_CHECKING:
@@ -48,6 +48,9 @@ class Detector:
         scores = np.asarray(vectors, np.float64) @ self.weights + self.biases
         best: NDArray[np.float32] = scores.max(1).astype(np.float32)
         return best
+
+    def scores(self, pictures: Pictures) -> NDArray[np.float32]:
+        return score_all([self], pictures.whole)[:, 0]
 
     def to_arrays(self) -> Arrays:
         return {

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.copies import squared_distances
-from suchlike.learn.cutoff import LEVEL, cutoff_for
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.expansion import expanded_scores, linear_scores
 from suchlike.learn.looks import Look, SortedExamples, study
 from suchlike.learn.pool import Pool, Rows, best_rows, middle
 from suchlike.learn.rerank import Finding, look_closer, rough_scores
+from suchlike.learn.scorer import LEVEL, cutoff_for
 from suchlike.learn.shortlist import Shortlist
 
 METHODS = ("auto", "none", "average", "svm", "lda", "graph")

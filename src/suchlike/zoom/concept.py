@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
+from suchlike.learn.scorer import LEVEL, cutoff_for
 from suchlike.patches.views import Tokens, View
 from suchlike.patches.whitening import Whitening, unit
 from suchlike.photos.geometry import Box
@@ -16,7 +17,7 @@ Floats = NDArray[np.float32]
 # The widths, in patches, at which a concept knows its thing.
 SPANS = (0.7, 1.0, 1.5, 2.2, 3.3, 5.0, 8.0, 12.0)
 CLOSE_UP_SHARE = 0.6  # Of a score. The rest is the likeness of the lead that it checks.
-_STRICTNESS_STEP = 0.15
+_REACH = 0.15  # Of strictness. These scores spread less than those of whole photos.
 _VERSION = 1
 
 
@@ -38,11 +39,11 @@ class PatchConcept:
     habit: float = 0.0  # From 0 to 1: how far `places` foretell the next one.
     level: float = 0.5  # The raw score that becomes 0.5.
     promising: float = 1.0  # A lead of this likeness is checked at once.
-    cutoff: float = 0.5
+    cutoff: float = LEVEL
     suspects: tuple[int, ...] = ()  # Examples that do not look like the others.
 
     def at_strictness(self, strictness: float) -> "PatchConcept":
-        return replace(self, cutoff=0.5 + _STRICTNESS_STEP * strictness)
+        return replace(self, cutoff=cutoff_for(strictness, _REACH))
 
     def whiten(self, view: View, tokens: Tokens) -> Floats:
         """Whitened tokens of unit length."""
@@ -56,7 +57,7 @@ class PatchConcept:
     def promise(self, view: View, tokens: Tokens) -> float:
         """A view's best likeness, on the scale of scores."""
         best = float(self.likeness(view, self.whiten(view, tokens)).max())
-        return 0.5 + 2 * (best - self.level)
+        return LEVEL + 2 * (best - self.level)
 
     def describe(self, view: View, white: Floats) -> tuple[Floats, Box]:
         """The vector and the box of whatever in a close-up is most like the thing."""
@@ -75,7 +76,7 @@ class PatchConcept:
         return raw
 
     def score(self, vector: Floats, likeness: float) -> float:
-        return 0.5 + 2 * (self.raw_score(vector, likeness) - self.level)
+        return LEVEL + 2 * (self.raw_score(vector, likeness) - self.level)
 
     def to_arrays(self) -> Arrays:
         arrays = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}

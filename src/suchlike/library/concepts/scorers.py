@@ -14,6 +14,7 @@ from suchlike.learn.detector import Detector
 from suchlike.library.arguments import chosen_zoom
 from suchlike.library.concepts import teaching
 from suchlike.library.engine import Engine
+from suchlike.library.examples.overrides import overrides
 from suchlike.library.records import Zoom
 from suchlike.library.zoom.teaching import saved_zoom, unusable, with_zoom
 from suchlike.photos.geometry import Box
@@ -67,10 +68,8 @@ class Scorers:
             else:
                 self.names.append(concept.name)
                 self.detectors.append(self._detector(concept))
-            for sample in sorted(concept.samples, key=lambda sample: not sample.negative):
-                # A negative with a box says nothing about the rest of its photo.
-                if not (sample.negative and sample.box):
-                    self.told[sample.digest][concept.name] = not sample.negative
+            for digest, matches in overrides(concept.samples).items():
+                self.told[digest][concept.name] = matches
         self.zooms = bool(self._by_budget)
         if self.zooms:
             engine.zoomer(self.info)

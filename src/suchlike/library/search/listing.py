@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from suchlike.learn.copies import distinct as first_of_each_group
 from suchlike.learn.pool import best_rows
+from suchlike.library.examples.overrides import overrides
 from suchlike.library.search.results import Hit
 from suchlike.library.search.scope import Scope
 from suchlike.photos.geometry import Box
@@ -44,11 +45,11 @@ class MatchListing:
         self._rows = len(scores) - len(left_out)
         self.searched = scope.total - int(scope.copies[left_out].sum())
 
-        # The user's word is final. A negative with a box says nothing about the rest of its photo.
-        refused = scope.rows_of(s.digest for s in samples if s.negative and s.box is None)
+        told = overrides(samples)
+        refused = scope.rows_of(digest for digest, matches in told.items() if not matches)
         below = np.float32(self.cutoff - max(abs(self.cutoff) / 2, 0.01))
         scores[refused] = np.minimum(scores[refused], below)
-        examples = scope.rows_of(s.digest for s in samples if not s.negative)
+        examples = scope.rows_of(digest for digest, matches in told.items() if matches)
         examples = examples[np.isfinite(scores[examples])]
         own, scores[examples] = scores[examples], -np.inf
         best_other = max(float(scores.max()), self.cutoff)

@@ -1,0 +1,53 @@
+"""What examples are fitted to. `find` applies one, `teach` saves it, and `tag` applies it again."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.archive import Arrays
+from suchlike.errors import InputError
+from suchlike.learn.pool import PartsPool, Pool
+
+LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
+REACH = 0.2  # How far strictness moves it, either way.
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The same pictures, row for row, in each space that a scorer may use."""
+
+    whole: Pool
+    parts: PartsPool | None = None
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+
+class Scorer(Protocol):
+    """A photo matches when its score is above `cutoff`. Zoom's scorer reads pixels for it."""
+
+    @property
+    def cutoff(self) -> float: ...
+
+    @property
+    def suspects(self) -> tuple[int, ...]:
+        """The examples that look wrong."""
+        ...
+
+    def to_arrays(self) -> Arrays: ...
+
+
+class VectorScorer(Scorer, Protocol):
+    """A scorer that needs only stored vectors. A picture's score depends on that picture alone."""
+
+    def scores(self, pictures: Pictures) -> NDArray[np.float32]:
+        """One for each row."""
+        ...
+
+
+def cutoff_for(strictness: float, reach: float = REACH) -> float:
+    if not -1 <= strictness <= 1:
+        raise InputError(f"Strictness runs from -1 to 1, so it cannot be {strictness}.")
+    return LEVEL + reach * strictness

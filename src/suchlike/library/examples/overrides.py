@@ -1,0 +1,14 @@
+"""The user's word is final: an example matches and a negative does not, whatever their scores."""
+
+from collections.abc import Sequence
+
+from suchlike.store.tables.concepts import EncodedExample
+
+
+def overrides(examples: Sequence[EncodedExample]) -> dict[bytes, bool]:
+    """By content, whether the user said that the photo matches.
+
+    A negative with a box says nothing about the rest of its photo, and so an example wins over it.
+    """
+    refused = {e.digest: False for e in examples if e.negative and e.box is None}
+    return refused | {e.digest: True for e in examples if not e.negative}
