@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import load_digits
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
@@ -23,7 +24,6 @@ from suchlike.learn.background import Background
 from suchlike.learn.classifier import PositiveOnlyClassifier
 from suchlike.store.tables.vectors import normalised
 from suchlike.studies.datasets import first_of_each, random_splits, read_class_folders
-from suchlike.studies.metrics import balanced_accuracy
 from suchlike.studies.report import Table
 from suchlike.studies.vectors import VectorSource
 
@@ -43,7 +43,7 @@ def accuracy_rows(name, vectors, labels, splits):
             rows = first_of_each(train, labels, size)
             for row, model in enumerate(models):
                 predicted = model.fit(vectors[rows], labels[rows]).predict(vectors[test])
-                results[row, column, split] = 100 * balanced_accuracy(labels[test], predicted)
+                results[row, column, split] = 100 * balanced_accuracy_score(labels[test], predicted)
     with_background, without, *svms = results.mean(2)
     svm = np.max(svms, axis=0)
     return [

@@ -8,6 +8,10 @@ _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# What some file system refuses in a name, and the names that Windows keeps for devices.
+_NOT_IN_FILE_NAMES = re.compile(
+    r'[\x00-\x1f/\\<>:"|?*\ud800-\udfff]|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.IGNORECASE
+)
 
 
 def printable(name: str | os.PathLike[str]) -> str:
@@ -23,6 +27,15 @@ def printable(name: str | os.PathLike[str]) -> str:
 def encodable(text: str) -> str:
     """`text` with backslash escapes for the bytes of a file name that are not UTF-8."""
     return text if text.isascii() else _SURROGATE.sub(_escape, text)
+
+
+def legal_file_name(name: str) -> str:
+    """`name` with underscores where some system would refuse it.
+
+    >>> legal_file_name("aux.1/2?.jpg")
+    '_aux.1_2_.jpg'
+    """
+    return _NOT_IN_FILE_NAMES.sub("_", name)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

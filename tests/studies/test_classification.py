@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from fakes import write_photos
 from PIL import Image
+from sklearn.metrics import balanced_accuracy_score
 
 from suchlike.cli import main
 from suchlike.learn.classifier import PositiveOnlyClassifier
 from suchlike.studies.decorrelation.correlations import correlation
 from suchlike.studies.decorrelation.experiment import Experiment, ExperimentSettings
 from suchlike.studies.decorrelation.methods import OURS, OURS_ALONE, PAPER, linear_svm, with_ridge
-from suchlike.studies.metrics import balanced_accuracy
 from suchlike.studies.vectors import VectorSource
 
 
@@ -82,7 +82,9 @@ def test_the_methods_measured_are_the_public_classifier(fake, folder):
         ):
             classifier.fit(trial.vectors, trial.labels)
             np.testing.assert_allclose(method.learn(trial).slopes, classifier.coef_, rtol=1e-6)
-            expected = 100 * balanced_accuracy(labels[test], classifier.predict(vectors[test]))
+            expected = 100 * balanced_accuracy_score(
+                labels[test], classifier.predict(vectors[test])
+            )
             assert experiment.measure(features, method).accuracy[1, 1] == pytest.approx(expected)
 
 

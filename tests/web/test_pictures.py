@@ -10,7 +10,7 @@ from photos.samples import dng, scene
 from PIL import Image
 
 from suchlike.photos.formats import raw_available
-from suchlike.web.disk_cache import DiskCache
+from suchlike.store.caches.disk_cache import DiskCache
 
 
 def opened(answer):

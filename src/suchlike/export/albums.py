@@ -4,7 +4,6 @@ import filecmp
 import hashlib
 import itertools
 import os
-import re
 import shutil
 import unicodedata
 from collections import Counter
@@ -19,13 +18,12 @@ from suchlike.library.records import Skipped
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import sniff
 from suchlike.progress import OnProgress, Progress, silent
-from suchlike.text import printable
+from suchlike.text import legal_file_name, printable
 
 # What torchvision's ImageFolder picks up.
 _DATASET_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 _JPEG_END = b"\xff\xd9"
 _CONVERTED_SIDE = 4096
-_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 @dataclass
@@ -69,8 +67,7 @@ def folder_names(concepts: Collection[str]) -> dict[str, str]:
     alike = Counter(folded.values())
     names = {}
     for concept in concepts:
-        name = _shortened(re.sub(r'[/\\:*?"<>|]', "_", printable(concept)), 120).strip(". ")
-        name = "_" + name if _DEVICES.match(name) else name
+        name = legal_file_name(_shortened(printable(concept), 120).strip(". "))
         clashes = alike[folded[concept]] > 1 and concept != folded[concept]
         plain = name == concept and name and not clashes
         names[concept] = name if plain else f"{name or 'concept'}-{_mark(concept)}"

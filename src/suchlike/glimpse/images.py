@@ -2,9 +2,7 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -20,6 +18,7 @@ from suchlike.glimpse.grid import Grid
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.source import PixelSource
 from suchlike.progress import OnProgress, Progress, silent
+from suchlike.threads import map_in_order
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -111,19 +110,8 @@ def _ordered(
     threads: int,
     stop: Callable[[], None] = lambda: None,
 ) -> Generator[Result]:
-    executor = ThreadPoolExecutor(threads, "suchlike-glimpse")
-    pending: deque[Future[Result]] = deque()
     with one_core_a_product():
-        try:
-            for item in items:
-                pending.append(executor.submit(work, item))
-                if len(pending) > 3 * threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            stop()  # First, so that a thread that waits for a decoder ends.
-            executor.shutdown(cancel_futures=True)
+        yield from map_in_order(work, items, threads, stop=stop)
 
 
 @contextmanager

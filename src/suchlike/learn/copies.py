@@ -1,5 +1,7 @@
 """Exact and near copies: bursts, exports, a RAW and its JPEG."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,8 +14,9 @@ _ALL_PAIRS = 4096  # Up to this many photos, every pair is compared.
 _CHUNK = 512
 
 
-def unit(vectors: Floats) -> Floats:
-    """Scale to unit length along the last axis. A zero vector stays zero."""
+def unit(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Scale to unit length along the last axis, in float32 at least. A zero vector stays zero."""
+    vectors = np.asarray(vectors, np.promote_types(vectors.dtype, np.float32))
     lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
     scaled: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return scaled

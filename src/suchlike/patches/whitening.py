@@ -6,14 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
-
-
-def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
-    """Each vector along the last axis at unit length. Zero stays zero."""
-    vectors = np.asarray(vectors, np.float32)
-    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
-    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 from suchlike.photos.boxes import check_box
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
-from suchlike.web.disk_cache import DiskCache
+from suchlike.store.caches.disk_cache import DiskCache
 
 Size = Literal["small", "large"]
 

@@ -1,4 +1,8 @@
-"""Photos dropped or pasted on the page. They are kept so that reload and back still work."""
+"""Photos dropped or pasted on the page. They are kept so that reload and back still work.
+
+Nothing can make one again: an open search that loses its upload needs it dropped on the page anew.
+A concept does not, since it holds the picture.
+"""
 
 import os
 import re
@@ -11,14 +15,11 @@ from starlette.concurrency import run_in_threadpool
 
 from suchlike.errors import InputError, PhotoError, SuchlikeError
 from suchlike.photos.decoding.pool import DecoderPool
-from suchlike.web.disk_cache import DiskCache
+from suchlike.store.caches.disk_cache import DiskCache
+from suchlike.text import legal_file_name
 
 # The content's digest, its size, and the extension, by which RAW files are known.
 _ID = re.compile(r"([0-9a-f]{16,80})-(\d{1,7})x(\d{1,7})(\.[a-z0-9]{1,5})?")
-# What some file system refuses in a name, and the names that Windows keeps for devices.
-_UNSAFE = re.compile(
-    r'[\x00-\x1f<>:"|?*\ud800-\udfff]|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.IGNORECASE
-)
 _STEM_BYTES = 120
 
 
@@ -82,7 +83,7 @@ class Uploads:
 
 def _file_name(given: str, extension_length: int) -> str:
     """As much of the name as is safe for a file on any system."""
-    name = _UNSAFE.sub("_", re.split(r"[/\\]", given)[-1])
+    name = legal_file_name(re.split(r"[/\\]", given)[-1])
     cut = len(name) - extension_length
     stem = name[:cut].encode()[:_STEM_BYTES].decode(errors="ignore").rstrip(". ")
     return (stem or "upload") + name[cut:]

@@ -16,9 +16,9 @@ from suchlike.library.records import Example, IndexReport, Photo
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
+from suchlike.store.caches.disk_cache import DiskCache
 from suchlike.web import models
 from suchlike.web.body_limit import MEGABYTE
-from suchlike.web.disk_cache import DiskCache
 from suchlike.web.jobs import Job, Jobs
 from suchlike.web.thumbnails import Thumbnails
 from suchlike.web.uploads import Upload, Uploads

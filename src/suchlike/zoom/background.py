@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.learn.background import Background
+from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
 from suchlike.learn.packaged import expand, packaged_path
 from suchlike.patches.views import Tokens
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 
 FOLDER = Path(__file__).parent / "backgrounds"
 SCALES = ("glance", "region")

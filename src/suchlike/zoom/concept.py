@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
+from suchlike.learn.copies import unit
 from suchlike.learn.scorer import LEVEL, cutoff_for
 from suchlike.patches.views import Tokens, View
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 from suchlike.photos.geometry import Box
 from suchlike.zoom.candidates import blob, extent
 

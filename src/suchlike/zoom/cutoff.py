@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
-from suchlike.patches.whitening import unit
 from suchlike.zoom.concept import Floats, PatchConcept
 from suchlike.zoom.examples import ZoomExample
 from suchlike.zoom.seeking import Find

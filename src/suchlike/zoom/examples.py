@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from suchlike.learn.copies import unit
 from suchlike.patches.views import Tokens, View
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 from suchlike.zoom.concept import SPANS, Floats
 from suchlike.zoom.scales import Stage, coverage
 

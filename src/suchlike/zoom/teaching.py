@@ -6,8 +6,9 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from suchlike.learn.copies import unit
 from suchlike.patches.views import See, Tokens, View, glance, size_of
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 from suchlike.photos.geometry import Box
 from suchlike.zoom.background import SCALES, background_of, packaged_patches, whitening
 from suchlike.zoom.candidates import overlap
@@ -186,7 +187,7 @@ def _is_example(find: Find, size: tuple[int, int], stage: Stage, lesson: ZoomExa
 def _recruit(concept: PatchConcept, view: View, tokens: Tokens, box: Box) -> Floats:
     """What a sure find adds to the detectors for each size."""
     cover = coverage(view, box).astype(np.float32)
-    mean = unit(np.tensordot(cover**2, concept.whiten(view, tokens), 2))
+    mean: Floats = unit(np.tensordot(cover**2, concept.whiten(view, tokens), 2))
     span = size_of(box) / size_of(view.box) * view.side
     return _RECRUIT_WORTH * np.outer(span_weights(max(span, 0.7)), mean)
 

@@ -10,7 +10,7 @@ from suchlike.glimpse.modern.fitting import calibrate, fit_detector, fit_hints, 
 from suchlike.glimpse.modern.layout import coverage, patch_under
 from suchlike.glimpse.modern.seeds import find_seeds
 from suchlike.glimpse.modern.token_file import TokenFile
-from suchlike.patches.whitening import unit
+from suchlike.learn.copies import unit
 
 FOLDS = 4
 _MOST_POSITIVES, _MOST_NEGATIVES = 250, 400  # This bounds the memory and time for one class.

@@ -17,9 +17,10 @@ from suchlike.glimpse.modern.fitting import fit_whole, sigmoid
 from suchlike.glimpse.modern.layout import Layout, coverage, encode
 from suchlike.glimpse.modern.token_file import TokenFile
 from suchlike.glimpse.prediction import ClassScores
+from suchlike.learn.copies import unit
 from suchlike.patches.looking import look
 from suchlike.patches.views import Tokens, View, cut
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 from suchlike.photos.source import PixelSource
 
 _CANDIDATES = 6000  # Patches tried as detectors, for all the classes together.

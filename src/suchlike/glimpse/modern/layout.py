@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from suchlike.encoders.protocol import PatchEncoder
 from suchlike.errors import EncoderError
 from suchlike.glimpse.grid import Grid
+from suchlike.learn.copies import unit
 from suchlike.patches import views
 from suchlike.patches.views import Tokens, View
-from suchlike.patches.whitening import unit
 from suchlike.photos.source import Pixels
 
 _MOST_ENLARGED = 1.5  # More patches than this allows would cost time and show nothing new.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.glimpse.hinge import Floats
-from suchlike.patches.whitening import unit
+from suchlike.learn.copies import unit
 
 _TRIAL_IMAGES = 24  # Of the class, and as many others, on which every candidate is tried.
 _FINALISTS = 1 / 30  # Of the candidates.

@@ -16,9 +16,10 @@ from suchlike.glimpse.hinge import Floats
 from suchlike.glimpse.images import Image, Workers, one_by_one, report_skipped
 from suchlike.glimpse.modern.layout import Layout, encode
 from suchlike.learn.background import Background
+from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
 from suchlike.patches.views import View, cut
-from suchlike.patches.whitening import Whitening, unit
+from suchlike.patches.whitening import Whitening
 from suchlike.photos.source import PixelSource
 
 _BACKGROUND_TOKENS = 50_000

@@ -47,7 +47,7 @@ def index_unlocked(
     database = engine.database
     with closing(Worklist()) as work:
         for part in register(database, paths, exclude):
-            Survey(database, part, work).run(engine.threads, progress)
+            Survey(database, part, work).run(progress)
         if work.total:
             from suchlike.library.indexing.intake import take_in
 
@@ -62,7 +62,7 @@ def out_of_reach(engine: Engine) -> list[Path]:
     """The folders, and the drives and directories in them, whose photos cannot be seen now."""
     with closing(Worklist()) as work:
         for part in register(engine.database, (), None):
-            Survey(engine.database, part, work).run(engine.threads, silent)
+            Survey(engine.database, part, work).run(silent)
     return work.kept
 
 

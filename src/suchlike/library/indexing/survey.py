@@ -45,12 +45,12 @@ class Survey:
             if self._folder.path in path.parents
         ]
 
-    def run(self, cores: int, progress: OnProgress) -> None:
+    def run(self, progress: OnProgress) -> None:
         devices: dict[bytes, int] = {}
         occupied: set[bytes] = set()  # Directories with a photo or a video somewhere under them.
         empty: list[Listing] = []
         dead_ends: list[bytes] = []  # Links that may lead to a drive that is away.
-        for listing in walk(self._folder.path, self._folder.exclude, self._top, cores):
+        for listing in walk(self._folder.path, self._folder.exclude, self._top):
             if self._foreign and any(is_under(listing.directory, top) for top in self._foreign):
                 continue
             devices[listing.directory] = listing.device

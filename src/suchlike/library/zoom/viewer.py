@@ -2,9 +2,7 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -18,6 +16,7 @@ from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
 from suchlike.photos.source import PixelSource
 from suchlike.store.caches.patch_cache import PatchCache
 from suchlike.store.caches.patch_codes import compress, expand
+from suchlike.threads import map_in_order
 from suchlike.zoom.scales import Stage
 
 _Item = TypeVar("_Item")
@@ -67,27 +66,14 @@ class Viewer:
         `waiting` is called twice a second while no result comes, and may raise to stop.
         """
         self._stop.clear()
-        running: deque[Future[_Result]] = deque()
 
-        def oldest() -> _Result | PhotoError:
-            while not wait([running[0]], 0.5).done:
-                waiting()
+        def attempt(item: _Item) -> _Result | PhotoError:
             try:
-                return running.popleft().result()
+                return job(item)
             except PhotoError as error:
                 return error
 
-        executor = ThreadPoolExecutor(self._threads, "suchlike-zoom")
-        try:
-            for item in items:
-                running.append(executor.submit(job, item))
-                if len(running) > 4 * self._threads:
-                    yield oldest()
-            while running:
-                yield oldest()
-        finally:
-            self._stop.set()
-            executor.shutdown(cancel_futures=True)
+        yield from map_in_order(attempt, items, self._threads, stop=self._stop.set, waiting=waiting)
 
     def staged(self, stage: Stage, view: View) -> Tokens:
         """A view of an example."""

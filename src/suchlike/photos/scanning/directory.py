@@ -5,12 +5,13 @@ import os
 import stat
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from suchlike.errors import describe_failure
 from suchlike.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions
-from suchlike.photos.scanning.stamps import Batch, Stamp, Stamper
+
+Stamp: TypeAlias = tuple[bytes, int, int]  # Name, size and mtime_ns.
 
 
 class Listing(NamedTuple):
@@ -27,59 +28,38 @@ class Listing(NamedTuple):
 
 
 class Directory:
-    """One that has been read, but whose photos' stamps may be on their way still."""
+    """Reads one directory, for its `listing` and for the folders that a walk enters next."""
 
-    def __init__(
-        self, path: bytes, directory: bytes, exclusions: Exclusions | None, stamper: Stamper
-    ) -> None:
+    def __init__(self, path: bytes, directory: bytes, exclusions: Exclusions | None) -> None:
         self.folders: list[bytes] = []
         self.linked: list[bytes] = []
-        self.error: str | None = None
-        self._path = path
         self._directory = directory
         self._exclusions = exclusions
-        self._stamper = stamper
-        self._batches: list[Batch] = []
+        self._photos: list[Stamp] = []
         self._videos = 0
         self._problems: list[tuple[bytes, str]] = []
         self._unreachable: list[bytes] = []
         try:
-            self._device = os.stat(path).st_dev
+            device = os.stat(path).st_dev
             with _entries(path) as entries:
-                self._batches = stamper.begin(path, *self._sort_out(entries))
+                self._sort_out(entries)
+            if os.stat(path).st_dev != device:  # Its files would seem deleted.
+                raise OSError("its drive went away")
         except OSError as error:
-            self.error = describe_failure(error)
+            self.listing = Listing(directory, [], 0, [], describe_failure(error), 0)
+        else:
+            self.listing = Listing(
+                directory,
+                self._photos,
+                self._videos,
+                self._problems,
+                None,
+                device,
+                self._unreachable,
+            )
 
-    def is_ready(self) -> bool:
-        return all(batch.done for batch in self._batches)
-
-    def listing(self) -> Listing:
-        self._stamper.finish(self._batches)
-        try:
-            # Had the drive gone meanwhile, its files would seem deleted.
-            if not self.error and os.stat(self._path).st_dev != self._device:
-                self.error = "its drive went away"
-        except OSError as error:
-            self.error = describe_failure(error)
-        if self.error:
-            return Listing(self._directory, [], 0, [], self.error, 0)
-        photos, problems = [], self._problems
-        for batch in self._batches:
-            photos += batch.stamps
-            problems += [
-                (name, describe_failure(failure))
-                for name, failure in batch.failures
-                if not isinstance(failure, FileNotFoundError)  # Deleted since it was listed.
-            ]
-        return Listing(
-            self._directory, photos, self._videos, problems, None, self._device, self._unreachable
-        )
-
-    def _sort_out(
-        self, entries: Iterator[os.DirEntry[str]]
-    ) -> tuple[list[bytes], list[os.DirEntry[str]]]:
-        """Note what each entry is, and return the photos with their names."""
-        names, photos, exclusions = [], [], self._exclusions
+    def _sort_out(self, entries: Iterator[os.DirEntry[str]]) -> None:
+        photos, exclusions = self._photos, self._exclusions
         encoding, errors = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
         for entry in entries:
             name = entry.name.encode(encoding, errors)
@@ -95,8 +75,8 @@ class Directory:
                     continue
                 if is_file:
                     if is_photo:
-                        names.append(name)
-                        photos.append(entry)
+                        facts = entry.stat()
+                        photos.append((name, facts.st_size, facts.st_mtime_ns))
                     elif extension in VIDEO_EXTENSIONS:
                         self._videos += 1
                 elif is_folder:
@@ -106,7 +86,6 @@ class Directory:
                     self._problems.append((name, "not a regular file"))
             except OSError as error:
                 self._note_failure(name, entry, error, is_photo)
-        return names, photos
 
     def _note_failure(
         self, name: bytes, entry: os.DirEntry[str], error: OSError, is_photo: bool

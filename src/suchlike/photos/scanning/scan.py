@@ -1,6 +1,5 @@
 """Lists the photos under a folder, without opening any."""
 
-import contextlib
 import os
 import stat
 from collections import deque
@@ -10,32 +9,15 @@ from pathlib import Path
 from suchlike.errors import InputError, describe_failure
 from suchlike.photos.scanning.directory import Directory, Listing
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions, joined
-from suchlike.photos.scanning.stamps import Stamper
 
 _SEPARATOR = os.fsencode(os.sep)
-_MOST_UNFINISHED = 16
 
 
-def walk(
-    root: Path, exclude: Sequence[str] = (), start: bytes = b"", cores: int = 1
-) -> Iterator[Listing]:
+def walk(root: Path, exclude: Sequence[str] = (), start: bytes = b"") -> Iterator[Listing]:
     """Every directory under `root`, or under its subdirectory `start`: parents first, each once.
 
     Links to folders are followed, but a folder that has a real path in `root` keeps that one.
     """
-    unfinished: deque[Directory] = deque()
-    with contextlib.closing(Stamper(cores)) as stamper:
-        for directory in _directories(root, exclude, start, stamper):
-            unfinished.append(directory)
-            while unfinished and (len(unfinished) > _MOST_UNFINISHED or unfinished[0].is_ready()):
-                yield unfinished.popleft().listing()
-        for directory in unfinished:
-            yield directory.listing()
-
-
-def _directories(
-    root: Path, exclude: Sequence[str], start: bytes, stamper: Stamper
-) -> Iterator[Directory]:
     top = os.fsencode(root)
     exclusions = Exclusions(root, exclude) if exclude else None
     real_top = os.path.realpath(top)
@@ -58,9 +40,9 @@ def _directories(
         if real in seen:
             continue
         seen.add(real)
-        found = Directory(os.path.join(top, directory), directory, exclusions, stamper)
-        yield found
-        if found.error:
+        found = Directory(os.path.join(top, directory), directory, exclusions)
+        yield found.listing
+        if found.listing.error:
             continue
         folders, linked = sorted(found.folders, reverse=True), sorted(found.linked)
         for queue, names in ((pending, folders), (links, linked)):

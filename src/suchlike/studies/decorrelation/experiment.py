@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from suchlike.encoders.catalogue import describe
 from suchlike.encoders.protocol import Encoder
@@ -28,7 +29,6 @@ from suchlike.studies.datasets import (
 )
 from suchlike.studies.decorrelation.sun397 import find_partitions, read_partitions
 from suchlike.studies.listings import name_skipped
-from suchlike.studies.metrics import area_under_roc, balanced_accuracy
 from suchlike.studies.vectors import SIFT, VectorSource
 from suchlike.text import counted
 
@@ -155,8 +155,8 @@ class Experiment:
             )
             for size in self.sizes:
                 scores = method.learn(self.trial(features, index, size)).scores(tests)
-                areas = [area_under_roc(truth == k, column) for k, column in enumerate(scores.T)]
-                yield balanced_accuracy(truth, scores.argmax(1)), float(np.mean(areas))
+                areas = [roc_auc_score(truth == k, column) for k, column in enumerate(scores.T)]
+                yield balanced_accuracy_score(truth, scores.argmax(1)), float(np.mean(areas))
 
     @cached_property
     def _sift(self) -> Encoder:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import balanced_accuracy_score
 
 from suchlike.blas import one_core_a_product
 from suchlike.errors import InputError
@@ -26,7 +27,6 @@ from suchlike.studies.datasets import (
     random_splits,
     read_class_folders,
 )
-from suchlike.studies.metrics import balanced_accuracy
 from suchlike.studies.regions import glimpse_figures as figures
 from suchlike.studies.regions.glimpse_figures import Point, Trajectory
 from suchlike.studies.regions.glimpse_methods import (
@@ -225,7 +225,9 @@ def _points(runs: Sequence[_Run]) -> list[Point]:
     for alike in zip(*(run.trials for run in runs), strict=True):
         trials, seconds = zip(*alike, strict=True)
         accuracies = [
-            np.mean([balanced_accuracy(run.task.labels[run.split.test], d) for d in trial.answers])
+            np.mean(
+                [balanced_accuracy_score(run.task.labels[run.split.test], d) for d in trial.answers]
+            )
             for run, trial in zip(runs, trials, strict=True)
         ]
         points.append(

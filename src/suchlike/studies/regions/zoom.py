@@ -12,9 +12,9 @@ from suchlike.encoders.catalogue import describe
 from suchlike.encoders.protocol import Encoder
 from suchlike.errors import InputError, PhotoError
 from suchlike.learn.background import Background
+from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator, default_ridge
 from suchlike.library.zoom.zoomer import Target, Zoomer
-from suchlike.patches.whitening import unit
 from suchlike.photos.boxes import check_box
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.excerpt import take_excerpt
