@@ -35,6 +35,13 @@ class FakeEncoder:
         return bins.reshape(rows, 7, columns, 7, 64).mean((1, 3)).astype(np.float32)
 
 
+class FakePartsEncoder(FakeEncoder):
+    """The same vectors, and a library that uses it keeps parts too."""
+
+    def encode_tokens(self, pictures):
+        return [(tokens.mean((0, 1)), tokens) for tokens in self.encode_patches(pictures)]
+
+
 def picture(colour, seed=0, size=(96, 72)):
     """A blotchy picture that is mostly of one of `HUES`, and different for each seed."""
     random = np.random.default_rng([seed, list(HUES).index(colour)])

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,15 @@ def test_the_library_opens_whole(old, answers):
         concept, score = answers[row.path.relative_to("/photos").as_posix()]
         expected = [(concept, pytest.approx(score, abs=1e-3))] if concept else []
         assert [(tag.concept, tag.score) for tag in row.matches] == expected
+
+
+def test_the_library_is_copied_before_it_is_upgraded(old):
+    def dump(file):
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?immutable=1", uri=True)) as copy:
+            return list(copy.iterdump())
+
+    assert dump(old.path / "backups/format-1.sqlite") == dump(RELEASE / "library/library.sqlite")
+    assert [file.name for file in (old.path / "backups").iterdir()] == ["format-1.sqlite"]
 
 
 @pytest.mark.model

@@ -22,7 +22,7 @@ from suchlike.learn.ranking import rank
 from suchlike.library.concepts import teaching
 from suchlike.library.examples.reading import vectors_of
 from suchlike.progress import silent
-from suchlike.store.caches.matrix import StoredPool
+from suchlike.store.caches.pools import StoredPool
 from suchlike.store.tables import contents
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
@@ -52,9 +52,9 @@ def teach(engine, subjects):
 def queries(library):
     engine = library._engine
     snapshot = engine.snapshot()
-    exact = np.empty((len(snapshot.ids), snapshot.dimensions), np.float32)
+    exact = np.empty((len(snapshot.stored), snapshot.dimensions), np.float32)
     for start in range(0, len(exact), 50_000):
-        exact[start : start + 50_000] = snapshot.vectors(snapshot.ids[start : start + 50_000])
+        exact[start : start + 50_000] = snapshot.vectors(snapshot.stored[start : start + 50_000])
     names = [f"{number:02}" for number in range(0, CONCEPTS, CONCEPTS // QUERIES)]
     recalls = []
     for name in names:
@@ -66,7 +66,7 @@ def queries(library):
             match.photo.id for match in library.find(concept=name, top=105) if not match.example
         }
         own = {match.photo.id for match in library.find(concept=name, top=5)}
-        best = [id for id in snapshot.ids[best_rows(truth, 105)].tolist() if id not in own][:100]
+        best = [id for id in snapshot.stored[best_rows(truth, 105)].tolist() if id not in own][:100]
         recalls.append(len(found.intersection(best)) / 100)
     one, other = itertools.cycle(names), itertools.cycle(names)
     product, every, top = medians(

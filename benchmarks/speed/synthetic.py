@@ -13,7 +13,8 @@ import xxhash
 from suchlike.encoders import catalogue
 from suchlike.learn.packaged import packaged_background
 from suchlike.store.database import Database
-from suchlike.store.tables import contents, files, folders, vectors
+from suchlike.store.tables import contents, files, folders, spaces, vectors
+from suchlike.store.tables.pictures import Place, add_picture
 
 PHOTOS_A_DIRECTORY = 500
 # Shares of the variance. Classes explain about half of it in labelled sets of real photos.
@@ -55,6 +56,7 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
     with database.write() as connection:
         connection.execute("PRAGMA cache_size = -200000")
         database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
+        space = spaces.ensure_space(connection, info.kind)
         folder_id = folders.save_folder(connection, folder, ()).id
         for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
             directory = f"{number:05}"
@@ -63,8 +65,8 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
                 name = f"IMG_{index:07}.jpg"
                 digest = b"\0" + xxhash.xxh3_128_digest(name.encode())
                 taken = 1_100_000_000 + index * 600_000_000 // count
-                id = contents.add_content(connection, digest, *_SHAPES[digest[1] % 5], taken)
-                vectors.save_vector(connection, id, vector)
+                id = contents.save_content(connection, digest, *_SHAPES[digest[1] % 5], taken)
+                vectors.save_vector(connection, space, add_picture(connection, id, Place()), vector)
                 state = _link(pictures, index, folder / directory / name) if pictures else (1, 1)
                 files.save_file(connection, (directory_id, name.encode()), *state, content_id=id)
             all_subjects.append(subjects)

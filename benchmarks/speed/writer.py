@@ -18,7 +18,7 @@ import numpy as np
 
 from suchlike import Library
 from suchlike.encoders.catalogue import load_encoder
-from suchlike.encoders.pipeline import Encoded, encode_files
+from suchlike.encoders.pipeline import Encoded, EncodedPicture, encode_files
 from suchlike.library.indexing.ray import connection, encoding, task
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.scanning.scan import photo_paths
@@ -32,13 +32,18 @@ def writer_rate(scratch: Path, count: int) -> tuple[float, float]:
         (folder / f"{number}.jpg").touch()
     random, starts = np.random.default_rng(0), []
 
-    def replay(address, info, custom, model_folder, device, items, digests):
+    def picture(whole, parts):
+        dimensions = whole.encoder.dimensions
+        vector = random.standard_normal(dimensions, np.float32)
+        packed = np.frombuffer(random.bytes(3 * dimensions), np.uint8)
+        return EncodedPicture({whole.kind: vector, parts.kind: packed})
+
+    def replay(address, spaces, custom, model_folder, device, items, digests):
         tables = []
         while part := list(itertools.islice(items, 128)):
-            vectors = random.standard_normal((len(part), info.dimensions), np.float32)
             results = [
-                Encoded(path, None, random.bytes(17), 1, 1, 4000, 3000, None, vector)
-                for (path, _), vector in zip(part, vectors, strict=True)
+                Encoded(path, None, random.bytes(17), 1, 1, 4000, 3000, None, (picture(*spaces),))
+                for path, _ in part
             ]
             tables.append(task.write_results(results, same_reader=True))
         starts.extend((time.perf_counter(), time.process_time()))

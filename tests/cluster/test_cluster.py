@@ -16,7 +16,7 @@ import pytest
 from fakes import FakeEncoder, picture, write_photos
 
 from suchlike import Library, SuchlikeError
-from suchlike.encoders.pipeline import Encoded
+from suchlike.encoders.pipeline import Encoded, EncodedPicture
 from suchlike.errors import PhotoError
 from suchlike.library.indexing.ray import encoding, task
 
@@ -121,12 +121,14 @@ def test_the_table_of_known_content_is_exact():
 def test_results_survive_the_journey_and_a_missing_mount_is_noticed(tmp_path, require):
     require(importlib.util.find_spec("pyarrow"), "Ray is not installed")
     path = tmp_path / "a.jpg"
-    good = Encoded(path, None, b"\1\0", 5, 2**62, 4, 3, datetime(2001, 2, 3), np.float32([0.1, 2]))
+    vectors = {"whole": np.float32([0.1, 2]), "parts": np.uint8([1, 2, 3])}
+    frames = EncodedPicture(vectors, 0.1), EncodedPicture({"whole": np.float32([3, 4])}, 2.5)
+    good = Encoded(path, None, b"\1\0", 5, 2**62, 4, 3, datetime(2001, 2, 3), frames)
     bad = Encoded(path, None, error=PhotoError(path, "damaged"))
     table = task.write_results([good, bad], same_reader=False)
     first, second = task.read_results(table)
     assert first[:8] == good[:8]
-    assert np.array_equal(first.vector, good.vector)
+    np.testing.assert_equal(first.pictures, frames)
     assert (second.vector, second.error.reason, second.error.passing) == (None, "damaged", True)
     path.touch()
     with pytest.raises(SuchlikeError, match="Mount the photos"):

@@ -20,7 +20,7 @@ from pathlib import Path
 from fakes import FakeEncoder
 
 from suchlike import Library, SuchlikeError
-from suchlike.library.indexing import intake
+from suchlike.library.indexing import encoding
 
 parser = argparse.ArgumentParser()
 for name in ("library", "job", "folder"):
@@ -62,7 +62,7 @@ def work(library, folder):
 
 sqlite3.connect = connect
 sys.addaudithook(lambda event, _: event == "os.rename" and step())
-intake._FILES_A_COMMIT = 5  # So that a small folder has many commits to fall between.
+encoding._FILES_A_COMMIT = 5  # So that a small folder has many commits to fall between.
 logging.basicConfig(format="%(message)s")
 if options.max_file_bytes:
     resource.setrlimit(resource.RLIMIT_FSIZE, (options.max_file_bytes,) * 2)

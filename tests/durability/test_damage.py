@@ -98,8 +98,8 @@ def test_any_one_lost_page_gives_the_right_answer_or_a_plain_error(path):
 
 def test_zeros_inside_a_stored_vector_are_reported(path):
     with closing(sqlite3.connect(path / "library.sqlite")) as connection, connection:
-        (direction,) = connection.execute("SELECT direction FROM vectors WHERE id = 7").fetchone()
+        (direction,) = connection.execute("SELECT data FROM vectors WHERE rowid = 7").fetchone()
         damaged = bytes(64) + direction[64:]
-        connection.execute("UPDATE vectors SET direction = ? WHERE id = 7", (damaged,))
+        connection.execute("UPDATE vectors SET data = ? WHERE rowid = 7", (damaged,))
     with pytest.raises(LibraryError, match="is damaged"):
         ranking(path)

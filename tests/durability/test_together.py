@@ -53,6 +53,18 @@ def test_searching_and_teaching_work_during_indexing(start, library, folder, pho
     expect_whole(library.path, folder)
 
 
+def test_a_search_in_a_folder_does_not_wait_for_an_indexer(start, library, folder, photos):
+    library.index(folder)
+    library.teach("blue", photos["blue"][:3])
+    write_photos(folder, 10, first_seed=100)
+    indexer = start(library.path, "index", folder, "--pause-at", 40)
+    indexer.stdout.readline()
+    found, tagged = library.find(concept="blue", within=folder), library.tag(within=folder)
+    assert found[0].path.parent.name == "blue" and 48 <= len(tagged) < 108
+    for answer in (found, tagged):
+        assert answer.indexed is None and answer.notes[0].code == "indexing"
+
+
 def test_commands_that_race_to_make_one_library_all_succeed(start, expect_whole, folder, tmp_path):
     processes = [start(tmp_path / "library", "everything", folder) for _ in range(4)]
     assert len({result(process) for process in processes}) == 1

@@ -187,7 +187,7 @@ def test_a_library_moves_to_another_encoder_and_resumes(taught, tmp_path, monkey
         if progress.done == 32:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("suchlike.library.upkeep.encoder_change._CHUNK", 16)
+    monkeypatch.setattr("suchlike.library.indexing.encoding._FILES_A_COMMIT", 16)
     with pytest.raises(KeyboardInterrupt):
         taught.change_encoder(OtherEncoder(), progress=interrupt)
     assert list(taught.find(concept="red", all=True)) == before

@@ -91,7 +91,7 @@ def test_from_an_empty_library_to_a_concept_and_its_sidecars(
 
 def test_the_chooser_and_searching_while_indexing(visit, encoder, photos, tmp_path, monkeypatch):
     monkeypatch.setattr("suchlike.web.directories.places", lambda: [tmp_path])
-    monkeypatch.setattr("suchlike.library.indexing.intake._FILES_A_COMMIT", 8)
+    monkeypatch.setattr("suchlike.library.indexing.encoding._FILES_A_COMMIT", 8)
     encoder.hold(after=30)
     page = visit(tolerate="status of 404")
     press(page, "Add a folder")

@@ -1,12 +1,20 @@
 """Pictures in, vectors out: the shapes that encoders take and give."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.encoders.protocol import Encoder
+from suchlike.encoders.info import EncoderInfo
+from suchlike.encoders.protocol import Encoder, TokenEncoder
+from suchlike.encoders.spaces import Space, parts_kind
 from suchlike.errors import EncoderError, InputError
+from suchlike.learn.parts import pack_parts, parts_of
+
+# By kind: a vector, not normalised, or packed parts as an array of bytes.
+ByKind = dict[str, NDArray[Any]]
 
 # More pixels than this in one run would only cost a GPU's memory.
 _MOST_PIXELS = 128 * 224 * 224
@@ -38,9 +46,47 @@ def batch_size_of(encoder: Encoder) -> int:
 
 def encode_checked(encoder: Encoder, pictures: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
     """Call an encoder, which may be a user's, and hold it to one vector for each picture."""
-    vectors = np.asarray(encoder.encode(pictures), np.float32)
-    if vectors.shape != (expected := (len(pictures), encoder.dimensions)):
+    return _checked(encoder, encoder.encode(pictures), len(pictures))
+
+
+def _checked(encoder: Encoder, given: Any, count: int) -> NDArray[np.float32]:
+    vectors = np.asarray(given, np.float32)
+    if vectors.shape != (expected := (count, encoder.dimensions)):
         raise EncoderError(
             f"The encoder {encoder.kind} gave an array of shape {vectors.shape}, not {expected}."
         )
     return vectors
+
+
+@dataclass(frozen=True)
+class EncoderSet:
+    """The encoders of some spaces. Each runs once for a picture, whatever it is asked for."""
+
+    encoders: Sequence[Encoder]
+    with_parts: Collection[str] = ()  # Kinds of encoder.
+
+    @classmethod
+    def of(cls, spaces: Sequence[Space], load: Callable[[EncoderInfo], Encoder]) -> "EncoderSet":
+        infos = {space.encoder.kind: space.encoder for space in spaces}
+        with_parts = {space.encoder.kind for space in spaces if space.parts}
+        return cls([load(info) for info in infos.values()], with_parts)
+
+    def encode(self, pictures: Sequence[Sequence[NDArray[np.uint8]]]) -> list[ByKind]:
+        """Each picture comes once for each encoder, resized by that one's `sizing`."""
+        results: list[ByKind] = [{} for _ in pictures]
+        for encoder, sized in zip(self.encoders, zip(*pictures, strict=True), strict=True):
+            tokens: Sequence[NDArray[np.float32]] = ()
+            if encoder.kind in self.with_parts:
+                given, tokens = zip(*cast(TokenEncoder, encoder).encode_tokens(sized), strict=True)
+                vectors = _checked(encoder, given, len(sized))
+            else:
+                vectors = encode_checked(encoder, list(sized))
+            for result, vector in zip(results, vectors, strict=True):
+                result[encoder.kind] = vector.copy()
+            for result, patches in zip(results, tokens, strict=False):
+                if np.isfinite(patches).all():
+                    packed = np.frombuffer(pack_parts(parts_of(patches)), np.uint8)
+                    result[parts_kind(encoder.kind)] = packed
+                else:  # The picture then fails as it does for a vector that is not finite.
+                    result[encoder.kind][:] = np.nan
+        return results

@@ -37,7 +37,7 @@ class Entry:
 def _dinov2(name: str, dimensions: int, weights: HubWeights) -> Entry:
     sizing = Sizing(168, 168, keep_aspect=True, multiple=14)
     kind = f"{name}-{weights.revision[:8]}-p144-v1"
-    return Entry(EncoderInfo(name, kind, dimensions, sizing, 14), weights, "dinov2")
+    return Entry(EncoderInfo(name, kind, dimensions, sizing, 14, parts=True), weights, "dinov2")
 
 
 def _resnet(name: str, dimensions: int) -> Entry:

@@ -14,6 +14,7 @@ class EncoderInfo:
     dimensions: int
     sizing: Sizing
     patch_size: int | None
+    parts: bool = False  # One run gives the patch tokens as well as the vector.
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.encoders.batches import batch_size_of, encode_checked
+from suchlike.blas import one_core_a_product
+from suchlike.encoders.batches import ByKind, EncoderSet, batch_size_of
 from suchlike.encoders.protocol import Encoder
 from suchlike.errors import PhotoError
 from suchlike.photos.geometry import Box
@@ -30,9 +31,19 @@ _AHEAD_FOR_EACH_THREAD = 16
 # Bridges the time between yielding a vector and the caller's `known` learning of it.
 _REMEMBERED = 1024
 
+_Pixels = list[NDArray[np.uint8]]  # One picture, at each encoder's size.
+
+
+class EncodedPicture(NamedTuple):
+    """A photo's one picture, or a clip's frame at `time`, or what is inside `box`."""
+
+    vectors: ByKind
+    time: float | None = None
+    box: Box | None = None
+
 
 class Encoded(NamedTuple):
-    """One file's result. With neither a vector nor an error, its content was already known.
+    """One file's result. With neither pictures nor an error, its content was already known.
 
     A file that could not be opened as a photo has an empty digest, and 0 for its size and time.
     """
@@ -45,12 +56,17 @@ class Encoded(NamedTuple):
     width: int = 0
     height: int = 0
     taken: datetime | None = None
-    vector: NDArray[np.float32] | None = None  # Not normalised.
+    pictures: tuple[EncodedPicture, ...] = ()
     error: PhotoError | None = None
+
+    @property
+    def vector(self) -> NDArray[np.float32] | None:
+        """The first encoder's for the first picture, not normalised."""
+        return next(iter(self.pictures[0].vectors.values())) if self.pictures else None
 
 
 def encode_files(
-    encoder: Encoder,
+    encoder: Encoder | EncoderSet,
     decoders: "DecoderPool",
     items: Iterable[tuple[Path, Box | None]],
     threads: int,
@@ -62,7 +78,8 @@ def encode_files(
     file whose digest it knows is not decoded. Copies that are near each other in `items` are
     encoded once, and all get the vector. Closing the generator stops its threads.
     """
-    pipeline = _Pipeline(encoder, decoders, threads, known)
+    encoders = encoder if isinstance(encoder, EncoderSet) else EncoderSet([encoder])
+    pipeline = _Pipeline(encoders, decoders, threads, known)
     waiting: deque[_Job] = deque()
     try:
         for path, box in items:
@@ -97,17 +114,17 @@ class _Job:
 class _Pipeline:
     def __init__(
         self,
-        encoder: Encoder,
+        encoders: EncoderSet,
         decoders: "DecoderPool",
         threads: int,
         known: Callable[[bytes], bool] | None,
     ) -> None:
-        self._encoder = encoder
+        self._encoders = encoders
         self._decoders = decoders
         self._known = known
-        self._batch_size = batch_size_of(encoder)
+        self._batch_size = max(map(batch_size_of, encoders.encoders))
         self._to_read: SimpleQueue[_Job | None] = SimpleQueue()
-        self._to_encode: SimpleQueue[tuple[_Job, NDArray[np.uint8]] | None] = SimpleQueue()
+        self._to_encode: SimpleQueue[tuple[_Job, _Pixels] | None] = SimpleQueue()
         self._recent: OrderedDict[tuple[bytes, Box | None], Future[Encoded]] = OrderedDict()
         self._lock = threading.Lock()
         self._stopped = False
@@ -163,7 +180,7 @@ class _Pipeline:
             )
             wanted = not (self._stopped or (self._known and self._known(photo.digest)))
             if wanted and (twin := self._first_with_content(job)) is job.content:
-                pixels = photo.pixels(self._encoder.sizing, job.file.box)
+                pixels = [photo.pixels(one.sizing, job.file.box) for one in self._encoders.encoders]
                 job.file = job.file._replace(
                     width=photo.width, height=photo.height, taken=photo.taken
                 )
@@ -180,17 +197,18 @@ class _Pipeline:
                 self._recent.popitem(last=False)
             return self._recent.setdefault((job.file.digest, job.file.box), job.content)
 
+    @one_core_a_product()
     def _encode_all(self) -> None:
         while batch := self._next_batch():
             try:
-                vectors = encode_checked(self._encoder, [pixels for _, pixels in batch])
+                results = self._encoders.encode([pixels for _, pixels in batch])
             except BaseException as error:  # It is raised again in the caller's thread.
                 for job, _ in batch:
                     job.content.set_exception(error)
                 continue
-            for (job, _), vector in zip(batch, vectors, strict=True):
-                if np.isfinite(vector).all():
-                    job.content.set_result(job.file._replace(vector=vector.copy()))
+            for (job, _), vectors in zip(batch, results, strict=True):
+                if all(np.isfinite(vector).all() for vector in vectors.values()):
+                    job.content.set_result(job.file._replace(pictures=(EncodedPicture(vectors),)))
                 else:
                     problem = PhotoError(
                         job.file.path, "the encoder gave a vector that is not finite"
@@ -198,9 +216,9 @@ class _Pipeline:
                     job.content.set_result(job.file._replace(error=problem))
         self._to_encode.put(None)  # For the next thread.
 
-    def _next_batch(self) -> list[tuple[_Job, NDArray[np.uint8]]]:
+    def _next_batch(self) -> list[tuple[_Job, _Pixels]]:
         """Whatever is ready: batches fill up by themselves when the model is the limit."""
-        batch: list[tuple[_Job, NDArray[np.uint8]]] = []
+        batch: list[tuple[_Job, _Pixels]] = []
         while len(batch) < self._batch_size:
             try:
                 item = self._to_encode.get(block=not batch)

@@ -46,3 +46,14 @@ class PatchEncoder(Encoder, Protocol):
         A picture may have any size whose sides are multiples of `patch_size`.
         """
         ...
+
+
+@runtime_checkable
+class TokenEncoder(Encoder, Protocol):
+    """An encoder whose one run gives patch tokens too, from which a library keeps parts."""
+
+    def encode_tokens(
+        self, pictures: Sequence[NDArray[np.uint8]]
+    ) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+        """For each picture, its vector and its tokens of shape (rows, columns, dimensions)."""
+        ...

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from suchlike.learn.copies import unit
 
+# Libraries store parts, so a change to them needs a new kind in `encoders.spaces`.
 PARTS = 8
-RECIPE = "parts8-v1"  # Joins the encoder's kind in that of the parts.
 _ROUNDS = 4
 _BITS = 3
 _MIDDLE = np.float32(2**_BITS - 1) / 2

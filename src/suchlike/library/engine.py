@@ -1,29 +1,36 @@
-"""What the library's jobs share: the database, the encoder, the decoders and the matrix.
+"""What the library's jobs share: the database, the encoder, the decoders and the spaces.
 
 Each is started when first needed, so that a job pays only for what it uses.
 """
 
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
+
+import xxhash
 
 from suchlike.cores import usable_cores
 from suchlike.encoders import catalogue
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.devices import Device
+from suchlike.encoders.spaces import Space, parts_kind, spaces_of
 from suchlike.errors import InputError, LibraryError
 from suchlike.library.records import Normalisation
 from suchlike.photos.geometry import Sizing
 from suchlike.store.database import Database
-from suchlike.store.tables import contents
+from suchlike.store.tables import contents, spaces
 
 if TYPE_CHECKING:
+    from suchlike.encoders.batches import EncoderSet
     from suchlike.encoders.protocol import Encoder
     from suchlike.learn.background import Background
     from suchlike.library.zoom.zoomer import Zoomer
     from suchlike.photos.decoding.pool import DecoderPool
-    from suchlike.store.caches.matrix import Matrix, Snapshot
+    from suchlike.store.caches.matrix import Matrix
+    from suchlike.store.caches.parts import StoredParts
+    from suchlike.store.caches.pools import Snapshot, StoredPool
 
 ZOOM_CACHE_LIMIT = 4 * 10**9
 CUSTOM = "custom"  # The name of an encoder that was given as an object.
@@ -44,7 +51,7 @@ class Engine:
         self._loading = threading.Lock()
         self._starting = threading.Lock()
         self._decoders: dict[bool, DecoderPool] = {}
-        self._matrix: Matrix | None = None
+        self._matrices: dict[tuple[str, str], Matrix] = {}  # By kind and normalisation.
         self._choice: dict[str, Any] = {}  # Settings that hold while the library is empty.
 
     def _settings(self) -> dict[str, Any]:
@@ -66,13 +73,38 @@ class Engine:
         settings = self._settings()
         if "kind" not in settings:
             return catalogue.describe(catalogue.DEFAULT)
-        name, kind = os.fsdecode(settings["encoder"]), settings["kind"]
+        return self._info(
+            os.fsdecode(settings["encoder"]), settings["kind"], settings["dimensions"]
+        )
+
+    def _info(self, name: str, kind: str, dimensions: int) -> EncoderInfo:
         if kind in self.custom:
             return self.describe(self.custom[kind])
         if name in catalogue.NAMES and catalogue.describe(name).kind == kind:
             return catalogue.describe(name)
         # Only the encoder itself knows the rest, and a search by concept does not need it.
-        return EncoderInfo(name, kind, settings["dimensions"], Sizing(0, 0), None)
+        with self.database.read() as connection:
+            parts = spaces.space_id(connection, parts_kind(kind)) is not None
+        return EncoderInfo(name, kind, dimensions, Sizing(0, 0), None, parts)
+
+    def spaces(self) -> list[Space]:
+        """Those that indexing fills: whole pictures first, their parts, and any that were added."""
+        with self.database.read() as connection:
+            own, extras = spaces_of(self.info), spaces.extras(connection)
+            return own + [
+                Space(self._info(name, kind, 0))
+                for kind, (name, always) in extras.items()
+                if always and kind != own[0].kind
+            ]
+
+    def add_space(self, encoder: EncoderInfo, *, always: bool = False) -> Space:
+        """Keep another encoder's vectors too. With `always`, indexing fills them in from now on."""
+        with self.database.read() as connection:
+            known = spaces.extras(connection).get(encoder.kind)
+        if known is None or (always and not known[1]):
+            with self.database.write() as connection:
+                spaces.save_extra(connection, encoder.kind, encoder.name, always=always)
+        return Space(encoder)
 
     @property
     def normalisation(self) -> Normalisation:
@@ -85,14 +117,15 @@ class Engine:
     def describe(self, encoder: "str | os.PathLike[str] | Encoder") -> EncoderInfo:
         if isinstance(encoder, str | os.PathLike):
             return catalogue.describe(os.fspath(encoder))
-        from suchlike.encoders.protocol import Encoder, PatchEncoder
+        from suchlike.encoders.protocol import Encoder, PatchEncoder, TokenEncoder
 
         if not isinstance(encoder, Encoder):
             raise InputError("An encoder needs `kind`, `dimensions`, `sizing` and `encode`.")
         self.custom[encoder.kind] = encoder
         patch_size = encoder.patch_size if isinstance(encoder, PatchEncoder) else None
+        parts = isinstance(encoder, TokenEncoder)
         return EncoderInfo(
-            CUSTOM, encoder.kind, int(encoder.dimensions), encoder.sizing, patch_size
+            CUSTOM, encoder.kind, int(encoder.dimensions), encoder.sizing, patch_size, parts
         )
 
     def choose(
@@ -156,6 +189,11 @@ class Engine:
                 self._loaded[info.kind] = encoder
             return self._loaded[info.kind]
 
+    def encoders(self, spaces: Sequence[Space]) -> "EncoderSet":
+        from suchlike.encoders.batches import EncoderSet
+
+        return EncoderSet.of(spaces, self.encoder)
+
     def check_device(self) -> None:
         """A device that was asked for must be there, also when nothing is left to encode."""
         if self.device != "cpu":
@@ -170,17 +208,35 @@ class Engine:
                 self._decoders[bulk] = DecoderPool(self.threads if bulk else min(self.threads, 2))
             return self._decoders[bulk]
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self, space: Space | None = None) -> "Snapshot":
+        """Of whole pictures, unless another space is given. The others are of unit length."""
         from suchlike.store.caches.matrix import Matrix
+        from suchlike.store.caches.parts import PartsMatrix
 
-        with self._starting:
-            matrix = self._matrix or Matrix(self.database, self.cache / "matrix", self.threads)
-            self._matrix = matrix
         with self.database.read():  # So that the settings and the vectors are of one moment.
-            return matrix.snapshot(self.info.dimensions, self.normalisation)
+            normalisation, folder = "l2", self.cache / "matrix"
+            if space is None or (space.kind, "l2") == (self.info.kind, self.normalisation):
+                space, normalisation = Space(self.info), self.normalisation
+            else:
+                folder /= xxhash.xxh3_64_hexdigest(space.kind.encode())
+            matrix = (PartsMatrix if space.parts else Matrix)(
+                self.database,
+                folder,
+                self.threads,
+                space.kind,
+                space.encoder.dimensions,
+                normalisation,
+            )
+            return self._matrices.setdefault((space.kind, normalisation), matrix).snapshot()
+
+    def parts(self, pool: "StoredPool") -> "StoredParts":
+        """The parts of a pool's pictures. None is present if the encoder has no parts."""
+        from suchlike.store.caches.parts import StoredParts
+
+        return StoredParts(self.snapshot(Space(self.info, parts=True)).pool(pool))
 
     def forget_matrix(self) -> None:
-        self._matrix = None
+        self._matrices = {}
 
     def packaged(self) -> "Background | None":
         from suchlike.learn.packaged import packaged_background

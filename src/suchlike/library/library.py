@@ -27,6 +27,7 @@ from suchlike.library.records import (
     Folder,
     IndexReport,
     Normalisation,
+    OnChange,
     Photo,
     SidecarChange,
     Status,
@@ -98,11 +99,16 @@ class Library:
         exclude: Sequence[str] | None = None,
         ray: str | None = None,
         progress: OnProgress = silent,
+        on_change: OnChange | None = None,
     ) -> IndexReport:
-        """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns."""
+        """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns.
+
+        `on_change` is given a `PhotoChange` for each photo that came, changed, moved or went, as
+        soon as a search would see that.
+        """
         paths = [path for given in folders for path in _paths(given)]
         patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
-        return run.index(self._engine, paths, patterns, ray, progress)
+        return run.index(self._engine, paths, patterns, ray, progress, on_change)
 
     def folders(self) -> list[Folder]:
         return folders.list_folders(self._database)

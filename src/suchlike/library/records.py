@@ -1,5 +1,6 @@
 """What the library's calls return. Every path is absolute, with symlinks left as they are."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 Zoom = int | Literal["all"]
 Expand = Literal["auto", "none", "average", "svm", "lda", "graph"]
 Normalisation = Literal["l2", "l1", "none"]
+Change = Literal["added", "changed", "moved", "removed"]
 
 _Row = TypeVar("_Row")
 
@@ -39,6 +41,19 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class PhotoChange:
+    """What indexing found had happened to the photo with this id. A moved one `was` elsewhere."""
+
+    change: Change
+    path: Path
+    id: int
+    was: Path | None = None
+
+
+OnChange = Callable[[PhotoChange], object]
+
+
+@dataclass(frozen=True)
 class IndexReport:
     """Counts of photos by what happened to them, and what was left out."""
 
@@ -52,6 +67,7 @@ class IndexReport:
     videos: int = 0
     raw_left: int = 0  # RAW files that wait for the `raw` extra; not in `skipped`.
     away: tuple[Path, ...] = ()  # Folders that are missing or empty now, and kept as they were.
+    completed: int = 0  # Photos indexed earlier that gained what they lacked, such as their parts.
 
 
 @dataclass(frozen=True)
@@ -83,6 +99,7 @@ class Match:
     match: bool
     example: bool = False
     box: Box | None = None
+    time: float | None = None  # Of a clip's best moment, in seconds.
 
     @property
     def path(self) -> Path:
@@ -129,6 +146,7 @@ class Tag:
     concept: str
     score: float
     box: Box | None = None
+    time: float | None = None  # Of a clip's best moment, in seconds.
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,18 @@
 """Transactions on the library's SQLite database, from any thread."""
 
+import logging
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from suchlike.errors import LibraryError
+from suchlike.errors import LibraryError, describe_failure
 from suchlike.store import migrations
 from suchlike.store.location import check_place
-from suchlike.store.locks import PATIENCE, execute_when_free, held
+from suchlike.store.locks import PATIENCE, execute_when_free, held, held_if_free
 
 _WAITING = "Waiting for another command that is writing to this library."
 
@@ -29,7 +30,17 @@ class Database:
         with self.read() as connection:
             outdated = migrations.format_of(connection) < len(migrations.MIGRATIONS)
         if outdated:
-            with self.write() as connection:
+            self._migrate()
+
+    def _migrate(self) -> None:
+        with self.write() as connection:  # Nothing is written between the backup and the change.
+            found = migrations.format_of(connection)
+            if found < len(migrations.MIGRATIONS):  # Another command may have come first.
+                backup = self.folder / "backups" / f"format-{found}.sqlite"
+                logging.getLogger("suchlike").warning(
+                    "Upgrading the library, once. A copy of it as it was is kept in %s.", backup
+                )
+                self.back_up(backup)
                 migrations.migrate(connection)
 
     @property
@@ -57,6 +68,31 @@ class Database:
         self._make_folder()
         waiting = f"Waiting for another command that is {job} in this library."
         return held(self.folder / f"{job}.lock", waiting)
+
+    def lock_if_free(self, job: str) -> AbstractContextManager[bool]:
+        """Like `lock`, but soon gives up, and then yields False."""
+        self._make_folder()
+        return held_if_free(self.folder / f"{job}.lock", PATIENCE)
+
+    def back_up(self, target: Path) -> None:
+        """Copy what is committed, as of one moment, to a file that appears whole or not at all."""
+        draft = target.with_name(f".{target.name}.draft")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.unlink(missing_ok=True)
+            with closing(self._connect()) as source, closing(sqlite3.connect(draft)) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                source.backup(copy)
+            draft.replace(target)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise LibraryError(
+                f"Cannot copy the library to {target}: {describe_failure(error)}."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise self.damaged(error) from error
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
     def close(self) -> None:
         self._closed = True

@@ -109,7 +109,70 @@ _FIRST = (
     "CREATE INDEX examples_concept ON examples (concept_id)",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST]
+_SPACES = (
+    # What is encoded: a photo's content has one picture, and a clip's has one for each chosen
+    # frame. Those of one content are added together, so their ids are consecutive.
+    """CREATE TABLE pictures (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+        time REAL,  -- Seconds into a clip.
+        box TEXT  -- JSON, if the picture is not the whole photo.
+    )""",
+    "INSERT INTO pictures (id, content_id) SELECT id, id FROM contents",
+    "CREATE INDEX pictures_content ON pictures (content_id)",
+    """CREATE TABLE spaces (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL UNIQUE,
+        extra_encoder BLOB,  -- Its encoder's name, if it is here besides the library's own.
+        always INTEGER NOT NULL DEFAULT 0  -- An extra space that every `index` fills.
+    )""",
+    """INSERT INTO spaces (kind)
+        SELECT value FROM settings WHERE name = 'kind' UNION SELECT kind FROM next_vectors""",
+    "ALTER TABLE vectors RENAME TO first_vectors",
+    """CREATE TABLE vectors (
+        picture_id INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+        space_id INTEGER NOT NULL REFERENCES spaces,
+        length REAL,  -- NULL for parts.
+        data BLOB NOT NULL,  -- Little-endian float16 of unit length, or parts and their CRC-32.
+        UNIQUE (picture_id, space_id)
+    )""",
+    """INSERT INTO vectors SELECT first_vectors.id, spaces.id, length, direction
+        FROM spaces CROSS JOIN first_vectors
+        WHERE kind = (SELECT value FROM settings WHERE name = 'kind')""",
+    """INSERT INTO vectors SELECT next_vectors.id, spaces.id, length, direction
+        FROM next_vectors JOIN spaces USING (kind) WHERE true ON CONFLICT DO NOTHING""",
+    "DROP TABLE first_vectors",
+    "DROP TABLE next_vectors",
+    # For each 1,024 picture ids, how many vectors a space has there, and a stamp that changes
+    # with them. Space 0 counts the pictures. So what is missing or outdated is known at a glance.
+    """CREATE TABLE blocks (
+        space_id INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        count INTEGER NOT NULL,
+        stamp INTEGER NOT NULL,
+        PRIMARY KEY (space_id, number)
+    ) WITHOUT ROWID""",
+    "INSERT INTO blocks SELECT 0, id >> 10, count(*), 0 FROM pictures GROUP BY 2",
+    """INSERT INTO blocks
+        SELECT space_id, picture_id >> 10, count(*), random() FROM vectors GROUP BY 1, 2""",
+    """CREATE TRIGGER picture_added AFTER INSERT ON pictures BEGIN
+        INSERT INTO blocks VALUES (0, new.id >> 10, 1, 0)
+            ON CONFLICT (space_id, number) DO UPDATE SET count = count + 1;
+    END""",
+    """CREATE TRIGGER picture_removed AFTER DELETE ON pictures BEGIN
+        UPDATE blocks SET count = count - 1 WHERE space_id = 0 AND number = old.id >> 10;
+    END""",
+    """CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
+        INSERT INTO blocks VALUES (new.space_id, new.picture_id >> 10, 1, random())
+            ON CONFLICT (space_id, number) DO UPDATE SET count = count + 1, stamp = random();
+    END""",
+    """CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+        UPDATE blocks SET count = count - 1, stamp = random()
+            WHERE space_id = old.space_id AND number = old.picture_id >> 10;
+    END""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES]
 
 
 def format_of(connection: sqlite3.Connection) -> int:

@@ -33,6 +33,7 @@ class Verdict(NamedTuple):
     margin: float  # The score less the cut-off, which compares concepts that zoom with others.
     match: bool
     box: Box | None = None
+    time: float | None = None
 
 
 @dataclass

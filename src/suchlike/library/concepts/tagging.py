@@ -14,7 +14,7 @@ from suchlike.library.arguments import unfold
 from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
 from suchlike.library.engine import Engine
 from suchlike.library.examples.batches import Read, read_photos
-from suchlike.library.indexing.run import index
+from suchlike.library.indexing import run
 from suchlike.library.records import Answers, Classification, Skipped, Tag, Tagged
 from suchlike.library.search.scope import Scope, grouped, zoom_target
 from suchlike.progress import OnProgress
@@ -98,7 +98,7 @@ def _classification(
 def tag(
     engine: Engine, scorers: Scorers, within: Path | None, *, refresh: bool, progress: OnProgress
 ) -> Answers[Tagged]:
-    report = index(engine, [within], None, None, progress) if within and refresh else None
+    report, notes = run.refresh(engine, within if refresh else None, progress)
     with engine.database.read() as connection:
         engine.expect(scorers.info)
         scope = Scope(engine, within)
@@ -107,7 +107,7 @@ def tag(
     answers: Answers[Tagged] = Answers()
     skipped = list(report.skipped) if report else []
     if scorers.zooms:
-        ids = scope.pool.ids.tolist()
+        ids = scope.pool.contents[scope.pool.leading].tolist()
         groups = grouped(photos, ids)
         zoomed = scorers.zoom([zoom_target(group) for group in groups], progress)
         verdicts = {ids[row]: verdicts.get(ids[row], []) + v for row, v in zoomed.verdicts.items()}
@@ -117,8 +117,13 @@ def tag(
     for photo in photos:
         judged = scorers.corrected(photo.digest, verdicts.get(photo.content_id, []))
         matches = sorted((v for v in judged if v.match), key=lambda verdict: -verdict.score)
-        answers.append(Tagged(photo.path, tuple(Tag(v.concept, v.score, v.box) for v in matches)))
-    answers.skipped, answers.notes, answers.indexed = tuple(skipped), scorers.notes(), report
+        tags = (Tag(v.concept, v.score, v.box, v.time) for v in matches)
+        answers.append(Tagged(photo.path, tuple(tags)))
+    answers.skipped, answers.notes, answers.indexed = (
+        tuple(skipped),
+        notes + scorers.notes(),
+        report,
+    )
     return answers
 
 
@@ -133,10 +138,12 @@ def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
     for number, (rows, scores) in enumerate(found):
         name, cutoff = scorers.names[number], scorers.detectors[number].cutoff
         rest = ~np.isin(examples, rows)
-        for part, values, match in (
-            (rows, scores, True),
-            (examples[rest], own[rest, number], False),
-        ):
-            for id, score in zip(scope.pool.ids[part].tolist(), values.tolist(), strict=True):
-                verdicts[id].append(Verdict(name, score, score - cutoff, match))
+        best = np.full(len(scope.pool), -np.inf, np.float32)
+        best[rows], best[examples[rest]] = scores, own[rest, number]
+        scope.pool.keep_best(best)
+        for part, match in ((rows, True), (examples[rest], False)):
+            part = part[best[part] > -np.inf]
+            kept = scope.pool.contents[part].tolist(), best[part].tolist(), scope.places(part)
+            for id, score, (time, box) in zip(*kept, strict=True):
+                verdicts[id].append(Verdict(name, score, score - cutoff, match, box, time))
     return verdicts

@@ -9,13 +9,15 @@ import numpy as np
 
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.pipeline import encode_files
+from suchlike.encoders.spaces import Space, spaces_of
 from suchlike.errors import InputError
 from suchlike.library.arguments import unfold
 from suchlike.library.engine import Engine
+from suchlike.library.examples.stored import Description, stored
 from suchlike.library.records import Embedding, Skipped
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, folders
-from suchlike.store.tables.vectors import Vectors, as_stored, normalised, read_vectors
+from suchlike.store.tables.vectors import Vectors, normalised
 
 
 class Read(NamedTuple):
@@ -24,6 +26,7 @@ class Read(NamedTuple):
     width: int
     height: int
     vector: Vectors  # Not normalised.
+    parts: bytes | None = None  # Packed.
 
 
 def read_photos(
@@ -32,16 +35,19 @@ def read_photos(
     """With `reuse`, a photo that is indexed and unchanged takes its vector from the library.
 
     The others are then rounded as the library rounds, so that a photo's vector is the same.
+    Without it there are no parts.
     """
     read = _indexed(engine, info, paths) if reuse else {}
     skipped = []
     if left := [(path, None) for path in paths if path not in read]:
-        encoder = engine.encoder(info)
-        with closing(encode_files(encoder, engine.decoders(), left, engine.threads)) as results:
+        encoders = engine.encoders(spaces_of(info) if reuse else [Space(info)])
+        with closing(encode_files(encoders, engine.decoders(), left, engine.threads)) as results:
             for done, one in enumerate(results, 1):
                 if one.vector is not None:
-                    vector = as_stored(one.vector) if reuse else one.vector
-                    read[one.path] = Read(one.path, one.digest, one.width, one.height, vector)
+                    made = Description(one.vector, None)
+                    if reuse:
+                        made = Description.of(one.pictures[0].vectors, info)
+                    read[one.path] = Read(one.path, one.digest, one.width, one.height, *made)
                 elif one.error:
                     skipped.append(Skipped(one.path, one.error.reason))
                 progress(Progress("Encoding", done, len(left)))
@@ -55,18 +61,13 @@ def _indexed(engine: Engine, info: EncoderInfo, paths: Sequence[Path]) -> dict[P
     with engine.database.read() as connection:
         engine.expect(info)
         known = folders.all_folders(connection)
-        found = {
-            path: content
+        return {
+            path: Read(path, content.digest, content.width, content.height, *found)
             for path in paths
             if (id := files.unchanged_content(connection, known, path))
             and (content := contents.by_id(connection, id))
+            and (found := stored(engine, info, content.digest))
         }
-        ids = np.array([content.id for content in found.values()], np.int64)
-        vectors = read_vectors(connection, ids, info.dimensions)
-    return {
-        path: Read(path, content.digest, content.width, content.height, vector)
-        for (path, content), vector in zip(found.items(), vectors, strict=True)
-    }
 
 
 def embed(engine: Engine, paths: Sequence[Path], progress: OnProgress) -> Embedding:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import xxhash
 
 from suchlike import archive
@@ -21,7 +22,7 @@ class ExampleCache:
         self._new: dict[str, EncodedExample] = {}
 
     def _name(self, example: Example, size: int, mtime_ns: int) -> str:
-        key = f"1 {self._recipe} {size} {mtime_ns} {example.box} {example.path}"
+        key = f"2 {self._recipe} {size} {mtime_ns} {example.box} {example.path}"
         return xxhash.xxh3_128_hexdigest(os.fsencode(key))
 
     def get(self, example: Example) -> EncodedExample | None:
@@ -32,9 +33,8 @@ class ExampleCache:
         except (OSError, ValueError):
             return None
         box, digest = header["box"] and Box(*header["box"]), bytes.fromhex(header["digest"])
-        return EncodedExample(
-            example.path, box, digest, header["width"], header["height"], arrays["vector"]
-        )
+        size, parts = (header["width"], header["height"]), arrays["parts"].tobytes() or None
+        return EncodedExample(example.path, box, digest, *size, arrays["vector"], parts=parts)
 
     def put(self, example: Example, size: int, mtime_ns: int, sample: EncodedExample) -> None:
         """Nothing is written before `save`, so a search that fails changes nothing."""
@@ -48,4 +48,5 @@ class ExampleCache:
                 "width": sample.width,
                 "height": sample.height,
             }
-            self._files.write(name, archive.pack(header, {"vector": sample.vector}))
+            parts = np.frombuffer(sample.parts or b"", np.uint8)
+            self._files.write(name, archive.pack(header, {"vector": sample.vector, "parts": parts}))

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from suchlike.encoders.batches import encode_checked
 from suchlike.encoders.catalogue import EncoderInfo
+from suchlike.encoders.spaces import spaces_of
 from suchlike.errors import InputError, PhotoError
 from suchlike.learn.copies import unit
 from suchlike.library.arguments import Examples, PathLike, as_list, checked_path, unfold
 from suchlike.library.engine import Engine
 from suchlike.library.examples.cache import ExampleCache
+from suchlike.library.examples.stored import Description, stored
 from suchlike.library.records import Example
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.photos.boxes import check_box, enclosing_square
@@ -25,7 +26,7 @@ from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, folders
 from suchlike.store.tables.concepts import EncodedExample
-from suchlike.store.tables.vectors import Vectors, as_stored, normalised, read_vectors
+from suchlike.store.tables.vectors import Vectors, normalised
 
 
 def parse_example(given: PathLike | Example) -> Example:
@@ -149,11 +150,10 @@ class ExampleReader:
         return self.cache.get(example)
 
     def _stored(self, path: Path, content: contents.ContentRow | None) -> EncodedExample | None:
-        with self._engine.database.read() as connection:
-            if content is None or self._engine.info.kind != self._info.kind:
-                return None
-            (vector,) = read_vectors(connection, np.array([content.id]), self._info.dimensions)
-        return EncodedExample(path, None, content.digest, content.width, content.height, vector)
+        if not (content and (found := stored(self._engine, self._info, content.digest))):
+            return None
+        size = content.width, content.height
+        return EncodedExample(path, None, content.digest, *size, found.vector, parts=found.parts)
 
     def _try(
         self, example: Example, recalled: EncodedExample | None
@@ -175,12 +175,13 @@ class ExampleReader:
                     content = None if box else contents.by_digest(connection, photo.digest)
                     sample = self._stored(path, content)
             if sample is None:
-                encoder = self._engine.encoder(self._info)
+                encoders = self._engine.encoders(spaces_of(self._info))
                 part = enclosing_square(box, width, height) if box and self._square else box
-                (vector,) = encode_checked(encoder, [photo.pixels(encoder.sizing, part)])
-                if not np.isfinite(vector).all():
+                (made,) = encoders.encode([[photo.pixels(encoders.encoders[0].sizing, part)]])
+                if not np.isfinite(made[self._info.kind]).all():
                     raise PhotoError(path, "the encoder gave a vector that is not finite")
-                sample = EncodedExample(path, box, photo.digest, width, height, as_stored(vector))
+                vector, parts = Description.of(made, self._info)
+                sample = EncodedExample(path, box, photo.digest, width, height, vector, parts=parts)
             self.cache.put(example, photo.size, photo.mtime_ns, sample)
             return replace(sample, excerpt=take_excerpt(photo, box)) if self._pixels else sample
 

@@ -1,18 +1,22 @@
-"""One run of indexing: survey the folders, take in what is new, and drop what is gone."""
+"""One run of indexing: survey the folders, take in what is new, drop what is gone, fill gaps."""
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+from suchlike.advice import Advice
+from suchlike.errors import InputError
 from suchlike.library.engine import Engine
 from suchlike.library.indexing.survey import Survey
 from suchlike.library.indexing.worklist import Worklist
-from suchlike.library.records import IndexReport, Skipped
+from suchlike.library.records import IndexReport, OnChange, PhotoChange, Skipped
 from suchlike.library.upkeep.folders import check_folders, register
 from suchlike.photos.formats import RAW_MISSING
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables.spaces import lacking
 
 
 def index(
@@ -21,6 +25,7 @@ def index(
     exclude: Sequence[str] | None,
     ray: str | None,
     progress: OnProgress,
+    on_change: OnChange | None = None,
 ) -> IndexReport:
     database = engine.database
     check_folders(database, paths, exclude)
@@ -33,7 +38,31 @@ def index(
 
         check_cluster(ray)
     with database.lock("indexing"):
-        return index_unlocked(engine, paths, exclude, ray, progress)
+        report = index_unlocked(engine, paths, exclude, ray, progress, on_change)
+    return replace(report, completed=_complete(engine, paths, report.away, ray, progress))
+
+
+def refresh(
+    engine: Engine, folder: Path | None, progress: OnProgress
+) -> tuple[IndexReport | None, tuple[Advice, ...]]:
+    """Index a folder before a search, unless that would mean waiting for another command.
+
+    Photos that are there already are not read again for what they lack. That is left to `index`.
+    """
+    if folder is None:
+        return None, ()
+    database = engine.database
+    check_folders(database, [folder], None)
+    engine.check_device()
+    with database.lock_if_free("indexing") as free:
+        if free:
+            return index_unlocked(engine, [folder], None, None, progress), ()
+    with database.read() as connection:
+        if not folders.photos_within(connection, folder):
+            fact = f"Another command is indexing this library, and has not got to {folder} yet."
+            raise InputError(Advice("indexing", fact, "Try again later."))
+    fact = f"Another command is indexing, so {folder} was searched as far as it is indexed."
+    return None, (Advice("indexing", fact),)
 
 
 def index_unlocked(
@@ -42,10 +71,11 @@ def index_unlocked(
     exclude: Sequence[str] | None,
     ray: str | None,
     progress: OnProgress,
+    on_change: OnChange | None = None,
 ) -> IndexReport:
     """For a caller that holds the lock on indexing."""
     database = engine.database
-    with closing(Worklist()) as work:
+    with closing(Worklist(on_change)) as work:
         for part in register(database, paths, exclude):
             Survey(database, part, work).run(progress)
         if work.total:
@@ -56,6 +86,32 @@ def index_unlocked(
             _conclude(database, work)
     skipped, raw_left = skipped_files(database, paths)
     return IndexReport(**work.counts, skipped=skipped, raw_left=raw_left, away=tuple(work.away))
+
+
+def _complete(
+    engine: Engine,
+    paths: Sequence[Path],
+    away: Sequence[Path],
+    ray: str | None,
+    progress: OnProgress,
+) -> int:
+    """Fill in what the photos in these folders, or in all, lack. Returns for how many."""
+    with engine.database.read() as connection:
+        spaces = engine.spaces()
+        wanting = {id for space in spaces for id in lacking(connection, space.kind)}
+        if wanting and (paths or away):
+            tops = paths or [folder.path for folder in folders.all_folders(connection)]
+            inside, outside = (
+                {id for path in group for id in folders.directories_within(connection, path)}
+                for group in (tops, away)
+            )
+            here = files.content_list(connection, sorted(inside - outside), None)
+            wanting &= {int(id) for id in here.split(",") if id}
+    if not wanting:
+        return 0
+    from suchlike.library.indexing.filling import fill
+
+    return fill(engine, spaces, sorted(wanting), ray=ray, progress=progress, stage="Completing")[0]
 
 
 def out_of_reach(engine: Engine) -> list[Path]:
@@ -69,12 +125,15 @@ def out_of_reach(engine: Engine) -> list[Path]:
 def _conclude(database: Database, work: Worklist) -> None:
     """Vanished files go last, since until then any of them may turn out to have moved."""
     with database.write() as connection:
+        gone = (files.photo_by_id(connection, id) for id, _ in work.gone() if work.on_change)
+        changes = [PhotoChange("removed", photo.path, photo.id) for photo in gone if photo]
         files.delete_files(connection, (id for id, _ in work.gone()))
         work.counts["removed"] = sum(content is not None for _, content in work.gone())
         folders.delete_directories(connection, work.gone_directories)
         for id, (signature, videos) in work.seals.items():
             folders.seal_directory(connection, id, signature, videos)
         contents.forget_unused(connection)
+    work.tell(changes)
 
 
 def skipped_files(

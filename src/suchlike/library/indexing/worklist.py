@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from suchlike.errors import LibraryError
+from suchlike.library.records import OnChange, PhotoChange
 
 
 class Task(NamedTuple):
@@ -26,7 +27,8 @@ class Task(NamedTuple):
 
 
 class Worklist:
-    def __init__(self) -> None:
+    def __init__(self, on_change: OnChange | None = None) -> None:
+        self.on_change = on_change
         self.seen = 0  # Photos listed so far.
         self.total = 0
         self.kept: list[Path] = []  # Away or unreadable, and with photos in the library.
@@ -43,6 +45,12 @@ class Worklist:
 
     def close(self) -> None:
         self._lists.close()
+
+    def tell(self, changes: Iterable[PhotoChange]) -> None:
+        """Pass on changes that have been committed."""
+        if self.on_change:
+            for change in changes:
+                self.on_change(change)
 
     def add(self, tasks: list[Task], gone: list[tuple[int, int | None]]) -> None:
         """Note files to read, and the ids and contents of files that are no longer there."""

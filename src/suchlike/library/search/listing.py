@@ -1,4 +1,4 @@
-"""From a score for each content to the files that are listed, in their order."""
+"""From a score for each picture to the files that are listed, in their order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,8 +42,9 @@ class MatchListing:
         if scope.period:
             scores[scope.copies == 0] = -np.inf
         left_out = np.flatnonzero(scores == -np.inf)
-        self._rows = len(scores) - len(left_out)
-        self.searched = scope.total - int(scope.copies[left_out].sum())
+        self.searched = scope.total - scope.pool.where(left_out).count_files(scope.copies[left_out])
+        scope.pool.keep_best(scores)
+        self._rows = int(np.count_nonzero(scores > -np.inf))
 
         told = overrides(samples)
         refused = scope.rows_of(digest for digest, matches in told.items() if not matches)
@@ -90,11 +91,14 @@ class MatchListing:
 
     def hits(self, rows: Ids, *, one_each: bool) -> list[Hit]:
         hits = []
-        scores = self._scores[rows].tolist()
-        for row, score, photos in zip(rows.tolist(), scores, self._scope.photos(rows), strict=True):
+        found = self._scores[rows].tolist(), self._scope.photos(rows), self._scope.places(rows)
+        for row, score, photos, (time, box) in zip(rows.tolist(), *found, strict=True):
             if len(photos) > 1:
                 photos.sort(key=lambda photo: (photo.path not in self._given, photo.path))
-            box = None if self._boxes is None else Box(*self._boxes[row].tolist())
+            if self._boxes is not None:
+                box = Box(*self._boxes[row].tolist())
             for photo in photos[: 1 if one_each else None]:
-                hits.append(Hit(photo, score, score > self.cutoff, row in self._examples, box))
+                hits.append(
+                    Hit(photo, score, score > self.cutoff, row in self._examples, box, time)
+                )
         return hits

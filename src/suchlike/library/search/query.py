@@ -19,7 +19,7 @@ from suchlike.library.arguments import Examples, check_count, check_number, chos
 from suchlike.library.concepts.teaching import load_concept
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import ExampleReader, is_small, merged, split, vectors_of
-from suchlike.library.indexing.run import index
+from suchlike.library.indexing.run import refresh
 from suchlike.library.records import Example, Expand, Skipped, Zoom
 from suchlike.library.search.listing import MatchListing, Scored
 from suchlike.library.search.results import Results
@@ -175,7 +175,7 @@ class _Search:
             near_misses=tuple(hit.built() for hit in near_misses),
             questions=tuple(hit.built() for hit in listing.hits(scored.questions, one_each=True)),
             skipped=tuple(self.skipped),
-            notes=self._notes(positives),
+            notes=self._notes(positives) + scope.notes(),
             partial=self.partial,
         )
 
@@ -211,9 +211,7 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
         check_boxes(samples)
     strictness = concept.strictness if query.strictness is None else query.strictness
     concept = replace(concept, samples=tuple(samples), strictness=strictness, zoom=zoom)
-    report = None
-    if query.within and query.refresh:
-        report = index(engine, [query.within], None, None, progress)
+    report, notes = refresh(engine, query.within if query.refresh else None, progress)
     results = _Search(engine, info, query, concept, progress).run()
     reader.cache.save()
-    return replace(results, indexed=report)
+    return replace(results, indexed=report, notes=notes + results.notes)

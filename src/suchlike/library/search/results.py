@@ -22,9 +22,10 @@ class Hit(NamedTuple):
     match: bool
     example: bool
     box: Box | None
+    time: float | None
 
     def built(self) -> Match:
-        return Match(photo_of(self.row), self.score, self.match, self.example, self.box)
+        return Match(photo_of(self.row), *self[1:])
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

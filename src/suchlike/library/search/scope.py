@@ -3,20 +3,26 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.advice import Advice
+from suchlike.encoders.spaces import Space
 from suchlike.errors import InputError
 from suchlike.library.engine import Engine
-from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables import files, folders, pictures
 from suchlike.store.tables.files import PhotoRow
 from suchlike.store.tables.vectors import Ids, id_array
+from suchlike.text import counted
 
 if TYPE_CHECKING:
     from suchlike.library.zoom.zoomer import Target
+    from suchlike.store.caches.parts import StoredParts
+    from suchlike.store.caches.pools import StoredPool
 
 ZOOM_SAMPLE = 256
 
@@ -24,13 +30,15 @@ ZOOM_SAMPLE = 256
 class Scope:
     """The photos under one folder, or all. Make it inside a read transaction.
 
-    `pool` has a row for each distinct content, and `copies` says how many files of the period
-    have it. The period leaves the pool alone, so that dates never change a photo's score.
+    `pool` has a row for each picture: one for a distinct photo, and several for a clip. `copies`
+    says how many files of the period have the row's content. The period leaves the pool alone, so
+    that dates never change a photo's score. `pool.keep_best` and `photos` make rows into photos.
     """
 
     def __init__(
         self, engine: Engine, within: Path | None, period: tuple[int, int] | None = None
     ) -> None:
+        self._engine = engine
         self._database = engine.database
         self.period = period
         self.snapshot = engine.snapshot()
@@ -43,14 +51,33 @@ class Scope:
             if within and not all(folder.path.is_relative_to(within) for folder in known):
                 self.directories = folders.directories_within(connection, within)
                 counts = self._count(None)
-                self.pool = self.snapshot.pool(np.flatnonzero(counts))
-                self.copies = counts[self.pool.ids]
+                self.pool = self.pool.where((counts > 0)[self.pool.contents])
+                self.copies = counts[self.pool.contents]
             if period:
-                self.copies = self._count(period)[self.pool.ids]
+                self.copies = self._count(period)[self.pool.contents]
         whole = self.copies is self.snapshot.live_copies
-        self.total = self.snapshot.total if whole else int(self.copies.sum())
+        self.total = self.snapshot.total if whole else self.pool.count_files(self.copies)
         if not len(self.pool):
             raise InputError(_nothing_there(engine, within))
+
+    def pool_in(self, space: Space) -> "StoredPool":
+        """The same rows in another space, where not all may be `present`."""
+        return self._engine.snapshot(space).pool(self.pool)
+
+    @cached_property
+    def parts(self) -> "StoredParts":
+        return self._engine.parts(self.pool)
+
+    def notes(self) -> tuple[Advice, ...]:
+        """What `index` would add to these photos."""
+        if not self._engine.info.parts or self.parts.present.all():
+            return ()
+        lacking = self.pool.count_files(~self.parts.present)
+        fact = (
+            f"{counted(lacking, 'photo')} here came from an older version, without the parts "
+            "that help to find things in busy pictures."
+        )
+        return (Advice("no-parts", fact, "`suchlike index` adds them."),)
 
     def _count(self, period: tuple[int, int] | None) -> Ids:
         with self._database.read() as connection:
@@ -60,12 +87,17 @@ class Scope:
     def rows_of(self, digests: Iterable[bytes]) -> Ids:
         """The pool's rows for those of these contents that it has."""
         with self._database.read() as connection:
-            found = [contents.by_digest(connection, digest) for digest in digests]
-        return self.pool.rows_of([content.id for content in found if content])
+            found = [pictures.of_content(connection, digest) for digest in digests]
+        return self.pool.rows_of([id for content in found for id in content.values()])
+
+    def places(self, rows: Ids) -> list[pictures.Place]:
+        """For each of the pool's rows, its time in a clip and its box, if it has them."""
+        with self._database.read() as connection:
+            return pictures.places(connection, self.pool.ids[rows].tolist())
 
     def photos(self, rows: Ids) -> list[list[PhotoRow]]:
         """For each of the pool's rows, its files."""
-        ids = self.pool.ids[rows].tolist()
+        ids = self.pool.contents[rows].tolist()
         with self._database.read() as connection:
             photos = files.photos_with(connection, ids)
         if self.directories is not None:

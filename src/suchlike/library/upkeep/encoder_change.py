@@ -1,40 +1,37 @@
 """Moving a library to another encoder or normalisation. It is usable as it was until the end."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+import shutil
+import sqlite3
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.parallel import encode_all
-from suchlike.encoders.pipeline import encode_files
+from suchlike.encoders.spaces import spaces_of
 from suchlike.errors import EncoderError, InputError
 from suchlike.library.concepts import teaching
 from suchlike.library.engine import Engine
+from suchlike.library.indexing.filling import fill
 from suchlike.library.indexing.run import index_unlocked, out_of_reach
-from suchlike.library.search.scope import grouped, reachable
-from suchlike.progress import OnProgress, Progress
-from suchlike.store.tables import contents, files, vectors
+from suchlike.progress import OnProgress
+from suchlike.store.tables import pictures, spaces, vectors
 from suchlike.store.tables.concepts import StoredConcept
-
-_CHUNK = 256
 
 
 def encoded_again(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConcept:
     """The concept with its examples' vectors made by `info`, from the pixels that it keeps."""
     encoder = engine.encoder(info)
-    pictures = []
+    pixels = []
     for sample in concept.samples:
         if sample.excerpt is None:
             raise InputError(
                 f"The concept '{concept.name}' came without the picture of {sample.path.name}, so "
                 "it cannot move to another encoder. Remove that example or the concept first."
             )
-        pictures.append(sample.excerpt.pixels(encoder.sizing, sample.box))
-    encoded = encode_all(encoder, pictures, engine.threads)
+        pixels.append(sample.excerpt.pixels(encoder.sizing, sample.box))
+    encoded = encode_all(encoder, pixels, engine.threads)
     if not np.isfinite(encoded).all():
         raise EncoderError(f"{info.name} gave a vector that is not finite for '{concept.name}'.")
     pairs = zip(concept.samples, encoded, strict=True)
@@ -65,8 +62,9 @@ def move(engine: Engine, info: EncoderInfo, normalisation: str, progress: OnProg
             with database.write() as connection:
                 engine.forget_choice()
                 if other_kind:
-                    vectors.adopt_next_vectors(connection, info.kind)
-                contents.new_epoch(connection)
+                    _adopt(connection, info)
+                engine.forget_matrix()
+                shutil.rmtree(engine.cache / "matrix", ignore_errors=True)
                 engine.record(info, normalisation)
                 taught = [teaching.fit(engine, info, concept) for concept in taught]
                 teaching.save(engine, info, taught)
@@ -85,27 +83,9 @@ def _check_reach(engine: Engine) -> None:
 
 
 def _encode_photos(engine: Engine, info: EncoderInfo, progress: OnProgress) -> int:
-    """Put vectors of the new kind aside, where a later try finds them. Returns how many failed."""
-    with engine.database.read() as connection:
-        ids = vectors.without_next_vector(connection, info.kind)
-    items = _files_of(engine, ids)
-    failed = 0
-    encoder = engine.encoder(info)
-    with closing(encode_files(encoder, engine.decoders(), items, engine.threads)) as results:
-        ready = []
-        for done, result in enumerate(results, 1):
-            ready.append(result)
-            if len(ready) == _CHUNK or done == len(ids):
-                with engine.database.write() as connection:
-                    for one in ready:
-                        content = contents.by_digest(connection, one.digest)
-                        if content and one.vector is not None:
-                            vectors.save_next_vector(connection, content.id, info.kind, one.vector)
-                        else:
-                            failed += 1
-                ready = []
-            progress(Progress("Encoding again", done, len(ids)))
-    if failed > len(ids) / 2 and failed > 10:
+    """Fill the new spaces beside the old, where a later try finds them. Returns how many failed."""
+    filled, failed = fill(engine, spaces_of(info), progress=progress, stage="Encoding again")
+    if failed > max(filled, 10):
         raise InputError(
             f"{failed} photos could not be read or encoded, so the library keeps its encoder. "
             "Check that its drives are connected, run `suchlike index`, and try again."
@@ -113,9 +93,7 @@ def _encode_photos(engine: Engine, info: EncoderInfo, progress: OnProgress) -> i
     return failed
 
 
-def _files_of(engine: Engine, ids: Sequence[int]) -> Iterator[tuple[Path, None]]:
-    for start in range(0, len(ids), _CHUNK):
-        chunk = ids[start : start + _CHUNK]
-        with engine.database.read() as connection:
-            groups = grouped(files.photos_with(connection, chunk), chunk)
-        yield from ((reachable(group).path, None) for group in groups)
+def _adopt(connection: sqlite3.Connection, info: EncoderInfo) -> None:
+    """Drop the old spaces. A content without a vector of the new kind is left to be indexed."""
+    pictures.read_again(connection, spaces.lacking(connection, info.kind, unused=True))
+    spaces.drop_others(connection, [space.kind for space in spaces_of(info)])

@@ -1,230 +1,153 @@
-"""The matrix that a search scans, and the library's statistics: caches that follow the database."""
+"""The matrix that a search scans, and a space's statistics: caches that follow the database."""
 
+import itertools
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from suchlike import archive
 from suchlike.atomic import replacing
 from suchlike.errors import SuchlikeError
 from suchlike.learn.background import Background
-from suchlike.store.caches.segments import ScanWeights, Segment
+from suchlike.store.caches.pools import Mask, Snapshot, places_in
+from suchlike.store.caches.segments import Segment
 from suchlike.store.database import Database
-from suchlike.store.tables import contents
-from suchlike.store.tables.vectors import (
-    Ids,
-    Vectors,
-    id_array,
-    normalised,
-    read_range,
-    read_vectors,
-)
+from suchlike.store.tables import contents, pictures, spaces
+from suchlike.store.tables.vectors import Ids, Vectors, id_array, normalised, owners, read_vectors
 
-SEGMENT_ROWS = 16384
-_LAYOUT = 1
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The vectors as of one transaction. Use it inside that transaction."""
-
-    database: Database
-    generation: int
-    dimensions: int
-    normalisation: str
-    threads: int
-    segments: dict[int, Segment]
-    copies: NDArray[np.int32]  # By content id: how many files have it.
-    background: Background
-
-    @cached_property
-    def ids(self) -> Ids:
-        """The contents that some file has."""
-        return np.flatnonzero(self.copies)
-
-    @cached_property
-    def live_copies(self) -> NDArray[np.int32]:
-        return self.copies[self.ids]
-
-    @cached_property
-    def total(self) -> int:
-        return int(self.copies.sum())
-
-    def pool(self, ids: Ids | None = None) -> "StoredPool":
-        return StoredPool(self, self.ids if ids is None else ids)
-
-    def vectors(self, ids: Ids) -> Vectors:
-        with self.database.read() as connection:
-            return normalised(read_vectors(connection, ids, self.dimensions), self.normalisation)
-
-
-@dataclass(frozen=True)
-class StoredPool:
-    """Some of the library's contents, in ascending order of id, as `learn.pool.Pool` has them."""
-
-    snapshot: Snapshot
-    ids: Ids
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def take(self, rows: NDArray[Any]) -> Vectors:
-        return self.snapshot.vectors(self.ids[rows])
-
-    def dot(self, weights: NDArray[Any], start: int = 0, stop: int | None = None) -> Vectors:
-        ids = self.ids[start:stop]
-        # Column by column in memory, since callers work on one column at a time.
-        out = np.empty((len(ids), weights.shape[1]), np.float32, order="F")
-        if not out.size:
-            return out
-        prepared = ScanWeights.of(np.asarray(weights, np.float32))
-
-        def multiply(number: int) -> None:
-            first = number * SEGMENT_ROWS
-            part = slice(*np.searchsorted(ids, (first, first + SEGMENT_ROWS)))
-            if part.stop > part.start:
-                self.snapshot.segments[number].dot(prepared, ids[part] - first, out[part])
-
-        numbers = range(ids[0] // SEGMENT_ROWS, ids[-1] // SEGMENT_ROWS + 1)
-        _share_out(multiply, numbers, self.snapshot.threads)
-        return out
-
-    def rows_of(self, ids: list[int]) -> Ids:
-        """The rows of those of `ids` that are here."""
-        wanted = np.array(sorted(set(ids)), np.int64)
-        rows = np.searchsorted(self.ids, wanted)
-        rows = rows[rows < len(self.ids)]
-        return np.extract(self.ids[rows] == wanted[: len(rows)], rows)
-
-
-def _share_out(job: Callable[[int], None], numbers: Sequence[int], threads: int) -> None:
-    """Run a job for each number. This thread takes part, as waking it for each result is slow."""
-    waiting = iter(numbers)
-
-    def work() -> None:
-        for number in waiting:
-            job(number)
-
-    with ThreadPoolExecutor(threads) as workers:
-        others = [workers.submit(work) for _ in range(min(threads, len(numbers)) - 1)]
-        work()
-    for other in others:
-        other.result()
+SEGMENT_BLOCKS = 16
+_LAYOUT = 2
 
 
 class Matrix:
-    """Brings the caches up to date when asked, at a cost that follows what has changed."""
+    """Brings one space's caches up to date when asked, at a cost that follows what has changed."""
 
-    def __init__(self, database: Database, folder: Path, threads: int) -> None:
+    rows_a_step = 4096  # Pictures read at a time for the statistics.
+
+    def __init__(
+        self,
+        database: Database,
+        folder: Path,
+        threads: int,
+        kind: str,
+        dimensions: int,
+        normalisation: str,
+    ) -> None:
         self._database = database
         self._folder = folder
         self._threads = threads
+        self._kind = kind
+        self._dimensions = dimensions
+        self._normalisation = normalisation
         self._lock = threading.Lock()
-        self._latest: Snapshot | None = None
+        self._latest: tuple[tuple[str, int], Snapshot] | None = None
 
-    def snapshot(self, dimensions: int, normalisation: str) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         with self._database.read() as connection, self._lock:
             settings = self._database.settings()
-            latest = self._latest
-            state = (settings["generation"], dimensions, normalisation)
-            if latest and (latest.generation, latest.dimensions, latest.normalisation) == state:
-                return latest
-            source = _Source(connection, settings["epoch"], dimensions, normalisation)
-            segments = self._segments(source, latest.segments if latest else {})
-            copies = np.zeros(contents.last_id(connection) + 1, np.int32)
-            for number, segment in segments.items():
-                copies[number * SEGMENT_ROWS :][: len(segment.scales)] = segment.present
+            state = settings["epoch"], settings["generation"]
+            if self._latest and self._latest[0] == state:
+                return self._latest[1]
+            source = f"{_LAYOUT} {state[0]} {self._kind} {self._normalisation}"
+            copies = np.ones(contents.last_id(connection) + 1, np.int32)
             ids, counts = map(id_array, contents.unusual_counts(connection))
             copies[ids] = counts
-            self._latest = Snapshot(
+            snapshot = Snapshot(
                 self._database,
-                *state,
+                self._kind,
+                self._dimensions,
+                self._normalisation,
                 self._threads,
-                segments,
+                self._segments(connection, source),
                 copies,
-                self._statistics(source, copies > 0),
+                lambda snapshot: self._statistics(snapshot, source),
             )
-            return self._latest
+            self._latest = state, snapshot
+            return snapshot
 
-    def _segments(self, source: "_Source", known: dict[int, Segment]) -> dict[int, Segment]:
+    def _segments(self, connection: sqlite3.Connection, source: str) -> list[Segment]:
+        known = {one.stamp: one for one in self._latest[1].segments} if self._latest else {}
         segments = {}
-        last = contents.last_id(source.connection)
-        while last:
-            number, offset = divmod(last, SEGMENT_ROWS)
-            first, stamp = last - offset, source.stamp(last)
-            path = self._folder / f"{number}.int8"
-            segment = known.get(number)
-            if segment is None or segment.stamp != stamp:
-                segment = Segment.open(path, stamp, offset + 1, source.dimensions)
+        for number, group in itertools.groupby(
+            spaces.blocks(connection, self._kind), lambda block: block.number // SEGMENT_BLOCKS
+        ):
+            blocks = list(group)
+            stamp = " ".join([source, *(f"{block.number}:{block.stamp}" for block in blocks)])
+            count, path = sum(block.vectors for block in blocks), self._folder / f"{number}.int8"
+            segment = known.get(stamp) or Segment.open(path, stamp, count, self._scanned)
             if segment is None:
-                ids, vectors = read_range(source.connection, first, last + 1, source.dimensions)
-                if last not in ids:
+                span = SEGMENT_BLOCKS * spaces.BLOCK
+                ids, owning = owners(connection, self._kind, number * span, (number + 1) * span)
+                vectors = self._to_scan(connection, ids)
+                if len(vectors) != count:
                     raise sqlite3.DatabaseError("a vector is missing")
-                segment = Segment.build(
-                    stamp, ids - first, normalised(vectors, source.normalisation)
-                )
+                segment = Segment.build(stamp, ids, owning, vectors)
                 segment.save(path)
             segments[number] = segment
-            last = contents.last_id(source.connection, below=first)
         for path in self._folder.glob("*.int8"):
             if path.stem.isdecimal() and int(path.stem) not in segments:
                 with suppress(OSError):
                     path.unlink()
-        return segments
+        return list(segments.values())
 
-    def _statistics(self, source: "_Source", live: NDArray[np.bool_]) -> Background:
-        """Those of the live contents: the saved ones, plus what came and less what went."""
-        if not live.any():
-            return Background(source.dimensions)
+    @property
+    def _scanned(self) -> int:
+        """The dimensions of what `_to_scan` gives."""
+        return self._dimensions
+
+    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
+        return self._to_count(connection, ids)
+
+    def _to_count(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
+        _, vectors = read_vectors(connection, self._kind, ids, self._dimensions)
+        return normalised(vectors, self._normalisation)
+
+    def _counted(self, snapshot: Snapshot) -> Ids:
+        """The pictures that the statistics are of."""
+        pool = snapshot.pool()
+        return np.extract(pool.leading, pool.ids)
+
+    def _statistics(self, snapshot: Snapshot, source: str) -> Background:
+        """The saved ones, plus what came and less what went."""
+        ids = self._counted(snapshot)
+        if not len(ids):
+            return Background(self._dimensions)
+        wanted = np.zeros(snapshot.stored[-1] + 1, np.bool_)
+        wanted[ids] = True
         path = self._folder / "statistics"
-        background, counted = Background(source.dimensions), np.zeros_like(live)
+        background, counted = Background(self._dimensions), np.zeros_like(wanted)
         with suppress(OSError, ValueError):
             header, arrays = archive.unpack(path.read_bytes())
-            if header["stamp"] == source.stamp(header["last"]):
-                saved = np.unpackbits(arrays.pop("counted"), count=len(live)).view(np.bool_)
-                # Subtracting most of a sum would leave little but its rounding errors.
-                if np.count_nonzero(saved & ~live) < np.count_nonzero(saved & live):
+            last = header["last"]
+            if last < len(wanted) and header["stamp"] == self._stamp(source, last):
+                saved = np.unpackbits(arrays.pop("counted"), count=len(wanted)).view(np.bool_)
+                gone = np.flatnonzero(saved & ~wanted)
+                # What was deleted cannot be subtracted. And subtracting most of a sum would leave
+                # little but its rounding errors.
+                readable = (places_in(snapshot.stored, gone) >= 0).all()
+                if readable and len(gone) < np.count_nonzero(saved & wanted):
                     background, counted = Background.from_arrays(arrays), saved
-        if np.array_equal(counted, live):
+        if np.array_equal(counted, wanted):
             return background
-        background = background + source.statistics(np.flatnonzero(live & ~counted))
-        background = background - source.statistics(np.flatnonzero(counted & ~live))
-        header = {"last": len(live) - 1, "stamp": source.stamp(len(live) - 1)}
+        background = background + self._of(wanted & ~counted) - self._of(counted & ~wanted)
+        header = {"last": int(ids[-1]), "stamp": self._stamp(source, int(ids[-1]))}
         with suppress(SuchlikeError), replacing(path, durable=False) as file:
             file.write(
-                archive.pack(header, background.to_arrays() | {"counted": np.packbits(live)})
+                archive.pack(header, background.to_arrays() | {"counted": np.packbits(wanted)})
             )
         return background
 
+    def _stamp(self, source: str, last: int) -> str:
+        """The digest tells apart a database that was put back from a copy, and grew differently."""
+        with self._database.read() as connection:
+            return f"{source} {pictures.digest_of(connection, last).hex()}"
 
-@dataclass(frozen=True)
-class _Source:
-    connection: sqlite3.Connection
-    epoch: str
-    dimensions: int
-    normalisation: str
-
-    def stamp(self, last: int) -> str:
-        """Names the vectors up to an id. Within an epoch they are only ever added to.
-
-        The digest tells apart a database that was restored from a backup and then grew differently.
-        """
-        content = contents.by_id(self.connection, last)
-        digest = content.digest.hex() if content else ""
-        return f"{_LAYOUT} {self.epoch} {self.normalisation} {last} {digest}"
-
-    def statistics(self, ids: Ids) -> Background:
-        background = Background(self.dimensions)
-        for start in range(0, len(ids), 4096):
-            vectors = read_vectors(self.connection, ids[start : start + 4096], self.dimensions)
-            background.update(normalised(vectors, self.normalisation))
+    def _of(self, chosen: Mask) -> Background:
+        background, ids = Background(self._dimensions), np.flatnonzero(chosen)
+        with self._database.read() as connection:
+            for start in range(0, len(ids), self.rows_a_step):
+                background.update(self._to_count(connection, ids[start:][: self.rows_a_step]))
         return background

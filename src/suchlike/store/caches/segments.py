@@ -1,8 +1,8 @@
-"""One piece of the search matrix: consecutive vectors as int8, in a file that is never edited.
+"""One piece of a space's matrix, for a range of picture ids, in a file that is never edited.
 
-A vector is `centre + scale * code`. The file holds a checksum, the centre, the scales and the
-codes. The checksum is seeded with a stamp of what the file was made from, so a file that is stale
-fails it just as a damaged one does.
+A vector is `centre + scale * code`. The file holds a checksum, the pictures' ids and contents, the
+centre, the scales and the int8 codes. The checksum is seeded with a stamp of what the file was made
+from, so a file that is stale fails it just as a damaged one does.
 """
 
 import mmap
@@ -20,7 +20,6 @@ from suchlike.errors import SuchlikeError
 from suchlike.store.tables.vectors import Ids, Vectors
 
 _CHECKSUM_BYTES = 64  # Padded, to keep the arrays aligned.
-_ABSENT = -1.0
 # Without VNNI, the packed kernel takes as long for one column as the plain one does for two.
 _PACKED_FROM_COLUMNS = 1 if numkong.get_capabilities().get("icelake") else 3
 
@@ -51,18 +50,17 @@ class ScanWeights:
 @dataclass(frozen=True)
 class Segment:
     stamp: str
+    ids: Ids  # Of the pictures, ascending.
+    contents: Ids
     centre: Vectors
     scales: Vectors
     codes: NDArray[np.int8]
 
     @classmethod
-    def build(cls, stamp: str, rows: Ids, vectors: Vectors) -> "Segment":
-        """`rows` are the places of `vectors` in the segment, ascending. There may be gaps."""
+    def build(cls, stamp: str, ids: Ids, contents: Ids, vectors: Vectors) -> "Segment":
+        """With vectors of no dimensions, it only says which pictures a space has."""
         centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-        scales = np.full(rows[-1] + 1, _ABSENT, np.float32)
-        codes = np.zeros((len(scales), len(centre)), np.int8)
-        scales[rows], codes[rows] = _quantise(vectors - centre)
-        return cls(stamp, centre, scales, codes)
+        return cls(stamp, ids, contents, centre, *_quantise(vectors - centre))
 
     @classmethod
     def open(cls, path: Path, stamp: str, rows: int, dimensions: int) -> "Segment | None":
@@ -75,22 +73,21 @@ class Segment:
         body = data[_CHECKSUM_BYTES:]
         if data[:_CHECKSUM_BYTES] != _checksum(stamp, body):
             return None
-        floats = np.frombuffer(body, np.float32, dimensions + rows)
-        codes = np.frombuffer(body, np.int8, offset=floats.nbytes).reshape(rows, dimensions)
-        return cls(stamp, floats[:dimensions], floats[dimensions:], codes)
+        ids, contents = np.frombuffer(body, np.int64, 2 * rows).reshape(2, rows)
+        floats = np.frombuffer(body, np.float32, dimensions + rows, 2 * ids.nbytes)
+        codes = np.frombuffer(body[2 * ids.nbytes + floats.nbytes :], np.int8)
+        centre, scales = floats[:dimensions], floats[dimensions:]
+        return cls(stamp, ids, contents, centre, scales, codes.reshape(rows, dimensions))
 
     def save(self, path: Path) -> None:
         """A cache that cannot be written only costs time, so this never fails."""
-        body = self.centre.tobytes() + self.scales.tobytes() + self.codes.tobytes()
+        arrays = self.ids, self.contents, self.centre, self.scales, self.codes
+        body = b"".join(array.tobytes() for array in arrays)
         with suppress(OSError, SuchlikeError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path, durable=False) as file:
                 file.write(_checksum(self.stamp, body))
                 file.write(body)
-
-    @property
-    def present(self) -> NDArray[np.bool_]:
-        return self.scales >= 0
 
     def dot(self, weights: ScanWeights, rows: Ids, out: Vectors) -> None:
         """Write the products of these ascending rows into `out`, of shape (len(rows), k)."""
@@ -107,7 +104,7 @@ class Segment:
 
 
 def _quantise(vectors: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
-    scales = np.abs(vectors).max(axis=1) / np.float32(127)
+    scales = np.abs(vectors).max(axis=1, initial=0) / np.float32(127)
     codes = np.rint(vectors / np.where(scales > 0, scales, np.float32(1))[:, None])
     return scales, codes.astype(np.int8, order="C")
 

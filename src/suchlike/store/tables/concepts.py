@@ -30,6 +30,7 @@ class EncodedExample:
     negative: bool = False
     suspect: bool = False
     id: int | None = None  # Once it is saved.
+    parts: bytes | None = None  # Packed. With a box, those of what is inside it.
 
     @property
     def identity(self) -> tuple[bytes, Box | None]:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 KEEP_SECONDS = 365 * 24 * 3600
+_ENCODED = """SELECT digest FROM contents
+    WHERE EXISTS (SELECT 1 FROM pictures WHERE content_id = contents.id)"""
 
 
 class ContentRow(NamedTuple):
@@ -30,13 +32,22 @@ def _one(connection: sqlite3.Connection, column: str, value: object) -> ContentR
     return ContentRow(*row) if row else None
 
 
-def all_digests(connection: sqlite3.Connection) -> Iterator[bytes]:
-    return (digest for (digest,) in connection.execute("SELECT digest FROM contents"))
+def is_encoded(connection: sqlite3.Connection, digest: bytes) -> bool:
+    return bool(connection.execute(f"{_ENCODED} AND digest = ?", (digest,)).fetchone())
 
 
-def add_content(
+def encoded_digests(connection: sqlite3.Connection) -> Iterator[bytes]:
+    return (digest for (digest,) in connection.execute(_ENCODED))
+
+
+def save_content(
     connection: sqlite3.Connection, digest: bytes, width: int, height: int, taken: int | None
 ) -> int:
+    """Add a content, or note what a new reading of it gave."""
+    if known := by_digest(connection, digest):
+        query = "UPDATE contents SET width = ?, height = ?, taken = ? WHERE id = ?"
+        connection.execute(query, (width, height, taken, known.id))
+        return known.id
     cursor = connection.execute(
         "INSERT INTO contents (digest, width, height, taken) VALUES (?, ?, ?, ?)",
         (digest, width, height, taken),
@@ -45,10 +56,9 @@ def add_content(
     return cursor.lastrowid
 
 
-def last_id(connection: sqlite3.Connection, below: int = 2**62) -> int:
-    """The highest id under `below`, or 0."""
-    query = "SELECT max(id) FROM contents WHERE id < ?"
-    return int(connection.execute(query, (below,)).fetchone()[0] or 0)
+def last_id(connection: sqlite3.Connection) -> int:
+    """The highest id, or 0."""
+    return int(connection.execute("SELECT max(id) FROM contents").fetchone()[0] or 0)
 
 
 def unusual_counts(connection: sqlite3.Connection) -> tuple[str, str]:
@@ -62,12 +72,10 @@ def forget_unused(connection: sqlite3.Connection, among: Sequence[int] | None = 
     """Delete the contents without a file: those `among` some ids, or else the long unseen."""
     unused = "DELETE FROM contents WHERE copies != 1 AND copies = 0"
     if among is None:
-        cursor = connection.execute(f"{unused} AND last_seen < ?", (time.time() - KEEP_SECONDS,))
+        connection.execute(f"{unused} AND last_seen < ?", (time.time() - KEEP_SECONDS,))
     else:
         query = f"{unused} AND id IN (SELECT value FROM json_each(?))"
-        cursor = connection.execute(query, (json.dumps(among),))
-    if cursor.rowcount:
-        new_epoch(connection)
+        connection.execute(query, (json.dumps(among),))
 
 
 def new_epoch(connection: sqlite3.Connection) -> None:

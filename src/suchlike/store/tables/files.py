@@ -106,8 +106,11 @@ def save_file(
     content_id: int | None = None,
     problem: str | None = None,
     reader: str | None = None,
-) -> None:
-    """Record the file at `place` (a directory's id and a name) with its content or its problem."""
+) -> int:
+    """Record the file at `place` (a directory's id and a name) with its content or its problem.
+
+    Returns its id.
+    """
     if problem is not None:
         problem = problem.encode(errors="backslashreplace").decode()
     connection.execute(
@@ -128,6 +131,8 @@ def save_file(
             "reader": reader,
         },
     )
+    query = "SELECT id FROM files WHERE directory_id = ? AND name = ?"
+    return int(connection.execute(query, place).fetchone()[0])
 
 
 def move_file(connection: sqlite3.Connection, id: int, place: tuple[int, bytes]) -> None:

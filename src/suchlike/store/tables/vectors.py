@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+import zlib
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.copies import unit
-from suchlike.store.tables.contents import new_epoch
+from suchlike.store.tables.spaces import SPACE_ID
 
 Vectors = NDArray[np.float32]
 Ids = NDArray[np.int64]
@@ -38,35 +40,61 @@ def id_array(joined: str) -> Ids:
     return np.fromstring(joined, dtype=np.int64, sep=",")
 
 
-def save_vector(connection: sqlite3.Connection, id: int, vector: Vectors) -> None:
-    connection.execute("INSERT INTO vectors VALUES (?, ?, ?)", (id, *_split(vector)))
+def save_vector(
+    connection: sqlite3.Connection, space_id: int, picture_id: int, vector: NDArray[Any]
+) -> None:
+    """Save a vector, or packed parts as an array of bytes. One that is there already stays."""
+    length: float | None
+    if vector.dtype == np.uint8:
+        length, data = None, vector.tobytes() + _checksum(vector.tobytes())
+    else:
+        length, data = _split(vector)
+    query = "INSERT INTO vectors VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+    connection.execute(query, (picture_id, space_id, length, data))
 
 
-def read_vectors(connection: sqlite3.Connection, ids: Ids, dimensions: int) -> Vectors:
-    """The vectors of these contents, in this order, not normalised."""
-    wanted, order = np.unique(ids, return_inverse=True)
-    found, vectors = _read(
-        connection,
-        "IN (SELECT value FROM json_each(?))",
-        (json.dumps(wanted.tolist()),),
-        dimensions,
-    )
-    if len(found) != len(wanted):
-        raise sqlite3.DatabaseError("a vector is missing")
-    return vectors[order]
-
-
-def read_range(
-    connection: sqlite3.Connection, start: int, stop: int, dimensions: int
+def read_vectors(
+    connection: sqlite3.Connection, kind: str, ids: Ids, dimensions: int
 ) -> tuple[Ids, Vectors]:
-    return _read(connection, ">= ? AND id < ?", (start, stop), dimensions)
+    """Those of these pictures that have a vector, in the order given, and the vectors as made."""
+    return _decoded(_rows(connection, kind, ids), dimensions)
 
 
-def _read(
-    connection: sqlite3.Connection, test: str, values: tuple[object, ...], dimensions: int
-) -> tuple[Ids, Vectors]:
-    query = f"SELECT id, length, direction FROM vectors WHERE id {test} ORDER BY id"
-    rows = connection.execute(query, values).fetchall()
+def read_parts(connection: sqlite3.Connection, kind: str, ids: Ids) -> dict[int, bytes]:
+    """The packed parts of those of these pictures that have some, in the order given."""
+    found = {}
+    for id, _, data in _rows(connection, kind, ids):
+        if not isinstance(data, bytes) or _checksum(packed := data[:-4]) != data[-4:]:
+            raise sqlite3.DatabaseError("a photo's parts are not as they were saved")
+        found[id] = packed
+    return found
+
+
+def owners(connection: sqlite3.Connection, kind: str, start: int, stop: int) -> tuple[Ids, Ids]:
+    """The pictures in a range of ids that have a vector of this kind, and their contents."""
+    joined = connection.execute(
+        f"""SELECT coalesce(group_concat(id), ''), coalesce(group_concat(content_id), '')
+        FROM vectors JOIN pictures ON id = picture_id
+        WHERE picture_id >= :start AND picture_id < :stop AND space_id = {SPACE_ID}""",
+        {"kind": kind, "start": start, "stop": stop},
+    ).fetchone()
+    ids, contents = map(id_array, joined)
+    order = np.argsort(ids, kind="stable")
+    return ids[order], contents[order]
+
+
+def _rows(connection: sqlite3.Connection, kind: str, ids: Ids) -> list[tuple[int, float, bytes]]:
+    # The list is the outer loop of a cross join, which keeps its order.
+    query = f"""SELECT picture_id, length, data FROM json_each(:ids) CROSS JOIN vectors
+        ON picture_id = value AND space_id = {SPACE_ID}"""
+    return connection.execute(query, {"kind": kind, "ids": json.dumps(ids.tolist())}).fetchall()
+
+
+def _checksum(packed: bytes) -> bytes:
+    return zlib.crc32(packed).to_bytes(4, "little")
+
+
+def _decoded(rows: list[tuple[int, float, bytes]], dimensions: int) -> tuple[Ids, Vectors]:
     ids, lengths, directions = zip(*rows, strict=True) if rows else ((), (), ())
     try:
         halves = np.frombuffer(b"".join(directions), "<f2").reshape(len(ids), dimensions)
@@ -80,31 +108,3 @@ def _read(
         raise sqlite3.DatabaseError("a vector is not as it was saved")
     vectors *= scales[:, None]
     return np.array(ids, np.int64), vectors
-
-
-def save_next_vector(connection: sqlite3.Connection, id: int, kind: str, vector: Vectors) -> None:
-    connection.execute("REPLACE INTO next_vectors VALUES (?, ?, ?, ?)", (id, kind, *_split(vector)))
-
-
-def without_next_vector(connection: sqlite3.Connection, kind: str) -> list[int]:
-    """The contents in use that have no vector of this kind yet."""
-    rows = connection.execute(
-        "SELECT id FROM contents WHERE copies > 0 "
-        "AND id NOT IN (SELECT id FROM next_vectors WHERE kind = ?)",
-        (kind,),
-    )
-    return [id for (id,) in rows]
-
-
-def adopt_next_vectors(connection: sqlite3.Connection, kind: str) -> None:
-    """Replace all vectors. A file whose content has none of the new kind is left to be indexed."""
-    left = "NOT IN (SELECT id FROM next_vectors WHERE kind = ?)"
-    connection.execute("UPDATE directories SET signature = NULL")
-    connection.execute(
-        f"DELETE FROM files WHERE content_id NOT NULL AND content_id {left}", (kind,)
-    )
-    connection.execute(f"DELETE FROM contents WHERE id {left}", (kind,))
-    connection.execute("DELETE FROM vectors")
-    connection.execute("INSERT INTO vectors SELECT id, length, direction FROM next_vectors")
-    connection.execute("DELETE FROM next_vectors")
-    new_epoch(connection)

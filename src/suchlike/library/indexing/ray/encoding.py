@@ -3,17 +3,17 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from suchlike import __version__
-from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.devices import Device
 from suchlike.encoders.pipeline import Encoded
 from suchlike.encoders.protocol import Encoder
+from suchlike.encoders.spaces import Space
 from suchlike.errors import SuchlikeError
 from suchlike.library.indexing.ray import task
 from suchlike.library.indexing.ray.connection import connected
@@ -27,8 +27,8 @@ _FILES_A_TASK_AND_CORE = 128
 
 def encode_on_cluster(
     address: str,
-    info: EncoderInfo,
-    custom: Encoder | None,
+    spaces: Sequence[Space],
+    custom: dict[str, Encoder],
     model_folder: Path | None,
     device: str,
     items: Iterable[tuple[Path, None]],
@@ -43,7 +43,7 @@ def encode_on_cluster(
         job = task.TaskSettings(
             __version__,
             reader_version(),
-            info,
+            spaces,
             custom,
             model_folder.expanduser().absolute() if model_folder else None,
             "cuda" if on_gpu else "cpu",  # Ray shows each task only the GPU that it was given.

@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike import __version__
+from suchlike.encoders.batches import EncoderSet
 from suchlike.encoders.catalogue import EncoderInfo, load_encoder
-from suchlike.encoders.pipeline import Encoded, encode_files
+from suchlike.encoders.pipeline import Encoded, EncodedPicture, encode_files
 from suchlike.encoders.protocol import Encoder
+from suchlike.encoders.spaces import Space
 from suchlike.errors import EncoderError, PhotoError, SuchlikeError
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import reader_version
+from suchlike.photos.geometry import Box
 
 _DIGEST = np.dtype("S17")
 
@@ -28,8 +31,8 @@ class TaskSettings(NamedTuple):
 
     version: str
     reader: str
-    info: EncoderInfo
-    custom: Encoder | None
+    spaces: Sequence[Space]
+    custom: dict[str, Encoder]  # By kind.
     model_folder: Path | None
     device: str
     cores: int
@@ -57,7 +60,7 @@ def encode_task(batch: Any, job: TaskSettings) -> Any:
         results = _encode(job, [Path(os.fsdecode(name)) for name in names], ray.get(job.known))
     except SuchlikeError as error:
         failure = f"On {socket.gethostname()}, a machine of the Ray cluster: {error}"
-        return pyarrow.table({"fields": [json.dumps({"failure": failure})], "vector": [b""]})
+        return pyarrow.table({"fields": [json.dumps({"failure": failure})], "vectors": [b""]})
     return write_results(results, same_reader=reader_version() == job.reader)
 
 
@@ -76,9 +79,13 @@ def write_results(results: list[Encoded], same_reader: bool) -> Any:
             # What other versions of the decoders refuse, the library's own may yet read.
             "error": error and (error.reason, error.passing or not same_reader),
             "unseen": error and not os.path.lexists(result.path) and socket.gethostname(),
+            "pictures": [
+                (time, box, [(kind, v.dtype.str, len(v)) for kind, v in vectors.items()])
+                for vectors, time, box in result.pictures
+            ],
         }
-        vector = b"" if result.vector is None else result.vector.astype("<f4").tobytes()
-        rows.append({"fields": json.dumps(fields), "vector": vector})
+        data = b"".join(v.tobytes() for one in result.pictures for v in one.vectors.values())
+        rows.append({"fields": json.dumps(fields), "vectors": data})
     return pyarrow.Table.from_pylist(rows)
 
 
@@ -103,24 +110,39 @@ def read_results(table: Any) -> Iterator[Encoded]:
             width,
             height,
             datetime.fromisoformat(fields["taken"]) if fields["taken"] else None,
-            np.frombuffer(row["vector"], "<f4") if row["vector"] else None,
+            tuple(_pictures(fields["pictures"], row["vectors"])),
             PhotoError(path, *fields["error"]) if fields["error"] else None,
         )
+
+
+def _pictures(layout: list[Any], data: bytes) -> Iterator[EncodedPicture]:
+    offset = 0
+    for time, box, arrays in layout:
+        vectors = {}
+        for kind, dtype, count in arrays:
+            vectors[kind] = np.frombuffer(data, dtype, count, offset)
+            offset += vectors[kind].nbytes
+        yield EncodedPicture(vectors, time, box and Box(*box))
 
 
 def _encode(job: TaskSettings, paths: list[Path], known: NDArray[np.bytes_]) -> list[Encoded]:
     if job.version != __version__:
         raise SuchlikeError(f"suchlike is at version {__version__}. Install {job.version}.")
-    encoder = job.custom or _encoder(job.info.name, job.model_folder, job.device)
-    if encoder.kind != job.info.kind:
-        raise EncoderError(f"the encoder is {encoder.kind}, and the library's is {job.info.kind}.")
+
+    def load(info: EncoderInfo) -> Encoder:
+        encoder = job.custom.get(info.kind) or _encoder(info.name, job.model_folder, job.device)
+        if encoder.kind != info.kind:
+            raise EncoderError(f"the encoder is {encoder.kind}, and the library's is {info.kind}.")
+        return encoder
+
+    encoders = EncoderSet.of(job.spaces, load)
     items = ((path, None) for path in paths)
     is_known = functools.partial(in_table, known)
-    return list(encode_files(encoder, _decoders(job.cores), items, job.cores, is_known))
+    return list(encode_files(encoders, _decoders(job.cores), items, job.cores, is_known))
 
 
 # Ray runs task after task in one process, so these two last from one to the next.
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=2)
 def _encoder(name: str, model_folder: Path | None, device: str) -> Encoder:
     return load_encoder(name, model_folder=model_folder, device=device)
 

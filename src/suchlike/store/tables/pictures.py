@@ -1,0 +1,69 @@
+"""What is encoded of each content: a photo's one picture, or some frames of a clip."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from suchlike.photos.geometry import Box
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_OUTDATED = -2  # A size that no file has, so that indexing takes the file for changed.
+
+
+class Place(NamedTuple):
+    """Where a picture is in its content. A whole photo has neither a time nor a box."""
+
+    time: float | None = None
+    box: Box | None = None
+
+
+def add_picture(connection: sqlite3.Connection, content_id: int, place: Place) -> int:
+    """Add all of a content's pictures one after another, in the order of their times."""
+    box = place.box and json.dumps([int(side) for side in place.box])
+    query = "INSERT INTO pictures (content_id, time, box) VALUES (?, ?, ?)"
+    cursor = connection.execute(query, (content_id, place.time, box))
+    assert cursor.lastrowid is not None
+    return cursor.lastrowid
+
+
+def of_content(connection: sqlite3.Connection, digest: bytes) -> dict[Place, int]:
+    """The ids of the pictures of the content with this digest, ascending."""
+    rows = connection.execute(
+        "SELECT pictures.id, time, box FROM pictures JOIN contents ON contents.id = content_id "
+        "WHERE digest = ? ORDER BY pictures.id",
+        (digest,),
+    )
+    return {_place(time, box): id for id, time, box in rows}
+
+
+def places(connection: sqlite3.Connection, ids: Sequence[int]) -> list[Place]:
+    rows = connection.execute(
+        f"SELECT id, time, box FROM pictures WHERE id {_AMONG} AND coalesce(time, box) NOT NULL",
+        (json.dumps(ids),),
+    )
+    found, whole = {id: _place(time, box) for id, time, box in rows}, Place()
+    return [found.get(id, whole) for id in ids]
+
+
+def digest_of(connection: sqlite3.Connection, id: int) -> bytes:
+    """That of a picture's content. Empty if there is no such picture."""
+    query = "SELECT digest FROM contents WHERE id = (SELECT content_id FROM pictures WHERE id = ?)"
+    row = connection.execute(query, (id,)).fetchone()
+    return bytes(row[0]) if row else b""
+
+
+def read_again(connection: sqlite3.Connection, content_ids: Iterable[int]) -> None:
+    """Drop these contents' pictures and vectors, and have the next indexing read their files."""
+    among = json.dumps(list(content_ids))
+    connection.execute(f"DELETE FROM pictures WHERE content_id {_AMONG}", (among,))
+    connection.execute(f"UPDATE files SET size = ? WHERE content_id {_AMONG}", (_OUTDATED, among))
+    connection.execute(
+        "UPDATE directories SET signature = NULL "
+        f"WHERE id IN (SELECT directory_id FROM files WHERE content_id {_AMONG})",
+        (among,),
+    )
+
+
+def _place(time: float | None, box: str | None) -> Place:
+    return Place(time, Box(*json.loads(box)) if box else None)
