@@ -129,3 +129,18 @@ def test_bad_folders_get_plain_messages(city, evaluate):
     status, _, errors = evaluate("retrieval", city / "paris", "--groundtruth", city / "gt")
     assert status == 1
     assert "red_1_query.txt: the box 500,500,100,100 lies outside the photo" in errors
+
+
+def test_another_background_changes_only_its_own_rows(city, evaluate, table, photos, tmp_path):
+    def measured(background):
+        evaluate("retrieval", city, "--neighbours", 2, "--no-sheets", "--background", background)
+        found = {}
+        for row in table("retrieval-queries.csv"):
+            found.setdefault(row["method"], []).append(row["AP"])
+        return found
+
+    same, other = measured(city), measured(tmp_path / "photos")
+    for ridge in ("no ridge", "our ridge"):
+        assert same[f"lda, background, {ridge}"] == same[f"lda, {ridge}"] == other[f"lda, {ridge}"]
+    assert other["lda, background, no ridge"] != other["lda, no ridge"]
+    assert "two or more readable" in evaluate("retrieval", city, "--background", city / "gt")[2]

@@ -13,11 +13,16 @@ from suchlike.cores import usable_cores
 from suchlike.encoders.catalogue import describe, load_encoder
 from suchlike.encoders.pipeline import encode_files
 from suchlike.encoders.protocol import Encoder
-from suchlike.errors import PhotoError
+from suchlike.errors import InputError, PhotoError
+from suchlike.learn.background import Background
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
+from suchlike.photos.scanning.scan import photo_paths
 from suchlike.progress import OnProgress, Progress, silent
+from suchlike.store.tables.vectors import normalised
+from suchlike.studies.listings import name_skipped
 from suchlike.studies.vector_cache import VectorCache
+from suchlike.studies.vector_file import VectorFile, is_vector_file
 
 SIFT = "sift"
 VOCABULARY_PHOTOS = 200
@@ -50,6 +55,7 @@ class VectorSource:
         self._threads = usable_cores(threads)
         self._device, self._model_folder = device, model_folder
         self._cache = VectorCache()
+        self._files: dict[str, VectorFile] = {}
         self.decoders = DecoderPool(self._threads)
 
     def __enter__(self) -> Self:
@@ -63,6 +69,8 @@ class VectorSource:
         self, encoder: str | Encoder, paths: Sequence[Path], boxes: Sequence[Box] | None = None
     ) -> Vectors:
         """The vectors of whole photos, or of a box in each. No model is loaded needlessly."""
+        if isinstance(encoder, str) and is_vector_file(encoder):
+            return self._from_file(encoder, paths)
         info = describe(encoder) if isinstance(encoder, str) else encoder
         items = [(path, boxes[row] if boxes else None) for row, path in enumerate(paths)]
         found = Vectors(np.zeros((len(items), info.dimensions), np.float32), {})
@@ -95,6 +103,32 @@ class VectorSource:
                     self.progress(Progress(stage, done, len(missing)))
             finally:
                 self._cache.save()
+        return found
+
+    def file(self, name: str) -> VectorFile:
+        if name not in self._files:
+            self._files[name] = VectorFile(Path(name).expanduser())
+        return self._files[name]
+
+    def background(self, encoder: str | Encoder, folders: Sequence[Path]) -> Background:
+        """The statistics of the unit vectors of all photos in some folders."""
+        paths = dict.fromkeys(path for folder in folders for path in photo_paths(folder))
+        found = self.vectors(encoder, list(paths))
+        name_skipped(list(found.errors.values()))
+        if found.readable.sum() < 2:
+            raise InputError(f"{folders[0]} needs two or more readable photos to be a background.")
+        return Background.of(normalised(found.values[found.readable], "l2"))
+
+    def _from_file(self, name: str, paths: Sequence[Path]) -> Vectors:
+        file = self.file(name)
+        found = Vectors(np.zeros((len(paths), file.values.shape[1]), np.float32), {})
+        for at, (path, row) in enumerate(zip(paths, file.rows(paths), strict=True)):
+            if row is None:
+                found.errors[at] = PhotoError(path, f"{name} has no vector for it")
+            elif not np.isfinite(file.values[row]).all():
+                found.errors[at] = PhotoError(path, f"its vector in {name} is not finite")
+            else:
+                found.values[at] = file.values[row]
         return found
 
     def learn_sift(self, paths: Sequence[Path]) -> Encoder:

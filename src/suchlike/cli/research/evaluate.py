@@ -84,10 +84,12 @@ def _add_study(name: str, summary: str, studies: Sequence[Study]) -> None:
     @_folder_and_out
     @click.option(
         "--encoder",
+        "--vectors",
         "encoders",
         metavar="NAME",
         multiple=True,
-        help=f"An encoder's name, sift, or a FILE.onnx. May be repeated. Default: {usual}.",
+        help="An encoder's name, sift, a FILE.onnx, or a FILE.npz of vectors like that of "
+        f"`embed`. May be repeated. Default: {usual}.",
     )
     @click.option(
         "--examples",
@@ -110,14 +112,17 @@ def _add_study(name: str, summary: str, studies: Sequence[Study]) -> None:
     def command(out: Path, encoders: tuple[str, ...], **options: Any) -> None:
         from suchlike.studies.datasets import existing_folder
         from suchlike.studies.decorrelation.experiment import Experiment, ExperimentSettings
+        from suchlike.studies.vector_file import is_vector_file
         from suchlike.studies.vectors import SIFT
 
         encoders = tuple(dict.fromkeys(encoders))
-        for encoder in set(encoders) - {SIFT}:
+        for encoder in set(encoders) - {SIFT, *filter(is_vector_file, encoders)}:
             describe(encoder)
         options["backgrounds"] = [existing_folder(path) for path in options.get("backgrounds", ())]
         settings = ExperimentSettings(**options)
         with _running(out, [settings.folder, *settings.backgrounds]) as (source, tables):
+            for file in filter(is_vector_file, encoders):
+                source.file(file)  # A bad one fails before any encoding.
             experiment = Experiment(settings, source, (encoders or studies[0].encoders)[0])
             for study in studies:
                 module, function = study.function.split(".")
@@ -158,6 +163,14 @@ _add_study("all", "Every study of classification, but for glimpse.", list(STUDIE
     multiple=True,
     help="Search these unrelated photos too. May be repeated.",
 )
+@click.option(
+    "--background",
+    "backgrounds",
+    type=PATH,
+    metavar="FOLDER",
+    multiple=True,
+    help="Also run lda against these other photos, as the paper does. May be repeated.",
+)
 @click.option("--sheets/--no-sheets", default=True, help="Draw each query's results.")
 def retrieval(out: Path, **options: Any) -> None:
     """Compare the ways of expanding a query from one photo.
@@ -167,7 +180,8 @@ def retrieval(out: Path, **options: Any) -> None:
     from suchlike.studies.decorrelation import retrieval as study
 
     settings = study.RetrievalSettings(**options)
-    with _running(out, [settings.folder, *settings.distractors]) as (source, tables):
+    folders = [settings.folder, *settings.distractors, *settings.backgrounds]
+    with _running(out, folders) as (source, tables):
         tables += study.retrieval(settings, source, out)
 
 

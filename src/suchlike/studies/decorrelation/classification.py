@@ -6,13 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.classifier_weights import ClassWeights, against_background
 from suchlike.learn.discriminant import Decorrelator, Floats
 from suchlike.learn.packaged import packaged_background
-from suchlike.photos.scanning.scan import photo_paths
-from suchlike.store.tables.vectors import normalised
 from suchlike.studies.curves import Curve, Curves
 from suchlike.studies.decorrelation.experiment import Experiment, Features, Method, Trial
 from suchlike.studies.decorrelation.methods import (
@@ -24,7 +21,6 @@ from suchlike.studies.decorrelation.methods import (
     linear_svm,
     with_ridge,
 )
-from suchlike.studies.listings import name_skipped
 from suchlike.studies.report import COLOURS, Cell, Table, drawing, spread, write_table
 from suchlike.text import printable
 
@@ -150,13 +146,10 @@ def _backgrounds(
     yield "all photos", lambda split: features.background
     yield "training photos", training_photos
     for folder in dict.fromkeys(experiment.settings.backgrounds):
-        found = experiment.source.vectors(experiment.encoder(features.encoder), photo_paths(folder))
-        name_skipped(list(found.errors.values()))
-        if found.readable.sum() < 2:
-            raise InputError(f"{folder} needs two or more readable photos to be a background.")
+        statistics = experiment.source.background(experiment.encoder(features.encoder), [folder])
         alike = [other for other in experiment.settings.backgrounds if other.name == folder.name]
         name = f"{folder.name if len(alike) == 1 and folder.name else folder}/"
-        yield name, fixed(Background.of(normalised(found.values[found.readable], "l2")))
+        yield name, fixed(statistics)
     if packaged := packaged_background(experiment.kind(features.encoder), "l2"):
         yield "packaged", fixed(packaged)
 

@@ -29,6 +29,7 @@ from suchlike.studies.datasets import (
 )
 from suchlike.studies.decorrelation.sun397 import find_partitions, read_partitions
 from suchlike.studies.listings import name_skipped
+from suchlike.studies.vector_file import is_vector_file
 from suchlike.studies.vectors import SIFT, VectorSource
 from suchlike.text import counted
 
@@ -112,6 +113,8 @@ class Experiment:
         return self._sift if name == SIFT else name
 
     def kind(self, name: str) -> str:
+        if is_vector_file(name):
+            return name
         return self._sift.kind if name == SIFT else describe(name).kind
 
     def features(self, encoder: str, normalisation: str = "l2") -> Features:

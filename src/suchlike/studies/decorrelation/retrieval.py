@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from suchlike.encoders.catalogue import DEFAULT, describe
 from suchlike.errors import InputError, PhotoError
 from suchlike.learn.background import Background
-from suchlike.learn.discriminant import Floats
+from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
 from suchlike.learn.packaged import packaged_background
-from suchlike.learn.pool import ArrayPool
+from suchlike.learn.pool import ArrayPool, best_rows
 from suchlike.learn.ranking import rank
 from suchlike.photos.boxes import check_box, enclosing_square
 from suchlike.photos.scanning.scan import photo_paths
@@ -50,6 +50,7 @@ class RetrievalSettings:
     neighbours: Sequence[int] = NEIGHBOURS
     square: bool = False
     sheets: bool = True
+    backgrounds: Sequence[Path] = ()
 
 
 class Run(NamedTuple):
@@ -59,6 +60,7 @@ class Run(NamedTuple):
     expand: str
     neighbours: int | None = None
     ridge: float | None = None
+    outside: bool = False  # Its background is that of the other folders.
 
 
 def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> list[Table]:
@@ -80,24 +82,25 @@ def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> l
     pool, library = ArrayPool(vectors), Background.of(vectors)
     packaged = packaged_background(info.kind, "l2")
     neighbours = sorted(set(settings.neighbours))
-    runs = _runs(neighbours)
+    runs = _runs(neighbours, outside=bool(settings.backgrounds))
+    inside = outside = Decorrelator.of(library)
+    if settings.backgrounds:
+        outside = Decorrelator.of(source.background(settings.encoder, settings.backgrounds))
+
+    def scores(run: Run, example: Floats) -> Floats:
+        if run.outside or run.ridge == 0:  # The paper's formula knows only one background.
+            return _generative(example, vectors, outside if run.outside else inside, run)
+        return rank(
+            example[None], pool, library, packaged, expand=run.expand, neighbours=run.neighbours
+        ).scores
+
     shown = min(neighbours, key=lambda k: abs(k - SHEET_NEIGHBOURS))
     precisions = np.zeros((len(queries), len(runs)))
     for index, (query, example) in enumerate(zip(queries, examples, strict=True)):
         source.progress(Progress("Ranking", index, len(queries)))
         sheet = []
         for column, run in enumerate(runs):
-            ranking = rank(
-                example[None],
-                pool,
-                library,
-                # The paper's formula knows only one background.
-                None if run.ridge == 0 else packaged,
-                expand=run.expand,
-                neighbours=run.neighbours,
-                ridge=run.ridge,
-            )
-            ranked, right = judge(rows[np.argsort(-ranking.scores, kind="stable")], query)
+            ranked, right = judge(rows[np.argsort(-scores(run, example), kind="stable")], query)
             precisions[index, column] = precision = 100 * average_precision(right)
             if run.neighbours in (None, shown):
                 top = [Thumbnail(photos[r], r in query.positives) for r in ranked[:TOP].tolist()]
@@ -112,6 +115,14 @@ def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> l
     return [_write_results(out, title, queries, runs, precisions)]
 
 
+def _generative(example: Floats, vectors: Floats, background: Decorrelator, run: Run) -> Floats:
+    """`find --expand lda`, against a background that is decomposed once for all queries."""
+    nearest = best_rows(vectors @ example, min(run.neighbours or 0, len(vectors) // 2))
+    positives = np.vstack([example, vectors[nearest]])
+    ridge = default_ridge(len(positives)) if run.ridge is None else run.ridge
+    return vectors @ background.solve(positives.mean(0) - background.mean, ridge)
+
+
 def judge(
     ranked: NDArray[np.intp], query: LandmarkQuery
 ) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
@@ -120,15 +131,18 @@ def judge(
     return kept, np.isin(kept, list(query.positives))
 
 
-def _runs(neighbours: Sequence[int]) -> list[Run]:
+def _runs(neighbours: Sequence[int], *, outside: bool) -> list[Run]:
     expansions = (
         Run("average", "average"),
         Run("svm", "svm"),
         Run("lda, no ridge", "lda", ridge=0),
         Run("lda, our ridge", "lda"),
+        Run("lda, background, no ridge", "lda", ridge=0, outside=True),
+        Run("lda, background, our ridge", "lda", outside=True),
         Run("graph", "graph"),
     )
-    swept = [run._replace(neighbours=k) for run in expansions for k in neighbours]
+    possible = [run for run in expansions if outside or not run.outside]
+    swept = [run._replace(neighbours=k) for run in possible for k in neighbours]
     return [Run("none", "none"), *swept, Run("auto", "auto")]
 
 
