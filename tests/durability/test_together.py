@@ -4,7 +4,10 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
 from fakes import write_photos
+
+from suchlike import SuchlikeError
 
 
 def result(process):
@@ -63,6 +66,14 @@ def test_a_search_in_a_folder_does_not_wait_for_an_indexer(start, library, folde
     assert found[0].path.parent.name == "blue" and 48 <= len(tagged) < 108
     for answer in (found, tagged):
         assert answer.indexed is None and answer.notes[0].code == "indexing"
+
+    write_photos(folder / "later", 1, first_seed=200)
+    with pytest.raises(SuchlikeError, match="has not got to"):
+        library.find(concept="blue", within=folder / "later")
+    write_photos(card := folder.parent / "card", 2, first_seed=300)
+    assert library.find(concept="blue", within=card).indexed.added == 12
+    indexer.stdin.write("\n")
+    assert result(indexer) == 60
 
 
 def test_commands_that_race_to_make_one_library_all_succeed(start, expect_whole, folder, tmp_path):

@@ -17,6 +17,7 @@ from suchlike.errors import EncoderError, InputError
 def test_the_kinds_that_libraries_store_stay_as_they_are():
     assert [describe(name).kind for name in NAMES] == [
         "dinov2-small-ed25f3a3-p144-v1",
+        "dinov2-small-fast-ed25f3a3-p90-v1",
         "dinov2-base-f9e44c81-p144-v1",
         "resnet-50-34c2154c-224px-v1",
         "resnet-50-outputs-34c2154c-224px-v1",

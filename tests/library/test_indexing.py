@@ -1,10 +1,13 @@
+import itertools
 import os
 import shutil
+import types
 
 import pytest
 from fakes import picture, write_photos
 
 from suchlike import InputError, Library
+from suchlike.library.indexing import intake
 from suchlike.photos.decoding.pool import DecoderPool
 
 
@@ -157,3 +160,15 @@ def test_the_library_does_not_index_its_own_cache(root, encoder):
     with Library(root / "library", encoder=encoder) as library:
         write_photos(root / "library" / "cache", 1, first_seed=50)
         assert library.index(root).added == 48
+
+
+@pytest.mark.parametrize(("seconds_a_photo", "lines"), [(30, 0), (60, 1)])
+def test_a_long_first_index_names_the_fast_encoder(
+    library, photos, tmp_path, monkeypatch, caplog, seconds_a_photo, lines
+):
+    clock = itertools.count(0, seconds_a_photo)
+    monkeypatch.setattr(intake, "time", types.SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(intake, "DEFAULT", "custom")
+    with caplog.at_level("INFO", "suchlike"):
+        library.index(tmp_path / "photos")
+    assert caplog.text.count("about 48 minutes") == caplog.text.count("--encoder") == lines

@@ -15,9 +15,18 @@ if TYPE_CHECKING:
     from suchlike.encoders.onnx.network import Network
     from suchlike.encoders.protocol import Encoder
 
-__all__ = ["DEFAULT", "NAMES", "EncoderInfo", "describe", "load_encoder", "precision_in_use"]
+__all__ = [
+    "DEFAULT",
+    "FAST",
+    "NAMES",
+    "EncoderInfo",
+    "describe",
+    "load_encoder",
+    "precision_in_use",
+]
 
 DEFAULT = "dinov2-small"
+FAST = "dinov2-small-fast"
 
 
 @dataclass(frozen=True)
@@ -34,9 +43,19 @@ class Entry:
         return cast("Network", module.NETWORK)
 
 
-def _dinov2(name: str, dimensions: int, weights: HubWeights) -> Entry:
-    sizing = Sizing(168, 168, keep_aspect=True, multiple=14)
-    kind = f"{name}-{weights.revision[:8]}-p144-v1"
+_DINOV2_SMALL = HubWeights(
+    "facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    size=88_249_960,
+)
+
+
+def _dinov2(
+    name: str, dimensions: int, weights: HubWeights, rows: int = 12, columns: int = 12
+) -> Entry:
+    sizing = Sizing(14 * columns, 14 * rows, keep_aspect=True, multiple=14)
+    kind = f"{name}-{weights.revision[:8]}-p{rows * columns}-v1"
     return Entry(EncoderInfo(name, kind, dimensions, sizing, 14, parts=True), weights, "dinov2")
 
 
@@ -55,16 +74,8 @@ def _resnet(name: str, dimensions: int) -> Entry:
 ENTRIES = {
     entry.info.name: entry
     for entry in (
-        _dinov2(
-            "dinov2-small",
-            384,
-            HubWeights(
-                "facebook/dinov2-small",
-                revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
-                sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
-                size=88_249_960,
-            ),
-        ),
+        _dinov2(DEFAULT, 384, _DINOV2_SMALL),
+        _dinov2(FAST, 384, _DINOV2_SMALL, rows=9, columns=10),
         _dinov2(
             "dinov2-base",
             768,

@@ -10,6 +10,7 @@ from suchlike.cli.output import Form, show_json, show_lines, show_rows
 from suchlike.cli.reporting import tell_left_out
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Normalisation
+from suchlike.text import counted
 
 _COUNTS = ("added", "changed", "moved", "removed", "unchanged")
 
@@ -48,6 +49,8 @@ def index(
         if not folders and not any(counts.values()) and not library.folders():
             notice("The library has no folders yet. Add one: suchlike index FOLDER")
     tell_left_out(report)
+    if report.completed:
+        notice(f"Read {counted(report.completed, 'photo')} again, for what they lacked.")
     if form == "json":
         skipped = [{"path": file.path, "reason": file.reason} for file in report.skipped]
         show_json({**counts, "skipped": skipped})

@@ -1,11 +1,15 @@
 """The second half of indexing: read and encode the listed files, and commit as they come."""
 
+import logging
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from suchlike.advice import Advice
+from suchlike.encoders.catalogue import DEFAULT, FAST
 from suchlike.encoders.pipeline import Encoded
 from suchlike.library.engine import Engine
 from suchlike.library.indexing.encoding import Commits, VectorWriter, encode
@@ -14,6 +18,9 @@ from suchlike.library.records import Change, PhotoChange
 from suchlike.photos import formats
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, pictures
+
+_LONG_SECONDS = 1800
+_TIMED_SECONDS = 20
 
 
 def take_in(engine: Engine, work: Worklist, ray: str | None, progress: OnProgress) -> None:
@@ -26,6 +33,10 @@ def take_in(engine: Engine, work: Worklist, ray: str | None, progress: OnProgres
             in_flight[path] = task
             yield path, None
 
+    with engine.database.read() as connection:
+        first = not contents.last_id(connection)
+    if first and engine.info.name == DEFAULT and (ray, engine.device) == (None, "cpu"):
+        progress = _offering_speed(progress)
     progress(Progress("Indexing", 0, work.total))
     with (
         Commits(writer.save) as commits,
@@ -34,6 +45,29 @@ def take_in(engine: Engine, work: Worklist, ray: str | None, progress: OnProgres
         for done, result in enumerate(results, 1):
             commits.add((in_flight.pop(result.path), result))
             progress(Progress("Indexing", done, work.total))
+
+
+def _offering_speed(progress: OnProgress) -> OnProgress:
+    """Name the fast encoder once, if the first seconds show that this will take long."""
+    started, decided = 0.0, False
+
+    def report(step: Progress) -> None:
+        nonlocal started, decided
+        progress(step)
+        if step.done <= 1:  # Loading the model does not count.
+            started = time.monotonic()
+        elif not decided and (spent := time.monotonic() - started) > _TIMED_SECONDS:
+            decided, seconds = True, spent / (step.done - 1) * (step.total or 0)
+            if seconds > _LONG_SECONDS:
+                advice = Advice(
+                    "long-index",
+                    f"This will take about {seconds / 60:,.0f} minutes. The encoder {FAST} saves "
+                    "up to a third of that, and finds a little less.",
+                    f"To use it, stop, run `suchlike settings --encoder {FAST}`, and start again.",
+                )
+                logging.getLogger("suchlike").info(advice)
+
+    return report
 
 
 class Writer:
@@ -48,6 +82,7 @@ class Writer:
     def save(self, results: list[tuple[Task, Encoded]]) -> None:
         with self._engine.database.write() as connection:
             self._engine.bind(self.spaces[0].encoder)
+            self._work.check_folders(connection)
             vectors = VectorWriter(connection, self.spaces)
             changes = [self._save(connection, vectors, *result) for result in results]
         self._work.tell(filter(None, changes))

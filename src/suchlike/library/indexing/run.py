@@ -11,7 +11,7 @@ from suchlike.library.engine import Engine
 from suchlike.library.indexing.survey import Survey
 from suchlike.library.indexing.worklist import Worklist
 from suchlike.library.records import IndexReport, OnChange, PhotoChange, Skipped
-from suchlike.library.upkeep.folders import check_folders, register
+from suchlike.library.upkeep.folders import check_folders, overlap, register
 from suchlike.photos.formats import RAW_MISSING
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
@@ -56,11 +56,16 @@ def refresh(
     engine.check_device()
     with database.lock_if_free("indexing") as free:
         if free:
-            return index_unlocked(engine, [folder], None, None, progress), ()
+            return index_unlocked(engine, [folder], None, None, progress, spread=True), ()
     with database.read() as connection:
-        if not folders.photos_within(connection, folder):
-            fact = f"Another command is indexing this library, and has not got to {folder} yet."
-            raise InputError(Advice("indexing", fact, "Try again later."))
+        known = [other.path for other in folders.all_folders(connection)]
+        photos = folders.photos_within(connection, folder)
+    if not any(overlap(folder, other) for other in known):
+        # The other command knows nothing of this folder, so the two cannot get in each other's way.
+        return index_unlocked(engine, [folder], None, None, progress, spread=True), ()
+    if not photos:
+        fact = f"Another command is indexing this library, and has not got to {folder} yet."
+        raise InputError(Advice("indexing", fact, "Try again later."))
     fact = f"Another command is indexing, so {folder} was searched as far as it is indexed."
     return None, (Advice("indexing", fact),)
 
@@ -72,11 +77,14 @@ def index_unlocked(
     ray: str | None,
     progress: OnProgress,
     on_change: OnChange | None = None,
+    *,
+    spread: bool = False,
 ) -> IndexReport:
-    """For a caller that holds the lock on indexing."""
+    """For a caller that holds the lock on indexing. `spread` is that of `Worklist`."""
     database = engine.database
-    with closing(Worklist(on_change)) as work:
+    with closing(Worklist(on_change, spread=spread)) as work:
         for part in register(database, paths, exclude):
+            work.folders.add(part.folder[:2])
             Survey(database, part, work).run(progress)
         if work.total:
             from suchlike.library.indexing.intake import take_in
@@ -125,6 +133,7 @@ def out_of_reach(engine: Engine) -> list[Path]:
 def _conclude(database: Database, work: Worklist) -> None:
     """Vanished files go last, since until then any of them may turn out to have moved."""
     with database.write() as connection:
+        work.check_folders(connection)
         gone = (files.photo_by_id(connection, id) for id, _ in work.gone() if work.on_change)
         changes = [PhotoChange("removed", photo.path, photo.id) for photo in gone if photo]
         files.delete_files(connection, (id for id, _ in work.gone()))

@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 from suchlike.errors import LibraryError
 from suchlike.library.records import OnChange, PhotoChange
+from suchlike.store.tables.folders import all_folders
+
+_SHORT = 256
+# Runs of 16 neighbouring files, which spare a disk's head, in the order of a Fibonacci hash.
+_SPREAD = "rowid / 16 * 2654435769 % 4294967296, rowid"
 
 
 class Task(NamedTuple):
@@ -27,8 +32,12 @@ class Task(NamedTuple):
 
 
 class Worklist:
-    def __init__(self, on_change: OnChange | None = None) -> None:
+    """With `spread`, a long list is worked off evenly, so that its start is a fair sample."""
+
+    def __init__(self, on_change: OnChange | None = None, *, spread: bool = False) -> None:
         self.on_change = on_change
+        self._spread = spread
+        self.folders: set[tuple[int, Path]] = set()  # Those surveyed, with their ids.
         self.seen = 0  # Photos listed so far.
         self.total = 0
         self.kept: list[Path] = []  # Away or unreadable, and with photos in the library.
@@ -45,6 +54,11 @@ class Worklist:
 
     def close(self) -> None:
         self._lists.close()
+
+    def check_folders(self, connection: sqlite3.Connection) -> None:
+        """A search indexes a new folder without the lock, if another command holds that."""
+        if not self.folders <= {folder[:2] for folder in all_folders(connection)}:
+            raise LibraryError("The library's folders were changed meanwhile. Run this again.")
 
     def tell(self, changes: Iterable[PhotoChange]) -> None:
         """Pass on changes that have been committed."""
@@ -64,7 +78,8 @@ class Worklist:
         self.total += len(tasks)
 
     def tasks(self) -> Iterator[Task]:
-        return map(Task._make, self._lists.execute("SELECT * FROM tasks ORDER BY rowid"))
+        order = _SPREAD if self._spread and self.total > _SHORT else "rowid"
+        return map(Task._make, self._lists.execute(f"SELECT * FROM tasks ORDER BY {order}"))
 
     def gone(self) -> Iterator[tuple[int, int | None]]:
         return self._lists.execute("SELECT id, content_id FROM gone")

@@ -125,7 +125,7 @@ def relocate(database: Database, old: Path, new: Path) -> None:
         moving = _at_or_under(connection, old)
         places = [new / folder.path.relative_to(old) for folder in moving]
         for other in folders.all_folders(connection):
-            if other not in moving and any(_overlap(other.path, place) for place in places):
+            if other not in moving and any(overlap(other.path, place) for place in places):
                 which = "" if other.path == new else f" overlaps {other.path}, which"
                 raise InputError(
                     f"{new}{which} is in the library already. Index it, "
@@ -145,7 +145,7 @@ def _has_one_of_its_photos(connection: sqlite3.Connection, folder: StoredFolder,
     )
 
 
-def _overlap(one: Path, other: Path) -> bool:
+def overlap(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
