@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from suchlike.cli.options import OUT_FILE, OUT_FOLDER, shared
+from suchlike.cli.options import OUT_FOLDER, out_file, shared
 from suchlike.cli.reporting import tell_skipped
 from suchlike.cli.terminal import notice, progress_bar
+from suchlike.store import outputs
 from suchlike.text import counted
 
 if TYPE_CHECKING:
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
     from suchlike.export.page import Page
 
 html_option = click.option(
-    "--html", type=OUT_FILE, metavar="FILE", help="Write a gallery, as one self-contained page."
+    "--html",
+    type=out_file(outputs.GALLERY),
+    metavar="FILE",
+    help="Write a gallery, as one self-contained page.",
 )
 copy_option = click.option(
     "--copy-to",

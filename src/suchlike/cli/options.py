@@ -15,6 +15,8 @@ from suchlike.cli.terminal import notice
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError
 from suchlike.photos.formats import PHOTO_EXTENSIONS
+from suchlike.store.location import library_folder
+from suchlike.store.outputs import FileKind, check_output, check_output_folder
 
 if TYPE_CHECKING:
     from suchlike import Library
@@ -67,6 +69,7 @@ def add_shared_options(command: click.Command) -> None:
             option = click.Option(
                 [name], type=kind, metavar=metavar, help=text, expose_value=False, callback=_keep
             )
+            option.is_eager = True  # The check of a file to write needs to know the library.
             command.params.append(option)
     if isinstance(command, click.Group):
         for child in command.commands.values():
@@ -150,16 +153,15 @@ class _Path(click.Path):
 class _OutFile(_Path):
     """A file to write. It is checked at once, so that no long work is done in vain."""
 
+    def __init__(self, kind: FileKind) -> None:
+        super().__init__(dir_okay=False)
+        self._kind = kind
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         path = super().convert(value, param, ctx)
-        if os.path.isdir(path) or str(value).endswith(os.sep):
+        if str(value).endswith(os.sep):
             raise InputError(f"Cannot write {value}: it is a folder. Give a file's name.")
-        if is_photo(path):  # As in `find --html a.jpg b.jpg`, where the FILE was forgotten.
-            raise InputError(f"Will not write over the photo {path}. Give another file's name.")
-        if os.path.exists(path) and not os.access(path, os.W_OK):
-            raise InputError(f"Cannot write {path}: it is read-only.")
-        if os.path.isfile(path) or not os.path.exists(path):
-            _check_folder(path, Path(os.path.realpath(path)).parent)
+        check_output(path, self._kind, library_folder(shared().library))
         return path
 
 
@@ -168,23 +170,18 @@ class _OutFolder(_Path):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         path = super().convert(value, param, ctx)
-        whole = path.absolute()
-        _check_folder(path, next(p for p in (whole, *whole.parents) if os.path.lexists(p)))
+        check_output_folder(path, library_folder(shared().library))
         return path
+
+
+def out_file(kind: FileKind) -> click.Path:
+    """The type of an argument that names a file of this kind to write."""
+    return _OutFile(kind)
 
 
 def is_photo(path: Path) -> bool:
     """Whether there is a file at `path`, named like a photo."""
     return os.fsencode(path.suffix[1:].lower()) in PHOTO_EXTENSIONS and os.path.isfile(path)
-
-
-def _check_folder(target: Path, folder: Path) -> None:
-    if not os.path.lexists(folder):
-        raise InputError(f"Cannot write {target}: the folder {folder} does not exist.")
-    if not os.path.isdir(folder):
-        raise InputError(f"Cannot write {target}: {folder} is not a folder.")
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(f"Cannot write {target}: the folder {folder} is read-only.")
 
 
 class Number(click.FloatRange):
@@ -227,7 +224,6 @@ def _zoom(text: str) -> int | str:
 
 EXAMPLE = _example
 PATH = _Path()
-OUT_FILE = _OutFile(dir_okay=False)
 OUT_FOLDER = _OutFolder(file_okay=False)
 NORMALISATION = click.Choice(["l2", "l1", "none"])
 ENCODER_NAMES = (

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from suchlike.archive import Arrays, pack, unpack
+from suchlike.archive import Arrays, pack, read
 from suchlike.atomic import replacing
 from suchlike.encoders import catalogue
 from suchlike.encoders.handmade import sift
@@ -65,18 +65,12 @@ def _named(prefix: str, arrays: Arrays) -> Arrays:
 def load_model(path: Path) -> Model:
     try:
         with path.open("rb") as file:
-            # A photo or a film, given by mistake, is not read to its end.
-            start = file.read(9)
-            data = start + file.read() if start.endswith(b"{") else start
-    except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
-    try:
-        header, arrays = unpack(data)
-        if header.get("format") != _FORMAT:
-            raise ValueError("it holds something else")
+            header, arrays = read(file, _FORMAT)
         version = _whole_number(header, "version", 2**31)
         if version <= _VERSION:
             return _model(header, arrays)
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
     except (ValueError, KeyError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(

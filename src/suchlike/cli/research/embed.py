@@ -6,18 +6,23 @@ from pathlib import Path
 import click
 
 from suchlike.atomic import replacing
-from suchlike.cli.options import OUT_FILE, PATH, encoder_options, open_library
+from suchlike.cli.options import PATH, encoder_options, open_library, out_file
 from suchlike.cli.reporting import tell_skipped
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.errors import InputError
 from suchlike.library.records import Normalisation
+from suchlike.store import outputs
 from suchlike.text import counted
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option(
-    "--out", required=True, type=OUT_FILE, metavar="FILE.npz", help="The file, named as given."
+    "--out",
+    required=True,
+    type=out_file(outputs.VECTORS),
+    metavar="FILE.npz",
+    help="The file, named as given.",
 )
 @encoder_options
 def embed(

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from suchlike.cli.options import OUT_FILE, OUT_FOLDER, PATH, at_most_one, output_options, shared
+from suchlike.cli.options import OUT_FOLDER, PATH, at_most_one, out_file, output_options, shared
 from suchlike.cli.output import Form, show_lines, show_rows
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError, PhotoError
+from suchlike.store import outputs
 from suchlike.text import counted
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ def _method(
 @app.command()
 @click.argument("folder", type=PATH)
 @click.option("--budget", type=int, required=True, metavar="B", help="The most regions an image.")
-@click.option("--out", type=OUT_FILE, required=True, metavar="MODEL", help="The file to write.")
+@click.option(
+    "--out", type=out_file(outputs.MODEL), required=True, metavar="MODEL", help="The file to write."
+)
 @_method_options
 def train(folder: Path, out: Path, **method: Any) -> None:
     """Learn where to look, from FOLDER, which has one subfolder of images for each class."""

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from suchlike.cli import options
-from suchlike.cli.options import OUT_FILE, PATH, open_library, output_options
+from suchlike.cli.options import PATH, open_library, out_file, output_options
 from suchlike.cli.output import Form, Row, show_json, show_lines, show_rows
 from suchlike.cli.reporting import tell_learned
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Concept, Normalisation
+from suchlike.store import outputs
 
 _NONE_YET = "The library has no concepts yet. Make one: suchlike teach NAME EXAMPLE..."
 
@@ -106,8 +107,10 @@ def refresh(names: tuple[str, ...]) -> None:
 
 @app.command()
 @click.argument("name")
-@click.argument("file", type=OUT_FILE, required=False, metavar="FILE")
-@click.option("--out", type=OUT_FILE, metavar="FILE", help="Another way to give the FILE.")
+@click.argument("file", type=out_file(outputs.CONCEPT), required=False, metavar="FILE")
+@click.option(
+    "--out", type=out_file(outputs.CONCEPT), metavar="FILE", help="Another way to give the FILE."
+)
 @click.option(
     "--no-pixels",
     is_flag=True,

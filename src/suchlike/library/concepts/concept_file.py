@@ -19,6 +19,7 @@ from suchlike.library.upkeep.encoder_change import encoded_again
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
+from suchlike.store import outputs
 from suchlike.store.tables import concepts
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
@@ -34,6 +35,7 @@ class _Contents(NamedTuple):
 
 
 def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> None:
+    outputs.check_output(path, outputs.CONCEPT, engine.database.folder)
     with engine.database.read():
         concept = load_concept(engine, name, pixels=pixels)
         kind, normalisation = engine.info.kind, engine.normalisation
@@ -111,11 +113,9 @@ def _damaged(path: Path, cause: object) -> InputError:
 def _read(path: Path) -> _Contents:
     try:
         if path.stat().st_size > _MAX_BYTES:
-            raise ValueError("it is far too large")
+            raise ValueError("it is larger than the limit of 1 GiB")
         with path.open("rb") as file:
-            header, arrays = archive.unpack(file.read(_MAX_BYTES))
-        if header.get("format") != _FORMAT:
-            raise ValueError("it holds something else")
+            header, arrays = archive.read(file, _FORMAT)
         newer = _whole(header["version"], 1) > VERSION
         contents = None if newer else _parse(header, arrays)
     except OSError as error:

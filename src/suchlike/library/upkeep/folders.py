@@ -10,6 +10,7 @@ from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.library.records import Folder
 from suchlike.photos.scanning.scan import reaches, walk
+from suchlike.photos.scanning.stores import among_previews, store_around
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, files, folders
 from suchlike.store.tables.folders import StoredFolder
@@ -24,7 +25,9 @@ class Part(NamedTuple):
 
 def is_bare(root: Path, top: bytes = b"") -> bool:
     """Whether a directory is missing, or as empty as a mount point without its drive."""
-    return not any(listing.photos or listing.videos for listing in walk(root, start=top))
+    return not any(
+        listing.photos or listing.videos for listing in walk(root, start=top, previews=True)
+    )
 
 
 def check_folders(database: Database, paths: Sequence[Path], exclude: Sequence[str] | None) -> None:
@@ -36,6 +39,12 @@ def check_folders(database: Database, paths: Sequence[Path], exclude: Sequence[s
         if not os.path.isdir(path):
             problem = "is not a folder" if os.path.exists(path) else "does not exist"
             raise InputError(f"{path} {problem}. Give a folder of photos.")
+        real = os.path.realpath(path)
+        if among_previews(real) and (store := store_around(Path(real))):
+            raise InputError(
+                f"{path} holds {store.program}'s previews, which are never indexed. Give the "
+                "folder of the original photos."
+            )
         for listing in walk(path, exclude or ()):
             if listing.photos:
                 break

@@ -9,14 +9,18 @@ from pathlib import Path
 from suchlike.errors import InputError, describe_failure
 from suchlike.photos.scanning.directory import Directory, Listing
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions, joined
+from suchlike.photos.scanning.stores import among_previews, is_previews, keeps_photos_apart
 
 _SEPARATOR = os.fsencode(os.sep)
 
 
-def walk(root: Path, exclude: Sequence[str] = (), start: bytes = b"") -> Iterator[Listing]:
+def walk(
+    root: Path, exclude: Sequence[str] = (), start: bytes = b"", *, previews: bool = False
+) -> Iterator[Listing]:
     """Every directory under `root`, or under its subdirectory `start`: parents first, each once.
 
     Links to folders are followed, but a folder that has a real path in `root` keeps that one.
+    The folders in which other photo programs keep their previews are entered only with `previews`.
     """
     top = os.fsencode(root)
     exclusions = Exclusions(root, exclude) if exclude else None
@@ -28,20 +32,22 @@ def walk(root: Path, exclude: Sequence[str] = (), start: bytes = b"") -> Iterato
     while pending or links:
         if pending:
             directory, real = pending.pop()
+            is_passed = among_previews if directory == start else is_previews
         else:
             directory, link = links.popleft()
-            real = os.path.realpath(link)
+            real, is_passed = os.path.realpath(link), among_previews
             above = os.path.join(real, b"")
             # A link to a folder above is a loop, and would bring in everything beside the root.
             if link.startswith(above) or inside.startswith(above):
                 continue
             if real.startswith(inside) and reaches(real[len(inside) :].replace(_SEPARATOR, b"/")):
                 continue
-        if real in seen:
+        if real in seen or (not previews and is_passed(os.fsdecode(real))):
             continue
         seen.add(real)
         found = Directory(os.path.join(top, directory), directory, exclusions)
-        yield found.listing
+        loose = not previews and keeps_photos_apart(os.fsdecode(real))
+        yield found.listing._replace(photos=[]) if loose else found.listing
         if found.listing.error:
             continue
         folders, linked = sorted(found.folders, reverse=True), sorted(found.linked)
@@ -71,7 +77,7 @@ def photo_paths(path: Path) -> list[Path]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {describe_failure(error)}") from None
     found = []
-    for listing in walk(path):
+    for listing in walk(path, previews=among_previews(os.path.realpath(path))):  # If asked for.
         if listing.error and not listing.directory:
             raise InputError(f"{path}: {listing.error}")
         folder = path / os.fsdecode(listing.directory)
