@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from suchlike.errors import SuchlikeError
+
+_DRAFT = re.compile(r"\.suchlike-[0-9a-f]{16}\.tmp")
+
+
+def is_draft(name: str) -> bool:
+    """Whether this is the name of a file that is being written, or was when a command died."""
+    return bool(_DRAFT.fullmatch(name))
 
 
 @contextmanager

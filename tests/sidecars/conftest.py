@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from fakes import picture
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +34,19 @@ def read_xmp(exiftool):
     def read(path):
         (tags,) = json.loads(exiftool("-j", "-a", "-XMP:all", "-Warning", "-Error", path))
         del tags["SourceFile"]
+        tags.pop("Record", None)  # Our note of what we wrote.
         assert not {"Warning", "Error"} & set(tags), tags
         return {k: list(map(str, v if isinstance(v, list) else [v])) for k, v in tags.items()}
 
     return read
+
+
+@pytest.fixture
+def photo(tmp_path):
+    picture("red").save(tmp_path / "a.jpg")
+    return tmp_path / "a.jpg"
+
+
+@pytest.fixture
+def sidecar(tmp_path):
+    return tmp_path / "a.jpg.xmp"

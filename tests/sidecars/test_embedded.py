@@ -7,7 +7,7 @@ from fakes import picture
 from PIL import PngImagePlugin
 
 from suchlike.xmp.document import Xmp
-from suchlike.xmp.embedded import embedded_keywords
+from suchlike.xmp.embedded import read_embedded
 from suchlike.xmp.keywords import SUBJECT, Keywords
 
 XMP, IPTC, EXIF = "XMP-dc:Subject", "IPTC:Keywords", "EXIF:XPKeywords"
@@ -20,6 +20,10 @@ HOLDS = {
     "avif": (XMP, EXIF),
     "gif": (XMP,),
 }
+
+
+def embedded_keywords(path):
+    return read_embedded(path).keywords
 
 
 @pytest.fixture

@@ -4,79 +4,16 @@ import shutil
 from pathlib import Path
 
 import pytest
-from fakes import picture
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from sidecar_kit import about, items, names, plan, rdf, untag, write, xmp
 
 from suchlike.errors import InputError
-from suchlike.library.records import Tag, Tagged
-from suchlike.library.sidecars.changes import apply_sidecars, plan_sidecars, plan_untag
+from suchlike.library.sidecars.writing import write_changes
 from suchlike.xmp.document import Xmp
-from suchlike.xmp.keywords import (
-    WRITTEN,
-    Keywords,
-    label,
-    our_tags,
-    own_keywords,
-    set_tags,
-)
-
-NAMESPACES = """xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
-  xmlns:lr="http://ns.adobe.com/lightroom/1.0/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
-  xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/"
-  xmlns:MicrosoftPhoto="http://ns.microsoft.com/photo/1.0" """
-
-
-def rdf(body):
-    return (
-        f'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" {NAMESPACES}>'
-        f"{body}</rdf:RDF>"
-    )
-
-
-def xmp(body):
-    return f'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Other">{rdf(body)}</x:xmpmeta>'
-
-
-def about(*properties, attributes=""):
-    return f'<rdf:Description rdf:about="" {attributes}>{"".join(properties)}</rdf:Description>'
-
-
-def items(name, *values, kind="Bag"):
-    listed = "".join(f"<rdf:li>{value}</rdf:li>" for value in values)
-    return f"<{name}><rdf:{kind}>{listed}</rdf:{kind}></{name}>"
-
-
-def rows(tags):
-    return [Tagged(path, tuple(Tag(name, 1.0) for name in names)) for path, names in tags.items()]
-
-
-def write(tags, concepts=None, **options):
-    """Tag, and check that a second run has nothing left to do."""
-    changes = apply_sidecars(plan_sidecars(rows(tags), concepts, **options))
-    again = plan_sidecars(rows(tags), concepts, **options)
-    assert [change for change in again if not change.problem] == []
-    return changes
-
-
-def untag(folder, concepts=None):
-    return apply_sidecars(plan_untag(folder, concepts))
-
-
-def names(folder):
-    return sorted(os.listdir(folder))
-
-
-@pytest.fixture
-def photo(tmp_path):
-    picture("red").save(tmp_path / "a.jpg")
-    return tmp_path / "a.jpg"
-
-
-@pytest.fixture
-def sidecar(tmp_path):
-    return tmp_path / "a.jpg.xmp"
+from suchlike.xmp.keywords import WRITTEN, Keywords
+from suchlike.xmp.tags import add_tags, label, our_tags, own_keywords, remove_tags, taken_out
 
 
 def test_a_new_sidecar_has_the_three_fields(photo, sidecar, read_xmp, exiftool):
@@ -94,7 +31,7 @@ def test_a_new_sidecar_has_the_three_fields(photo, sidecar, read_xmp, exiftool):
 
 
 def test_planning_writes_nothing_and_an_unmatched_photo_gets_no_sidecar(photo, tmp_path):
-    assert len(plan_sidecars(rows({photo: ["kayak"]}), None)) == 1
+    assert len(plan({photo: ["kayak"]}).changes) == 1
     assert write({photo: []}) == []
     assert names(tmp_path) == ["a.jpg"]
 
@@ -106,14 +43,16 @@ def test_planning_writes_nothing_and_an_unmatched_photo_gets_no_sidecar(photo, t
         about(items("dc:subject", "mine", kind="Seq")),
         about(items("lr:hierarchicalSubject", "mine")),
         about(items("digiKam:TagsList", "mine", kind="Seq")),
-        about(items("digiKam:TagsList", "mine"), items("dc:subject")),
         about(attributes='dc:subject="mine"'),
         about("<dc:subject>mine</dc:subject>"),
         about(attributes='xmp:Rating="3"') + about(items("dc:subject", "mine")),
     ],
 )
-def test_a_keyword_in_any_field_and_form_reaches_all_three(photo, sidecar, read_xmp, body):
+def test_a_keyword_in_any_field_and_form_reaches_the_fields_that_we_make(
+    photo, sidecar, read_xmp, body
+):
     sidecar.write_text(xmp(body))
+    before = read_xmp(sidecar)
     write({photo: ["kayak"]})
     tags = read_xmp(sidecar)
     assert tags["Subject"] == ["mine", "kayak"]
@@ -121,18 +60,18 @@ def test_a_keyword_in_any_field_and_form_reaches_all_three(photo, sidecar, read_
     assert tags["TagsList"] == ["mine", "suchlike/kayak"]
     assert sidecar.read_text().count("<dc:subject") == 1
     untag(photo.parent)
-    assert read_xmp(sidecar)["Subject"] == read_xmp(sidecar)["TagsList"] == ["mine"]
+    assert read_xmp(sidecar) == before
 
 
 def test_nested_keywords_keep_their_levels(photo, sidecar, read_xmp):
     flat = items("dc:subject", "Places", "Paris", "sun")
-    nested = items("lr:hierarchicalSubject", "Places|Paris") + items("digiKam:TagsList", "Who/Ann")
+    nested = items("lr:hierarchicalSubject", "Places|Paris", "Music|AC/DC")
     sidecar.write_text(xmp(about(flat, nested)))
     write({photo: ["kayak"]})
     tags = read_xmp(sidecar)
-    assert tags["Subject"] == ["Places", "Paris", "sun", "Ann", "kayak"]
-    assert tags["HierarchicalSubject"] == ["Places|Paris", "Who|Ann", "sun", "suchlike|kayak"]
-    assert tags["TagsList"] == ["Who/Ann", "Places/Paris", "sun", "suchlike/kayak"]
+    assert tags["Subject"] == ["Places", "Paris", "sun", "kayak"]
+    assert tags["HierarchicalSubject"] == ["Places|Paris", "Music|AC/DC", "suchlike|kayak"]
+    assert tags["TagsList"] == ["Places/Paris", "Music/AC\\DC", "sun", "suchlike/kayak"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -250,13 +189,6 @@ def test_tags_that_no_longer_hold_are_dropped_within_the_concepts_asked_for(phot
     assert not sidecar.exists()
 
 
-def test_a_keyword_added_later_is_copied_to_the_other_fields(photo, sidecar, read_xmp, exiftool):
-    write({photo: ["kayak"]})
-    exiftool("-overwrite_original", "-XMP-dc:Subject+=later", sidecar)
-    write({photo: ["kayak"]})
-    assert read_xmp(sidecar)["TagsList"] == ["suchlike/kayak", "later"]
-
-
 @pytest.mark.parametrize(
     "name", ["a|b", "a/b", "<&>]]>", "bell\a\ufffe", "two\nlines", "\udcff", "猫"]
 )
@@ -328,9 +260,9 @@ def test_a_missing_photo_gets_no_sidecar(tmp_path):
 
 
 def test_an_edit_between_plan_and_apply_is_kept(photo, sidecar):
-    plan = plan_sidecars(rows({photo: ["kayak"]}), None)
+    planned = plan({photo: ["kayak"]}).changes
     sidecar.write_text(xmp(about(attributes='xmp:Rating="2"')))
-    apply_sidecars(plan)
+    write_changes(planned)
     assert 'xmp:Rating="2"' in sidecar.read_text()
     assert "suchlike|kayak" in sidecar.read_text()
 
@@ -349,7 +281,7 @@ def test_a_full_disk_leaves_the_old_sidecar_whole(photo, sidecar, tmp_path, monk
 
     sidecar.write_text(xmp(about()))
     monkeypatch.setattr(os, "fsync", full)
-    (change,) = apply_sidecars(plan_sidecars(rows({photo: ["kayak"]}), None))
+    (change,) = write_changes(plan({photo: ["kayak"]}).changes)
     assert "No space left" in change.problem
     assert sidecar.read_text() == xmp(about())
     assert names(tmp_path) == ["a.jpg", "a.jpg.xmp"]
@@ -360,15 +292,16 @@ words = st.lists(st.text("ab|/ ", min_size=1, max_size=4).map(str.strip).filter(
 
 @given(st.tuples(words, words, words), words, words)
 def test_tagging_settles_at_once_and_untagging_loses_no_keyword(fields, embedded, concepts):
-    document, inherited = Xmp(), Keywords(tuple(embedded))
+    document = Xmp()
     for field, values in zip(WRITTEN, fields, strict=True):
         document.add(field, values)
     tags = [label(name) for name in concepts]
-    set_tags(document, tags, inherited)
+    add_tags(document, tags, lambda: Keywords(tuple(embedded)))
+    assert set(our_tags(document)) == set(tags) and not taken_out(document, tags)
     once = document.to_bytes()
-    set_tags(document, tags, inherited)
+    add_tags(document, tags, lambda: Keywords(tuple(embedded)))
     assert document.to_bytes() == once
-    set_tags(document, [], inherited)
+    remove_tags(document, tags)
     assert our_tags(document) == []
     for field, values in zip(WRITTEN, fields, strict=True):
         assert document.values(field)[: len(values)] == values

@@ -302,6 +302,8 @@ class Library:
         zoom: Zoom | None = None,
         xmp: bool = False,
         short_names: bool = False,
+        save_negatives: bool = False,
+        write_again: bool = False,
         dry_run: bool = False,
         progress: OnProgress = silent,
     ) -> Answers[Tagged]:
@@ -309,24 +311,36 @@ class Library:
 
         `xmp` writes the tags to sidecars, and lists the changes in the result's `sidecars`. With
         `dry_run` they are only listed. After an interrupted zoom there are none.
+
+        A tag that the user took out of a sidecar is listed in `taken_out`, and not written again
+        without `write_again`. `save_negatives` first saves those photos as the concept's negatives.
         """
         from suchlike.library.concepts.scorers import Scorers
         from suchlike.library.concepts.tagging import tag
         from suchlike.library.sidecars import tags
 
-        if (short_names or dry_run) and not xmp:
-            raise InputError("`short_names` and `dry_run` need xmp=True.")
+        if (short_names or dry_run or save_negatives or write_again) and not xmp:
+            raise InputError("The options for sidecars, such as `dry_run`, need xmp=True.")
+        if save_negatives and (dry_run or write_again):
+            raise InputError("`save_negatives` goes with neither `dry_run` nor `write_again`.")
         if xmp and not names:
             tags.check_concepts_exist(self._engine)
         folder = None if within is None else checked_path(within)
-        scorers = Scorers(self._engine, names, zoom)
-        answers = tag(self._engine, scorers, folder, refresh=refresh, progress=progress)
+
+        def judged(refresh: bool) -> Answers[Tagged]:
+            scorers = Scorers(self._engine, names, zoom)
+            return tag(self._engine, scorers, folder, refresh=refresh, progress=progress)
+
+        answers = judged(refresh)
+        if save_negatives and not answers.partial:
+            answers = tags.learn(self._engine, answers, names, lambda: judged(False), progress)
         if xmp and not answers.partial:
             tags.tag(
                 self._engine,
                 answers,
                 names,
                 short_names=short_names,
+                write_again=write_again,
                 dry_run=dry_run,
                 progress=progress,
             )

@@ -157,7 +157,10 @@ class Tagged:
 
 @dataclass(frozen=True)
 class SidecarChange:
-    """What happens to the sidecar of the photo at `path`. With a `problem`, it is left as it is."""
+    """What happens to the sidecar of the photo at `path`. With a `problem`, it is left as it is.
+
+    With no tag `added` or `removed`, it is brought in line with the photo's own metadata.
+    """
 
     path: Path
     sidecar: Path
@@ -168,6 +171,11 @@ class SidecarChange:
     # Other photos of this sidecar, such as a RAW file's JPEG, and other sidecars of these photos.
     _sharers: tuple[Path, ...] = field(default=(), repr=False)
     _others: tuple[Path, ...] = field(default=(), repr=False)
+    # The size and time that each of these photos had when it was judged.
+    _stamps: tuple[tuple[int, int] | None, ...] = field(default=(), repr=False)
+    _again: bool = field(default=False, repr=False)  # Add even a tag that the user took out.
+    # The concepts, or with None all, whose tags the sidecar is to keep no record of.
+    _forgotten: tuple[str, ...] | None = field(default=(), repr=False)
 
 
 class Answers(list[_Row], Generic[_Row]):
@@ -178,6 +186,7 @@ class Answers(list[_Row], Generic[_Row]):
     partial: bool = False  # A zoom was interrupted, so some photos are missing.
     indexed: IndexReport | None = None  # What refreshing the folder did first.
     sidecars: tuple[SidecarChange, ...] = ()  # What `tag(xmp=True)` changed, or would.
+    taken_out: tuple[Tagged, ...] = ()  # Matches whose tag the user removed in another program.
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
-"""An XMP document whose lists can be read and edited, while all else in it stays."""
+"""An XMP document whose properties can be read and edited, while all else in it stays."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from lxml import etree
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _TOOLKIT = "{adobe:ns:meta/}xmptk"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _ARRAYS = (_RDF + "Bag", _RDF + "Seq", _RDF + "Alt")
 _BLANK = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="suchlike">
@@ -19,15 +20,22 @@ _BLANK = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 </x:xmpmeta>
 <?xpacket end="w"?>
 """.encode()
+# Phones keep whole depth maps and second pictures in single values, and Photoshop a list of every
+# document that was ever pasted in. No photo manager shows either.
+_LONGEST_VALUE = 1 << 16
+_NEVER_COPIED = (
+    "{http://ns.adobe.com/xmp/note/}HasExtendedXMP",
+    "{http://ns.adobe.com/photoshop/1.0/}DocumentAncestors",
+)
 
 
 class Field(NamedTuple):
-    """A property that holds a list. `array` is the kind of list that its schema asks for."""
+    """A property. `array` is the kind of list that its schema asks for, or None for one value."""
 
     prefix: str
     namespace: str
     name: str
-    array: str = "Bag"
+    array: str | None = "Bag"
 
     @property
     def tag(self) -> str:
@@ -58,6 +66,13 @@ class Xmp:
         self._rdf = rdf
         self._declared = data.removeprefix(b"\xef\xbb\xbf").startswith(b"<?xml ")
 
+    def has(self, field: Field) -> bool:
+        """Whether the field is there, even as an empty list."""
+        return any(
+            field.tag in description.attrib or description.find(field.tag) is not None
+            for description in self._descriptions()
+        )
+
     def values(self, field: Field) -> list[str]:
         """The field's items, in whichever of RDF's forms it is written."""
         found = []
@@ -68,21 +83,71 @@ class Xmp:
         return [text.strip() for text in found if text.strip()]
 
     def add(self, field: Field, values: Sequence[str]) -> None:
+        """Add items to a list, which is made if need be."""
         if values:
             array = self._array(field)
             for value in values:
                 _append(array, _RDF + "li").text = value
 
+    def set(self, field: Field, values: Sequence[str]) -> None:
+        """Make the field hold just these values, or the first if it takes only one."""
+        self.delete(field)
+        if values and field.array is None:
+            self._new(field).text = values[0]
+        elif values and field.array == "Alt":
+            item = _append(self._array(field), _RDF + "li")
+            item.text = values[0]
+            item.set(_LANGUAGE, "x-default")
+        else:
+            self.add(field, values)
+
     def remove(self, field: Field, unwanted: Callable[[str], bool]) -> None:
         """Take items out, and the field too if that leaves it empty."""
         for description in self._descriptions():
-            if unwanted(description.get(field.tag, "").strip()):
+            if field.tag in description.attrib and unwanted(description.get(field.tag, "").strip()):
                 del description.attrib[field.tag]
             for element in list(description.iterchildren(field.tag)):
                 items = _items(element)
                 going = [item for item in items if unwanted(_text(item).strip())]
                 for item in [element] if going and len(going) == len(items) else going:
                     _detach(item)
+
+    def delete(self, field: Field) -> None:
+        for description in self._descriptions():
+            if field.tag in description.attrib:
+                del description.attrib[field.tag]
+            for element in list(description.iterchildren(field.tag)):
+                _detach(element)
+
+    def forget_if_unused(self, prefix: str) -> None:
+        """Drop a namespace that nothing uses, and a description that was there for it alone."""
+        declaring = [d for d in self._descriptions() if prefix in d.nsmap]
+        for description in declaring:
+            others = {name for node in description.iter("*") for name in node.nsmap if name}
+            etree.cleanup_namespaces(description, keep_ns_prefixes=others - {prefix})
+            empty = next(iter(description), None) is None and len(description.attrib) <= 1
+            if empty and len(self._rdf) > 1:
+                _detach(description)
+
+    def fill_from(self, other: "Xmp", besides: Collection[Field] = ()) -> None:
+        """Copy the properties that this document lacks, whole, from one that may be damaged."""
+        taken = {*_NEVER_COPIED, *(field.tag for field in besides)}
+        for description in self._descriptions():
+            taken.update(map(str, description.keys()))
+            taken.update(element.tag for element in description.iterchildren("*"))
+        for source in other._descriptions():
+            target = _append(self._rdf, _RDF + "Description", source.nsmap)
+            target.set(_RDF + "about", "")
+            for name, value in ((str(name), str(value)) for name, value in source.items()):
+                if name not in taken and _is_property(name) and len(value) <= _LONGEST_VALUE:
+                    taken.add(name)
+                    target.set(name, value)
+            for element in source.iterchildren("*"):
+                if element.tag not in taken and _can_be_copied(element):
+                    taken.add(element.tag)
+                    _copy(element, _append(target, element.tag, element.nsmap))
+            if len(target.attrib) == 1 and not len(target):
+                _detach(target)
 
     def is_ours_alone(self, fields: Sequence[Field]) -> bool:
         """Whether we made it, no other program has rewritten it, and it holds only `fields`."""
@@ -110,21 +175,19 @@ class Xmp:
                 if (array := next(element.iter(*_ARRAYS), None)) is not None:
                     return array
         bare = self.values(field)
-        for description in self._descriptions():
-            if field.tag in description.attrib:
-                del description.attrib[field.tag]
-            for element in list(description.iterchildren(field.tag)):
-                _detach(element)
+        self.delete(field)
+        array = _append(self._new(field), f"{_RDF}{field.array}")
+        for value in bare:
+            _append(array, _RDF + "li").text = value
+        return array
+
+    def _new(self, field: Field) -> etree._Element:
         home = next(self._descriptions(), None)
         if home is None:
             home = _append(self._rdf, _RDF + "Description")
             home.set(_RDF + "about", "")
         known = field.namespace in home.nsmap.values()
-        element = _append(home, field.tag, None if known else {field.prefix: field.namespace})
-        array = _append(element, _RDF + field.array)
-        for value in bare:
-            _append(array, _RDF + "li").text = value
-        return array
+        return _append(home, field.tag, None if known else {field.prefix: field.namespace})
 
 
 def _items(element: etree._Element) -> list[etree._Element]:
@@ -141,16 +204,41 @@ def _text(item: etree._Element) -> str:
     return (item.text or "") + "".join(child.tail or "" for child in item)
 
 
+def _is_property(name: str) -> bool:
+    return name.startswith("{") and not name.startswith(_RDF) and name != _LANGUAGE
+
+
+def _can_be_copied(element: etree._Element) -> bool:
+    """Salvage leaves a prefix that was never declared in the name, which no reader would take."""
+    return _is_property(element.tag) and all(
+        node.tag.startswith("{")
+        and all(str(name)[0] == "{" or ":" not in str(name) for name in node.attrib)
+        and len(node.text or "") <= _LONGEST_VALUE
+        for node in element.iter("*")
+    )
+
+
+def _copy(source: etree._Element, target: etree._Element) -> None:
+    """Node by node, which leaves comments and unresolved entities behind."""
+    for name, value in source.items():
+        target.set(name, value)
+    children = list(source.iterchildren("*"))
+    if not children:
+        target.text = _text(source) if len(source) else source.text
+    for child in children:
+        _copy(child, _append(target, child.tag, child.nsmap))
+
+
 def _append(
-    parent: etree._Element, tag: str, namespaces: dict[str, str] | None = None
+    parent: etree._Element, tag: str, namespaces: Mapping[Any, str] | None = None
 ) -> etree._Element:
     """A new last child, on a line of its own."""
-    closing = "\n" + " " * sum(1 for _ in parent.iterancestors())
-    if len(parent):
-        closing = parent[-1].tail or ""
-        parent[-1].tail = parent.text
-    else:
+    last = next(parent.iterchildren(reversed=True), None)  # len() would count them all.
+    if last is None:
+        closing = "\n" + " " * sum(1 for _ in parent.iterancestors())
         parent.text = closing + " "
+    else:
+        closing, last.tail = last.tail or "", parent.text
     child = etree.SubElement(parent, tag, nsmap=namespaces)
     child.tail = closing
     return child
@@ -163,4 +251,10 @@ def _detach(element: etree._Element) -> None:
         previous.tail = element.tail
     else:
         parent.text = element.tail
+    for node in reversed(list(element.iterdescendants())):
+        # From the leaves up: lxml takes quadratic time to remove a large tree in one piece.
+        node.clear()
+        above = node.getparent()
+        assert above is not None
+        above.remove(node)
     parent.remove(element)

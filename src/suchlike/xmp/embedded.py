@@ -1,214 +1,128 @@
-"""The keywords inside a photo's file, from XMP, IPTC and EXIF.
+"""What a photo's file says about itself, as XMP: all that a sidecar would otherwise hide.
 
-The containers are walked here, since no decoder hands over all three for every format, and
-since no pixel has to be decoded: a huge photo or a RAW file costs as little as any other.
+Dates, places by GPS and the camera's settings are not converted from EXIF. No program drops them
+for a sidecar, and a copy would hide a later correction.
 """
 
-import io
-import re
-import struct
-import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import NamedTuple
 
 from suchlike.text import printable
-from suchlike.xmp.document import Xmp
-from suchlike.xmp.keywords import Keywords, our_tags, own_keywords
+from suchlike.xmp.containers import read_blocks
+from suchlike.xmp.document import Field, Xmp
+from suchlike.xmp.keywords import SUBJECT, WRITTEN, Keywords
+from suchlike.xmp.tags import RECORD, our_tags, own_keywords, remove_tags
 
-_Kind = Literal["xmp", "iptc", "windows"]
-_Blocks = Iterator[tuple[_Kind, bytes]]
+_NAMESPACES = {
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+}
 
-_LARGEST_BLOCK = 16 << 20
-_SCANNED = 32 << 20  # At each end of a file whose container is not walked.
-_IPTC_LIMIT = 64  # Bytes, at which writers cut a keyword short.
-_DAMAGE = (struct.error, zlib.error, ValueError, OverflowError)
+
+def _field(name: str, array: str | None = None) -> Field:
+    prefix, local = name.split(":")
+    return Field(prefix, _NAMESPACES[prefix], local, array)
 
 
-def embedded_keywords(path: Path) -> Keywords:
-    """The user's keywords in the file, as far as they can be made out. Raises OSError."""
-    blocks: list[tuple[_Kind, bytes]] = []
-    with path.open("rb") as file, suppress(*_DAMAGE):
-        for block in _blocks(file):
-            blocks.append(block)
-    found, ours = Keywords(), set()
-    for kind, data in blocks:
-        if kind == "xmp":
+# Where XMP lacks a property, it comes from the first of these that the file has. A number is a
+# dataset of IPTC's second record, and a name is a tag of EXIF.
+_EQUIVALENTS: dict[Field, tuple[int | str, ...]] = {
+    _field("dc:title", "Alt"): (5, "XPTitle"),
+    _field("dc:description", "Alt"): (120, "ImageDescription", "UserComment", "XPComment"),
+    _field("dc:creator", "Seq"): (80, "Artist", "XPAuthor"),
+    _field("dc:rights", "Alt"): (116, "Copyright"),
+    _field("exif:UserComment", "Alt"): ("UserComment",),
+    _field("xmp:Rating"): ("Rating",),
+    _field("photoshop:Urgency"): (10,),
+    _field("photoshop:Category"): (15,),
+    _field("photoshop:SupplementalCategories", "Bag"): (20,),
+    _field("photoshop:Instructions"): (40,),
+    _field("photoshop:AuthorsPosition"): (85,),
+    _field("photoshop:City"): (90,),
+    _field("Iptc4xmpCore:Location"): (92,),
+    _field("photoshop:State"): (95,),
+    _field("Iptc4xmpCore:CountryCode"): (100,),
+    _field("photoshop:Country"): (101,),
+    _field("photoshop:TransmissionReference"): (103,),
+    _field("photoshop:Headline"): (105,),
+    _field("photoshop:Credit"): (110,),
+    _field("photoshop:Source"): (115,),
+    _field("photoshop:CaptionWriter"): (122,),
+}
+_ORIENTATION = _field("tiff:Orientation")
+_IPTC_KEYWORDS = 25
+_IPTC_CUTS = range(61, 65)  # Writers cut a keyword at 64 bytes, or at the character before.
+
+
+class Embedded(NamedTuple):
+    """The user's `keywords`, the `fields` of XMP that hold them, and all other `properties`."""
+
+    keywords: Keywords
+    fields: set[Field]
+    properties: Xmp
+
+
+def read_embedded(path: Path) -> Embedded:
+    """As far as it can be made out. Raises OSError."""
+    keywords, properties, ours = Keywords(), Xmp(), set[str]()
+    fields = {SUBJECT}  # It also stands for the keywords of IPTC and EXIF.
+    older: dict[int | str, list[bytes]] = defaultdict(list)
+    for name, data in read_blocks(path):
+        if name == "xmp":
             with suppress(ValueError):
-                document = Xmp(data, salvage=True)
-                found |= own_keywords(document)
-                ours.update(our_tags(document))  # A photo manager has copied them into the file.
-    words = []
-    for kind, data in blocks:
-        if kind == "windows":
-            words += data.decode("utf-16-le", "ignore").split(";")
-        elif kind == "iptc":
-            whole = [word.encode() for word in found.flat]
-            words += [
-                _decoded(word)
-                for word in _iptc_keywords(data)
-                if len(word) < _IPTC_LIMIT - 3 or not any(w.startswith(word) for w in whole)
-            ]
-    words = [printable(word.strip("\0 \t\r\n")) for word in words]
-    return found | Keywords(tuple(word for word in words if word and word not in ours))
-
-
-def _blocks(file: BinaryIO) -> _Blocks:
-    start = file.read(12)
-    if start.startswith(b"\xff\xd8"):
-        return _jpeg(file)
-    if start.startswith(b"\x89PNG"):
-        return _png(file)
-    if start.startswith(b"RIFF"):
-        return _webp(file)
-    if start.startswith((b"II", b"MM")):  # TIFF, and most RAW formats.
-        return _tiff(file)
-    return _scan(file)
-
-
-def _jpeg(file: BinaryIO) -> _Blocks:
-    file.seek(2)
-    photoshop, extension = [], {}
-    while byte := file.read(1):
-        if byte != b"\xff":
-            continue
-        while (marker := file.read(1)) == b"\xff":
-            pass
-        if marker in (b"", b"\xda", b"\xd9"):  # The pixels begin.
-            break
-        if marker < b"\xc0" or b"\xd0" <= marker <= b"\xd8":  # These have no length.
-            continue
-        data = file.read(max(0, int.from_bytes(file.read(2)) - 2))
-        name, _, body = data.partition(b"\0")
-        if name == b"http://ns.adobe.com/xap/1.0/":
-            yield "xmp", body
-        elif name == b"http://ns.adobe.com/xmp/extension/":
-            extension[body[:40]] = body[40:]  # Keyed by a digest, a length and an offset.
-        elif name == b"Photoshop 3.0":
-            photoshop.append(body)
-        elif name == b"Exif":
-            yield from _exif(data)
-    yield from _photoshop(b"".join(photoshop))
-    if extension:
-        yield "xmp", b"".join(extension[key] for key in sorted(extension))
-
-
-def _png(file: BinaryIO) -> _Blocks:
-    file.seek(8)
-    while len(header := file.read(8)) == 8 and header[4:] != b"IEND":
-        length, kind = struct.unpack(">I4s", header)
-        end = file.tell() + length + 4
-        if kind == b"eXIf":
-            yield from _exif(_read(file, length))
-        elif kind in (b"iTXt", b"zTXt", b"tEXt"):
-            with suppress(*_DAMAGE):
-                yield from _png_text(kind, _read(file, length))
-        file.seek(end)
-
-
-def _png_text(kind: bytes, data: bytes) -> _Blocks:
-    name, _, text = data.partition(b"\0")
-    packed = kind == b"zTXt" or (kind == b"iTXt" and text.startswith(b"\1"))
-    if kind != b"tEXt":
-        text = text[1:] if kind == b"zTXt" else text[2:].split(b"\0", 2)[-1]
-    if packed:
-        text = zlib.decompressobj().decompress(text, _LARGEST_BLOCK)
-    if name == b"XML:com.adobe.xmp":
-        yield "xmp", text
-    elif name.startswith(b"Raw profile type "):  # A name, a length, then hexadecimal digits.
-        profile = bytes.fromhex(b"".join(text.split()[2:]).decode())
-        if name.endswith(b"xmp"):
-            yield "xmp", profile
-        elif name.endswith(b"iptc") and b"8BIM" not in profile:
-            yield "iptc", profile
-        elif name.endswith((b"iptc", b"8bim")):
-            yield from _photoshop(profile)
+                packet = Xmp(data, salvage=True)
+                keywords |= own_keywords(packet)
+                ours.update(tags := our_tags(packet))  # A photo manager put them into the file.
+                remove_tags(packet, tags)
+                fields.update(filter(packet.has, WRITTEN))
+                properties.fill_from(packet, (*WRITTEN, RECORD))
+        elif name == "iptc":
+            for number, value in _datasets(data):
+                older[number].append(value)
         else:
-            yield from _exif(profile)
+            older[name].append(data)
+    for field, sources in _EQUIVALENTS.items():
+        values = next(filter(None, (_texts(older[source]) for source in sources)), None)
+        if values and not properties.values(field):
+            properties.set(field, values)
+    # A program that turned the photo may have left XMP as it was, and a sidecar's word would win.
+    if (turn := _texts(older["Orientation"])[:1]) and properties.values(_ORIENTATION) != turn:
+        properties.delete(_ORIENTATION)
+    cut = {word.encode()[:length] for word in keywords.flat for length in _IPTC_CUTS}
+    words = _texts([word for word in older[_IPTC_KEYWORDS] if word not in cut])
+    words += _texts(b";".join(older["XPKeywords"]).split(b";"))
+    own = tuple(printable(word) for word in words if word not in ours)
+    return Embedded(keywords | Keywords(own), fields, properties)
 
 
-def _webp(file: BinaryIO) -> _Blocks:
-    while len(header := file.read(8)) == 8:
-        kind, length = struct.unpack("<4sI", header)
-        end = file.tell() + length + length % 2
-        if kind == b"XMP ":
-            yield "xmp", _read(file, length)
-        elif kind == b"EXIF":
-            yield from _exif(_read(file, length))
-        file.seek(end)
-
-
-def _exif(data: bytes) -> _Blocks:
-    with suppress(*_DAMAGE):
-        yield from _tiff(io.BytesIO(data.removeprefix(b"Exif\0\0")))
-
-
-def _tiff(file: BinaryIO) -> _Blocks:
-    file.seek(0)
-    header = file.read(16)
-    order = "<" if header.startswith(b"II") else ">"
-    big = struct.unpack_from(order + "H", header, 2)[0] == 43
-    pointer = struct.Struct(order + ("Q" if big else "I"))
-    number = struct.Struct(order + ("Q" if big else "H"))
-    entry = struct.Struct(order + ("HHQ8s" if big else "HHI4s"))
-    size = file.seek(0, io.SEEK_END)
-    file.seek(min(size, pointer.unpack_from(header, pointer.size)[0]))
-    table = _read(file, number.unpack(file.read(number.size))[0] * entry.size)
-    kinds: dict[int, _Kind] = {700: "xmp", 33723: "iptc", 40094: "windows"}
-    for tag, unit, count, value in entry.iter_unpack(
-        table[: len(table) // entry.size * entry.size]
-    ):
-        if tag in kinds or tag == 34377:
-            length = count * {3: 2, 4: 4}.get(unit, 1)
-            file.seek(min(size, pointer.unpack(value)[0]))
-            data = value[:length] if length <= pointer.size else _read(file, length)
-            yield from [(kinds[tag], data)] if tag in kinds else _photoshop(data)
-
-
-def _scan(file: BinaryIO) -> _Blocks:
-    """HEIC, AVIF, GIF, CR3, RAF and others store XMP and EXIF as they are, so a search works."""
-    size = file.seek(0, io.SEEK_END)
-    for offset in (0,) if size <= 2 * _SCANNED else (0, size - _SCANNED):
-        file.seek(offset)
-        data = file.read(size if size <= 2 * _SCANNED else _SCANNED)
-        end = 0
-        for found in re.finditer(rb"<(x:x[ma]pmeta|rdf:RDF)[\s>]", data):
-            if found.start() >= end:
-                closing = b"</" + found[1] + b">"
-                if (close := data.find(closing, found.end())) < 0:
-                    break
-                end = close + len(closing)
-                yield "xmp", data[found.start() : end]
-        for header in (b"\0\0MM\0*", b"\0\0II*\0"):
-            if (start := data.find(header)) >= 0:
-                yield from _exif(data[start + 2 : start + _LARGEST_BLOCK])
-
-
-def _photoshop(data: bytes) -> _Blocks:
-    for found in re.finditer(rb"8BIM\x04\x04(.)", data, re.DOTALL):
-        start = found.end() + (found[1][0] | 1)  # Past a name, which is padded to an even length.
-        yield "iptc", data[start + 4 : start + 4 + int.from_bytes(data[start : start + 4])]
-
-
-def _iptc_keywords(data: bytes) -> Iterator[bytes]:
+def _datasets(data: bytes) -> Iterator[tuple[int, bytes]]:
     at = 0
     while data[at : at + 1] == b"\x1c":
         name, length, at = data[at + 1 : at + 3], int.from_bytes(data[at + 3 : at + 5]), at + 5
         if length & 0x8000:  # The real length follows, in this many bytes.
             length, at = int.from_bytes(data[at : at + length - 0x8000]), at + length - 0x8000
-        if name == b"\x02\x19":
-            yield data[at : at + length]
+        if len(name) == 2 and name[0] == 2:
+            yield name[1], data[at : at + length]
         at += length
 
 
-def _decoded(word: bytes) -> str:
+def _texts(values: list[bytes]) -> list[str]:
+    """Each once, without its padding, and as XML can hold it."""
+    texts = (_decoded(value.strip(b"\0 \t\r\n").partition(b"\0")[0]).strip() for value in values)
+    lines = (map(printable, text.expandtabs().splitlines()) for text in texts if text)
+    return list(dict.fromkeys(map("\n".join, lines)))
+
+
+def _decoded(text: bytes) -> str:
     # Writers often leave out the mark for UTF-8, and other text is hardly ever valid as UTF-8.
     try:
-        return word.decode()
+        return text.decode()
     except UnicodeDecodeError:
-        return word.decode("cp1252", "replace")
-
-
-def _read(file: BinaryIO, length: int) -> bytes:
-    return file.read(min(length, _LARGEST_BLOCK))
+        return text.decode("cp1252", "replace")

@@ -1,19 +1,12 @@
-"""Our tags among a photo's own keywords, in the three fields that photo managers read.
-
-A tag is `suchlike|NAME` in the nested fields, and plain `NAME` in the flat one. A plain keyword
-of the user's is always copied into the nested fields, so one that stands there only under our
-root is ours. That needs no record, which another program's rewrite could lose.
-"""
+"""A user's keywords, and how each field of XMP spells them."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from suchlike.text import printable
-from suchlike.xmp.document import Field, Xmp
+from suchlike.xmp.document import Field
 
-ROOT = "suchlike"
 SUBJECT = Field("dc", "http://purl.org/dc/elements/1.1/", "subject")
 LIGHTROOM = Field("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject")
 DIGIKAM = Field("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "Seq")
@@ -21,7 +14,7 @@ WRITTEN = (SUBJECT, LIGHTROOM, DIGIKAM)
 
 # Each nested field, with its separator. We never add to the later ones, but digiKam copies tags
 # there, and would bring back from them a tag that we have dropped.
-_NESTED = {
+NESTED = {
     LIGHTROOM: "|",
     DIGIKAM: "/",
     Field("MicrosoftPhoto", "http://ns.microsoft.com/photo/1.0/", "LastKeywordXMP"): "/",
@@ -29,7 +22,10 @@ _NESTED = {
     Field("mediapro", "http://ns.iview-multimedia.com/mediapro/1.0/", "CatalogSets"): "|",
 }
 
-_Key = tuple[str, ...]
+# Where a slash parts the levels, digiKam writes one inside a name as a backslash.
+_TO_SLASHES = str.maketrans({"|": "/", "/": "\\"})
+_FROM_SLASHES = str.maketrans({"/": "|", "\\": "/", "|": "\N{BROKEN BAR}"})
+_SEPARATORS = re.compile(r"\s*[|/\\\N{BROKEN BAR}][\s|/\\\N{BROKEN BAR}]*")
 
 
 @dataclass(frozen=True)
@@ -44,98 +40,47 @@ class Keywords:
 
     def completed(self) -> "Keywords":
         """With every keyword in both forms, and each once."""
-        paths = _unique(self.hierarchical)
-        named = _runs(paths)
-        paths += [word for word in _unique(self.flat) if _key(word) not in named]
-        words = _unique(self.flat)
-        keys = set(map(_key, words))
-        for path in paths:
-            levels = _key(path)
-            if not any(levels[start:] in keys for start in range(len(levels))):
-                filled = [part.strip() for part in path.split("|") if any(_key(part))]
-                words.append(filled[-1] if filled else path)
+        paths, words = _unique(self.hierarchical), _unique(self.flat)
+        named = {key(name) for path in paths for name in (path, *levels(path))}
+        paths += [word for word in words if key(word) not in named]
+        listed = set(map(key, words))
+        words += [levels(path)[-1] for path in paths if key(path) not in listed]
         return Keywords(tuple(_unique(words)), tuple(paths))
 
     def within(self, other: "Keywords") -> bool:
-        whole = other.completed()
-        return set(map(_key, self.flat + self.hierarchical)) <= _runs(whole.hierarchical)
+        paths = other.completed().hierarchical
+        named = {key(name) for path in paths for name in (path, *levels(path))}
+        return named.issuperset(map(key, self.flat + self.hierarchical))
+
+    def spelled_for(self, field: Field) -> list[str]:
+        r"""The values of one of the three fields that we write.
+
+        >>> Keywords(hierarchical=("Music|AC/DC",)).spelled_for(DIGIKAM)
+        ['Music/AC\\DC']
+        """
+        if field == SUBJECT:
+            return list(self.flat)
+        slashes = NESTED[field] == "/"
+        return [path.translate(_TO_SLASHES) if slashes else path for path in self.hierarchical]
 
 
-def label(concept: str) -> str:
-    """A concept's name as one level of a keyword: separators become their look-alikes."""
-    name = unicodedata.normalize("NFC", printable(concept)).strip()
-    return name.replace("/", "\N{DIVISION SLASH}").replace("|", "\N{BROKEN BAR}") or "_"
+def path_in(field: Field, value: str) -> str:
+    """A value of a nested field, with its levels joined by "|"."""
+    return value.translate(_FROM_SLASHES) if NESTED[field] == "/" else value
 
 
-def our_tags(document: Xmp) -> list[str]:
-    """The labels under our root."""
-    keys = (_key(value) for field in (*_NESTED, SUBJECT) for value in document.values(field))
-    return list(dict.fromkeys(key[1] for key in keys if _is_ours(key)))
+def levels(path: str) -> list[str]:
+    return [level.strip() for level in path.split("|") if level.strip()] or [path]
 
 
-def own_keywords(document: Xmp) -> Keywords:
-    """The keywords that did not come from us."""
-    paths = [
-        value.replace(separator, "|")
-        for field, separator in _NESTED.items()
-        for value in document.values(field)
-        if not _is_ours(_key(value))
-    ]
-    # darktable and Lightroom list every level as a flat keyword, so our root may be there too.
-    tags = our_tags(document)
-    ours = {(name,) for name in [*tags, ROOT] if tags} - _runs(paths)
-    words = [w for w in document.values(SUBJECT) if _key(w) not in ours and not _is_ours(_key(w))]
-    return Keywords(tuple(words), tuple(paths))
-
-
-def set_tags(document: Xmp, tags: Collection[str], inherited: Keywords) -> None:
-    """Make our tags exactly `tags`, which are labels.
-
-    `inherited` are the photo's keywords from outside the document, which it would hide.
-    """
-    own = (own_keywords(document) | inherited).completed()
-    dropped = {name for name in our_tags(document) if name not in tags}
-    nested = {(ROOT, name) for name in dropped}
-    flat = {(name,) for name in dropped | ({ROOT} if dropped and not tags else set())}
-    flat -= {*map(_key, own.flat)}
-    document.remove(SUBJECT, lambda value: _key(value) in flat or _key(value) in nested)
-    for field in _NESTED:
-        document.remove(field, lambda value: _key(value) in nested)
-    if not tags:
-        return
-    paths = [*own.hierarchical, *(f"{ROOT}|{name}" for name in tags)]
-    for field, values in (
-        (SUBJECT, [*own.flat, *tags]),
-        (LIGHTROOM, paths),
-        (DIGIKAM, [path.replace("|", "/") for path in paths]),
-    ):
-        present = set(map(_key, document.values(field)))
-        document.add(field, [value for value in _unique(values) if _key(value) not in present])
-
-
-def _key(keyword: str) -> _Key:
-    """A keyword's levels, the same whichever field it came from."""
-    levels = re.split("[|/]", unicodedata.normalize("NFC", keyword))
-    return tuple(level.strip() for level in levels if level.strip()) or ("",)
-
-
-def _is_ours(key: _Key) -> bool:
-    return len(key) == 2 and key[0] == ROOT
+def key(keyword: str) -> str:
+    """The same for every spelling of a keyword, whichever separators its program chose."""
+    spaced = " ".join(unicodedata.normalize("NFC", keyword).split())
+    return _SEPARATORS.sub("|", spaced).strip("|")
 
 
 def _unique(keywords: Iterable[str]) -> list[str]:
-    first: dict[_Key, str] = {}
+    first: dict[str, str] = {}
     for keyword in filter(None, keywords):
-        first.setdefault(_key(keyword), keyword)
+        first.setdefault(key(keyword), keyword)
     return list(first.values())
-
-
-def _runs(paths: Iterable[str]) -> set[_Key]:
-    """Every run of levels in `paths`: all that a flat keyword could stand for."""
-    return {
-        key[start:stop]
-        for key in map(_key, paths)
-        for start in range(len(key))
-        for stop in range(start + 1, len(key) + 1)
-        if stop - start <= 8 or stop - start == len(key)  # Keeps a freak keyword cheap.
-    }

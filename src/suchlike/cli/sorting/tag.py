@@ -12,6 +12,8 @@ from suchlike.errors import SuchlikeError
 from suchlike.library.records import Answers, SidecarChange, Tag, Tagged, Zoom
 from suchlike.text import counted
 
+_NAMED = 10
+
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
@@ -21,6 +23,14 @@ from suchlike.text import counted
 @click.option("--xmp", is_flag=True, help="Write the tags to sidecars, as photo.jpg.xmp.")
 @click.option(
     "--short-names", is_flag=True, help="With --xmp: write photo.xmp, which Lightroom reads."
+)
+@click.option(
+    "--save-negatives",
+    is_flag=True,
+    help="With --xmp: where you took a tag out in another program, save the photo as a negative.",
+)
+@click.option(
+    "--write-again", is_flag=True, help="With --xmp: put back the tags that were taken out."
 )
 @click.option("--untag", is_flag=True, help="Take our tags out of the sidecars again.")
 @click.option(
@@ -35,6 +45,8 @@ def tag(
     zoom: Zoom | None,
     xmp: bool,
     short_names: bool,
+    save_negatives: bool,
+    write_again: bool,
     untag: bool,
     dry_run: bool,
     html: Path | None,
@@ -54,6 +66,10 @@ def tag(
         raise click.UsageError("--dry-run needs --xmp or --untag.")
     if short_names and not (xmp or untag):
         raise click.UsageError("--short-names needs --xmp.")
+    if (save_negatives or write_again) and not xmp:
+        raise click.UsageError("--save-negatives and --write-again need --xmp.")
+    options.at_most_one(untag=untag, save_negatives=save_negatives, write_again=write_again)
+    options.at_most_one(save_negatives=save_negatives, dry_run=dry_run)
     options.at_most_one(untag=untag, html=html)
     options.at_most_one(untag=untag, zoom=zoom)
     if untag:
@@ -72,6 +88,8 @@ def tag(
             zoom=zoom,
             xmp=xmp,
             short_names=short_names,
+            save_negatives=save_negatives,
+            write_again=write_again,
             dry_run=dry_run,
             progress=progress,
         )
@@ -87,6 +105,7 @@ def tag(
     else:
         _show_tags(answers, form, bool(zoom))
     told = set(report.skipped if report else ())
+    _tell_taken_out(answers.taken_out)
     reporting.tell_notes([file for file in answers.skipped if file not in told], answers.notes)
     tagged = sum(bool(row.matches) for row in answers)
     if form == "table" or not tagged:
@@ -126,6 +145,14 @@ def _show_changes(changes: Sequence[SidecarChange], form: Form) -> None:
     show_rows(rows, form, columns, line="sidecar", table=["added", "removed", "sidecar"])
 
 
+def _tell_taken_out(rows: Sequence[Tagged]) -> None:
+    for row in rows[:_NAMED]:
+        concepts = ", ".join(f"'{tag.concept}'" for tag in row.matches)
+        notice(f"Taken out of the sidecar of {row.path}: {concepts}")
+    if len(rows) > _NAMED:
+        notice(f"Taken out of the sidecars of {counted(len(rows) - _NAMED, 'more photo')}.")
+
+
 def _tell_changes(changes: Sequence[SidecarChange], dry_run: bool) -> None:
     for change in changes:
         if change.problem:
@@ -141,3 +168,5 @@ def _tell_changes(changes: Sequence[SidecarChange], dry_run: bool) -> None:
         f"{'Would change' if dry_run else 'Changed'} {counted(len(done), 'sidecar')}: "
         f"{counted(added, 'tag')} added, {removed:,} removed."
     )
+    if mended := sum(not (change.added or change.removed) for change in done):
+        notice(f"In {mended:,} of them no tag changes: they are only brought up to date.")

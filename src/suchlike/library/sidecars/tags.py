@@ -1,16 +1,21 @@
 """Tagging and untagging in sidecars, from the library's answers to the files."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.library.engine import Engine
 from suchlike.library.records import Answers, SidecarChange, Tagged
-from suchlike.library.sidecars.changes import apply_sidecars, plan_sidecars, plan_untag
+from suchlike.library.sidecars.planning import Plan, Stamp, plan_tags, plan_untag
+from suchlike.library.sidecars.writing import clear_drafts, write_changes
 from suchlike.library.upkeep.folders import list_folders
 from suchlike.progress import OnProgress
-from suchlike.store.tables import concepts
+from suchlike.store.tables import concepts, files, folders
+from suchlike.text import counted
 
 
 def check_concepts_exist(engine: Engine) -> None:
@@ -27,12 +32,59 @@ def tag(
     names: Sequence[str],
     *,
     short_names: bool,
+    write_again: bool,
     dry_run: bool,
     progress: OnProgress,
 ) -> None:
     """Bring the sidecars in line with `answers`, and add to those what was done."""
-    changes = plan_sidecars(answers, names or None, short_names=short_names, progress=progress)
-    answers.sidecars = tuple(changes if dry_run else write(engine, changes, progress))
+    plan = plan_tags(
+        answers,
+        names or None,
+        indexed=partial(_indexed_stamp, engine),
+        short_names=short_names,
+        write_again=write_again,
+        rehearse=dry_run,
+        progress=progress,
+    )
+    answers.sidecars = tuple(_carried_out(engine, plan, dry_run, progress))
+    answers.taken_out = tuple(plan.taken_out)
+    answers.notes += _notes(plan)
+
+
+def learn(
+    engine: Engine,
+    answers: Answers[Tagged],
+    names: Sequence[str],
+    judged_again: Callable[[], Answers[Tagged]],
+    progress: OnProgress,
+) -> Answers[Tagged]:
+    """Save the photos whose tags were taken out as negatives, and give the answers after that."""
+    from suchlike.library.concepts.teaching import teach
+
+    indexed = partial(_indexed_stamp, engine)
+    plan = plan_tags(answers, names or None, indexed=indexed, rehearse=False, progress=progress)
+    if not (refused := _by_concept(plan.taken_out)):
+        answers.notes += (Advice("no-tags-taken-out", "No tag was taken out of a sidecar."),)
+        return answers
+    teach(
+        engine, [(name, (), photos) for name, photos in refused.items()], (), None, None, progress
+    )
+    renewed = judged_again()
+    renewed.indexed = answers.indexed
+    renewed.notes += tuple(
+        Advice("negatives-saved", f"Saved {counted(len(photos), 'negative')} for '{name}'.")
+        for name, photos in refused.items()
+    )
+    return renewed
+
+
+def _by_concept(taken_out: Iterable[Tagged]) -> dict[str, list[Path]]:
+    """The photos that the user took each concept's tag from."""
+    photos = defaultdict(list)
+    for row in taken_out:
+        for match in row.matches:
+            photos[match.concept].append(row.path)
+    return dict(photos)
 
 
 def untag(
@@ -45,19 +97,18 @@ def untag(
 ) -> Answers[SidecarChange]:
     if within is not None:
         present, away = [within], []
-    elif folders := list_folders(engine.database):
-        present = [folder.path for folder in folders if not folder.away]
-        away = [folder.path for folder in folders if folder.away]
+    elif known := list_folders(engine.database):
+        present = [folder.path for folder in known if not folder.away]
+        away = [folder.path for folder in known if folder.away]
     else:
         raise InputError(
             Advice("no-folders", "The library has no folders.", "Say where to untag: --in FOLDER")
         )
-    changes = {  # By sidecar, as one folder may lie inside another.
-        change.sidecar: change
-        for folder in present
-        for change in plan_untag(folder, names or None, progress=progress)
-    }.values()
-    answers = Answers(changes if dry_run else write(engine, changes, progress))
+    plans = [plan_untag(folder, names or None, progress=progress) for folder in present]
+    # By sidecar, as one folder may lie inside another.
+    changes = {change.sidecar: change for plan in plans for change in plan.changes}
+    whole = Plan(list(changes.values()), littered=[at for plan in plans for at in plan.littered])
+    answers = Answers(_carried_out(engine, whole, dry_run, progress))
     answers.notes = tuple(
         Advice("folder-away", f"{path} is missing or empty, so it was passed over.")
         for path in away
@@ -68,4 +119,46 @@ def untag(
 def write(
     engine: Engine, changes: Iterable[SidecarChange], progress: OnProgress
 ) -> list[SidecarChange]:
-    return apply_sidecars(changes, progress=progress)
+    """Carry out what a dry run listed."""
+    plan = Plan(list(changes))
+    plan.littered = list({change.sidecar.parent for change in plan.changes if not change.problem})
+    return _carried_out(engine, plan, False, progress)
+
+
+def _carried_out(
+    engine: Engine, plan: Plan, dry_run: bool, progress: OnProgress
+) -> list[SidecarChange]:
+    if dry_run or not (plan.changes or plan.littered):
+        return plan.changes
+    with engine.database.lock("tagging") if engine.database.exists else nullcontext():
+        for folder in plan.littered:
+            clear_drafts(folder)
+        return write_changes(plan.changes, progress=progress)
+
+
+def _indexed_stamp(engine: Engine, photo: Path) -> Stamp | None:
+    with engine.database.read() as connection:
+        file = files.at_path(connection, folders.all_folders(connection), photo)
+    return file and (file.size, file.mtime_ns)
+
+
+def _notes(plan: Plan) -> tuple[Advice, ...]:
+    notes = [
+        Advice(
+            "store-not-tagged",
+            f"{store.path} belongs to {store.program}, so no sidecar is written there. "
+            f"It has {counted(matches, 'photo')} with a tag.",
+        )
+        for store, matches in plan.in_stores.items()
+    ]
+    if refused := _by_concept(plan.taken_out):
+        each = ", ".join(
+            f"'{name}' from {counted(len(at), 'photo')}" for name, at in refused.items()
+        )
+        fact = f"Tags that were taken out in another program are not written again: {each}."
+        remedy = (
+            "To save those photos as negatives, run the same command with --save-negatives. "
+            "If the tags were lost by accident, use --write-again."
+        )
+        notes.append(Advice("tags-taken-out", fact, remedy))
+    return tuple(notes)
