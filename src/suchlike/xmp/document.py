@@ -20,13 +20,11 @@ _BLANK = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 </x:xmpmeta>
 <?xpacket end="w"?>
 """.encode()
-# Phones keep whole depth maps and second pictures in single values, and Photoshop a list of every
-# document that was ever pasted in. No photo manager shows either.
+# Phones keep whole depth maps and second pictures in single values, and Photoshop's list of all
+# that was ever pasted in can grow to megabytes. No photo manager shows either.
 _LONGEST_VALUE = 1 << 16
-_NEVER_COPIED = (
-    "{http://ns.adobe.com/xmp/note/}HasExtendedXMP",
-    "{http://ns.adobe.com/photoshop/1.0/}DocumentAncestors",
-)
+_ANCESTORS, _MOST_ANCESTORS = "{http://ns.adobe.com/photoshop/1.0/}DocumentAncestors", 1000
+_EXTENDED = "{http://ns.adobe.com/xmp/note/}HasExtendedXMP"  # It points into the photo's file.
 
 
 class Field(NamedTuple):
@@ -131,7 +129,7 @@ class Xmp:
 
     def fill_from(self, other: "Xmp", besides: Collection[Field] = ()) -> None:
         """Copy the properties that this document lacks, whole, from one that may be damaged."""
-        taken = {*_NEVER_COPIED, *(field.tag for field in besides)}
+        taken = {_EXTENDED, *(field.tag for field in besides)}
         for description in self._descriptions():
             taken.update(map(str, description.keys()))
             taken.update(element.tag for element in description.iterchildren("*"))
@@ -209,7 +207,9 @@ def _is_property(name: str) -> bool:
 
 
 def _can_be_copied(element: etree._Element) -> bool:
-    """Salvage leaves a prefix that was never declared in the name, which no reader would take."""
+    if element.tag == _ANCESTORS and len(_items(element)) > _MOST_ANCESTORS:
+        return False
+    # Salvage leaves a prefix that was never declared in the name, which no reader would take.
     return _is_property(element.tag) and all(
         node.tag.startswith("{")
         and all(str(name)[0] == "{" or ":" not in str(name) for name in node.attrib)
