@@ -9,7 +9,7 @@ import pytest
 from suchlike.encoders.batches import by_shape
 from suchlike.encoders.catalogue import NAMES, describe, load_encoder, precision_in_use
 from suchlike.encoders.devices import Device
-from suchlike.encoders.models.dinov2_graph import quantise
+from suchlike.encoders.models.transformer import quantise
 from suchlike.encoders.onnx import runtime
 from suchlike.errors import EncoderError, InputError
 
@@ -22,6 +22,7 @@ def test_the_kinds_that_libraries_store_stay_as_they_are():
         "resnet-50-34c2154c-224px-v1",
         "resnet-50-outputs-34c2154c-224px-v1",
         "hog-128px-v1",
+        "siglip2-base-75de2d55-224px-v1",
     ]
 
 

@@ -88,13 +88,13 @@ def test_the_precisions_for_other_machines_agree(build, exact, pictures, precisi
 
 def test_the_trial_pictures_expose_clipped_products(build, exact, monkeypatch):
     """Saturation loses part of the largest products. Clipping the weights does so anywhere."""
-    from suchlike.encoders.models import dinov2_graph
+    from suchlike.encoders.models import transformer
 
-    def clipped(matrix, reduced, quantise=dinov2_graph.quantise):
+    def clipped(matrix, reduced, quantise=transformer.quantise):
         whole, scales = quantise(matrix, True)
         return whole.clip(-64, 64), scales
 
-    monkeypatch.setattr(dinov2_graph, "quantise", clipped)
+    monkeypatch.setattr(transformer, "quantise", clipped)
     trial = trial_pictures(exact.sizing, 4)
     assert not agrees(build("int8-reduced").encode(trial), exact.encode(trial))
 

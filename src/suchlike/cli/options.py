@@ -228,7 +228,7 @@ OUT_FOLDER = _OutFolder(file_okay=False)
 NORMALISATION = click.Choice(["l2", "l1", "none"])
 ENCODER_NAMES = (
     "dinov2-small (the default), dinov2-small-fast, dinov2-base, resnet-50, resnet-50-outputs, "
-    "hog, or a FILE.onnx"
+    "hog, siglip2-base, or a FILE.onnx"
 )
 
 zoom_option = click.option(

@@ -90,3 +90,14 @@ class EncoderSet:
                 else:  # The picture then fails as it does for a vector that is not finite.
                     result[encoder.kind][:] = np.nan
         return results
+
+
+def as_patches(batch: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
+    """Pictures of shape (count, height, width, 3) as (count, patches, side * side * 3)."""
+    count, height, width, _ = batch.shape
+    if height % side or width % side:
+        raise InputError(
+            f"A picture's sides must be multiples of {side} pixels, not {width} by {height}."
+        )
+    patches = batch.reshape(count, height // side, side, width // side, side * 3).swapaxes(2, 3)
+    return patches.reshape(count, -1, side * side * 3)

@@ -2,31 +2,35 @@
 
 import importlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from suchlike.encoders.devices import Device
-from suchlike.encoders.info import EncoderInfo, HubWeights
+from suchlike.encoders.info import EncoderInfo, HubFile, HubWeights
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Sizing
 
 if TYPE_CHECKING:
     from suchlike.encoders.onnx.network import Network
-    from suchlike.encoders.protocol import Encoder
+    from suchlike.encoders.protocol import Encoder, TextEncoder
 
 __all__ = [
     "DEFAULT",
     "FAST",
     "NAMES",
+    "WORDS",
     "EncoderInfo",
     "describe",
     "load_encoder",
+    "load_text_encoder",
     "precision_in_use",
+    "words_download",
 ]
 
 DEFAULT = "dinov2-small"
 FAST = "dinov2-small-fast"
+WORDS = "siglip2-base"  # The encoder that has a second half, for text.
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,9 @@ class Entry:
     module: str = ""  # The module in `models` whose NETWORK turns the weights into an encoder.
 
     @property
-    def network(self) -> "Network":
+    def network(self) -> "Network[Encoder]":
         module = importlib.import_module(f"suchlike.encoders.models.{self.module}")
-        return cast("Network", module.NETWORK)
+        return cast("Network[Encoder]", module.NETWORK)
 
 
 _DINOV2_SMALL = HubWeights(
@@ -70,6 +74,20 @@ def _resnet(name: str, dimensions: int) -> Entry:
     return Entry(EncoderInfo(name, kind, dimensions, Sizing(224, 224), None), weights, "resnet")
 
 
+_SIGLIP2 = HubWeights(
+    "google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    sha256="612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+    size=1_500_800_904,
+    companions=(
+        HubFile(
+            "tokenizer.model",
+            sha256="61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
+            size=4_241_003,
+        ),
+    ),
+)
+
 # Libraries and concept files store these kinds, so a change to the vectors needs a new one.
 ENTRIES = {
     entry.info.name: entry
@@ -89,6 +107,11 @@ ENTRIES = {
         _resnet("resnet-50", 2048),
         _resnet("resnet-50-outputs", 1000),
         Entry(EncoderInfo("hog", "hog-128px-v1", 1764, Sizing(128, 128), None)),
+        Entry(
+            EncoderInfo(WORDS, f"{WORDS}-75de2d55-224px-v1", 768, Sizing(224, 224), None),
+            _SIGLIP2,
+            "siglip2",
+        ),
     )
 }
 NAMES = tuple(ENTRIES)
@@ -119,9 +142,25 @@ def load_encoder(
         return HogEncoder(entry.info, where)
     from suchlike.encoders.onnx.cache import load_cached
 
-    folder = model_folder or os.environ.get("SUCHLIKE_MODEL_FOLDER")
-    weights_folder = Path(folder).expanduser() if folder else None
-    return load_cached(entry.info, entry.network, entry.weights, weights_folder, where)
+    return load_cached(entry.info, entry.network, entry.weights, _chosen(model_folder), where)
+
+
+def load_text_encoder(*, model_folder: Path | None = None) -> "TextEncoder":
+    """The half of WORDS that reads text. A query is too little work for a GPU."""
+    from suchlike.encoders.models.siglip2_text import NETWORK
+    from suchlike.encoders.onnx.cache import load_cached
+
+    return load_cached(_text_info(), NETWORK, _SIGLIP2, _chosen(model_folder), Device())
+
+
+def words_download(*, model_folder: Path | None = None, device: str = "cpu") -> int:
+    """The bytes that the next use of words would download."""
+    from suchlike.encoders.models.siglip2_text import NETWORK
+    from suchlike.encoders.onnx.cache import cached_precision
+    from suchlike.encoders.onnx.weights import download_size
+
+    built = cached_precision(_text_info(), NETWORK, Device()) and precision_in_use(WORDS, device)
+    return 0 if built or _chosen(model_folder) else download_size(_SIGLIP2)
 
 
 def precision_in_use(name: str, device: str = "cpu") -> str | None:
@@ -135,6 +174,16 @@ def precision_in_use(name: str, device: str = "cpu") -> str | None:
     from suchlike.encoders.onnx.cache import cached_precision
 
     return cached_precision(entry.info, entry.network, where)
+
+
+def _text_info() -> EncoderInfo:
+    info = ENTRIES[WORDS].info
+    return replace(info, name=f"{info.name} for text", kind=f"{info.kind}-text")
+
+
+def _chosen(model_folder: Path | None) -> Path | None:
+    folder = model_folder or os.environ.get("SUCHLIKE_MODEL_FOLDER")
+    return Path(folder).expanduser() if folder else None
 
 
 def _is_file(name: str) -> bool:

@@ -18,6 +18,13 @@ class EncoderInfo:
 
 
 @dataclass(frozen=True)
+class HubFile:
+    name: str
+    sha256: str
+    size: int
+
+
+@dataclass(frozen=True)
 class HubWeights:
     """The file `model.safetensors` in one revision of a Hugging Face repository."""
 
@@ -25,3 +32,8 @@ class HubWeights:
     revision: str
     sha256: str
     size: int
+    companions: tuple[HubFile, ...] = ()  # Other files that the model needs, such as a tokenizer.
+
+    @property
+    def files(self) -> tuple[HubFile, ...]:
+        return HubFile("model.safetensors", self.sha256, self.size), *self.companions

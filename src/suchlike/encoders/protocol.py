@@ -57,3 +57,11 @@ class TokenEncoder(Encoder, Protocol):
     ) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
         """For each picture, its vector and its tokens of shape (rows, columns, dimensions)."""
         ...
+
+
+class TextEncoder(Protocol):
+    """Turns words into vectors that lie near those of the pictures that they describe."""
+
+    def encode_text(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Vectors of shape (len(texts), dimensions), not normalised."""
+        ...

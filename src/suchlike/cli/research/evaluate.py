@@ -14,7 +14,7 @@ from suchlike.cli.output import show_lines
 from suchlike.cli.research.glimpse import evaluate_glimpse
 from suchlike.cli.research.zoom import evaluate_zoom
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.encoders.catalogue import DEFAULT, NAMES, describe
+from suchlike.encoders.catalogue import DEFAULT, NAMES, WORDS, describe
 from suchlike.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ STUDIES = {
     ),
     "background": Study("classification.background", "Accuracy with different backgrounds."),
     "encoders": Study(
-        "classification.encoders_compared", "The encoders compared.", (*NAMES, "sift")
+        "classification.encoders_compared",
+        "The encoders compared.",
+        (*(name for name in NAMES if name != WORDS), "sift"),  # Its download is 1.5 GB.
     ),
     "correlations": Study(
         "correlations.correlations",

@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.encoders.batches import by_shape
+from suchlike.encoders.batches import as_patches, by_shape
 from suchlike.encoders.devices import Device
 from suchlike.encoders.info import EncoderInfo
 from suchlike.encoders.onnx.network import Network, Precision, Tensors
 from suchlike.encoders.onnx.runtime import Session
-from suchlike.errors import InputError
 
 PATCH = 14
 
@@ -58,24 +57,14 @@ class Dinov2Encoder:
         return [found[index] for index in range(len(pictures))]
 
     def _run(self, graph: str, batch: NDArray[np.uint8]) -> NDArray[np.float32]:
-        count, height, width, _ = batch.shape
-        if height % PATCH or width % PATCH:
-            raise InputError(
-                f"A picture's sides must be multiples of {PATCH} pixels, not {width} by {height}."
-            )
-        rows, columns = height // PATCH, width // PATCH
-        patches = batch.reshape(count, rows, PATCH, columns, PATCH * 3).swapaxes(2, 3)
+        patches = as_patches(batch, PATCH)
+        positions = self._positions(batch.shape[1] // PATCH, batch.shape[2] // PATCH)
         with self._lock:  # Most processes need only one of the two graphs.
             if graph not in self._sessions:
                 self._sessions[graph] = Session(
                     self._folder / f"{graph}.onnx", self._device, tuned=True
                 )
-        return self._sessions[graph].run(
-            {
-                "patches": patches.reshape(count, rows * columns, -1),
-                "positions": self._positions(rows, columns),
-            }
-        )
+        return self._sessions[graph].run({"patches": patches, "positions": positions})
 
 
 def resize_positions(table: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:

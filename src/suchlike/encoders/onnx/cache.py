@@ -12,14 +12,14 @@ import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import xxhash
 
 from suchlike.encoders.devices import Device
 from suchlike.encoders.info import EncoderInfo, HubWeights
 from suchlike.encoders.onnx import runtime
-from suchlike.encoders.onnx.network import Network
-from suchlike.encoders.protocol import Encoder
+from suchlike.encoders.onnx.network import Model, Network
 from suchlike.errors import EncoderError
 
 MANIFEST = "manifest.json"
@@ -28,11 +28,11 @@ log = logging.getLogger("suchlike")
 
 def load_cached(
     info: EncoderInfo,
-    network: Network,
+    network: Network[Model],
     weights: HubWeights,
     model_folder: Path | None,
     device: Device,
-) -> Encoder:
+) -> Model:
     """Open the cached model, having built it if it is missing or damaged."""
     runtime.require(device)
     folder = _folder(info, network, device)
@@ -52,7 +52,7 @@ def load_cached(
     return network.open(folder, info, device)
 
 
-def cached_precision(info: EncoderInfo, network: Network, device: Device) -> str | None:
+def cached_precision(info: EncoderInfo, network: Network[Any], device: Device) -> str | None:
     try:
         return str(
             json.loads((_folder(info, network, device) / MANIFEST).read_bytes())["precision"]
@@ -79,7 +79,7 @@ def processor() -> str:
     return "\n".join(lines)
 
 
-def _folder(info: EncoderInfo, network: Network, device: Device) -> Path:
+def _folder(info: EncoderInfo, network: Network[Any], device: Device) -> Path:
     if named := os.environ.get("SUCHLIKE_MODEL_CACHE"):
         root = Path(named).expanduser().absolute()
     else:
@@ -93,7 +93,7 @@ def _folder(info: EncoderInfo, network: Network, device: Device) -> Path:
 def _build(
     folder: Path,
     info: EncoderInfo,
-    network: Network,
+    network: Network[Any],
     weights: HubWeights,
     model_folder: Path | None,
     device: Device,
@@ -101,16 +101,16 @@ def _build(
     from threadpoolctl import threadpool_limits
 
     from suchlike.encoders.onnx.precision import build_fastest
-    from suchlike.encoders.onnx.weights import find_weights, read_tensors
+    from suchlike.encoders.onnx.weights import find_weights
 
-    tensors = read_tensors(find_weights(weights, model_folder))
+    source = find_weights(weights, model_folder)
     log.info("Preparing %s for this machine, once.", info.name)
     # The lock is held, so a draft that is already there was left by a killed process.
     drafts = folder.with_name(f"{folder.name}.draft")
     shutil.rmtree(drafts, ignore_errors=True)
     try:
         with threadpool_limits(1):  # The user may have capped the threads.
-            precision, draft = build_fastest(drafts, info, network, tensors, device)
+            precision, draft = build_fastest(drafts, info, network, source, device)
         manifest = {"precision": precision, "files": _checksums(draft, os.listdir(draft))}
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1))
         if folder.exists():

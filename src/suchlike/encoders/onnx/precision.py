@@ -5,14 +5,17 @@ A processor's name does not tell, so each candidate is run.
 """
 
 import logging
+import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.encoders.devices import Device
 from suchlike.encoders.info import EncoderInfo
-from suchlike.encoders.onnx.network import Network, Precision, Tensors
+from suchlike.encoders.onnx.network import Network, Precision
+from suchlike.encoders.onnx.weights import read_tensors
 from suchlike.photos.geometry import Sizing
 
 # The trial pictures lose about twice as much to int8 as photos do, so these limits are stricter
@@ -24,26 +27,37 @@ log = logging.getLogger("suchlike")
 
 
 def build_fastest(
-    drafts: Path, info: EncoderInfo, network: Network, tensors: Tensors, device: Device
+    drafts: Path, info: EncoderInfo, network: Network[Any], weights: Path, device: Device
 ) -> tuple[Precision, Path]:
     """Write candidates under `drafts`, and return the first that agrees, with its folder."""
     pictures = trial_pictures(info.sizing)
+    trial = network.trial or (lambda encoder: encoder.encode(pictures))
+    holder = drafts / "common"
+    holder.mkdir(parents=True)
+    if network.write_common:
+        network.write_common(holder, weights)
+    common = os.listdir(holder)
 
-    def write(precision: Precision) -> Path:
-        (drafts / precision).mkdir(parents=True)
-        network.write(drafts / precision, info, tensors, precision)
-        return drafts / precision
+    def completed(precision: Precision) -> Path:
+        """The candidate's folder. The common files are large, so they move from one to the next."""
+        nonlocal holder
+        folder = drafts / precision
+        if not folder.exists():
+            folder.mkdir()
+            network.write(folder, info, read_tensors(weights), precision)
+        for name in common:
+            (holder / name).replace(folder / name)
+        holder = folder
+        return folder
 
-    exact = write("float32")
     if candidates := network.candidates(device):
         # The reference comes from the processor, so that it also vouches for a GPU.
-        reference = network.open(exact, info, Device()).encode(pictures)
+        reference = trial(network.open(completed("float32"), info, Device()))
         for precision in candidates:
-            folder = write(precision)
-            if agrees(network.open(folder, info, device).encode(pictures), reference):
-                return precision, folder
+            if agrees(trial(network.open(completed(precision), info, device)), reference):
+                return precision, holder
         log.warning("%s runs in float32 here, as nothing faster gave the same vectors.", info.name)
-    return "float32", exact
+    return "float32", completed("float32")
 
 
 def cosines(vectors: NDArray[np.float32], reference: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,0 +1,96 @@
+"""Running SigLIP2 on text.
+
+The table of tokens is half of the makers' file, and a text needs 64 of its 256,000 rows at most.
+So it stays on disk, outside the graph, in int8 with a scale for every 32 numbers.
+"""
+
+import shutil
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.encoders.devices import Device
+from suchlike.encoders.info import EncoderInfo
+from suchlike.encoders.onnx.network import Network, Precision, Tensors
+from suchlike.encoders.onnx.runtime import Session
+from suchlike.encoders.onnx.weights import read_tensors
+from suchlike.errors import InputError
+
+_GRAPH, _TABLE, _TOKENIZER = "vector.onnx", "tokens.bin", "tokenizer.model"
+_ROW = np.dtype([("scales", "<f4", (24, 1)), ("codes", "i1", (24, 32))])
+_VOCABULARY = 256_000
+_ROWS_AT_ONCE = 2_000
+_LENGTH = 64  # The model was trained on texts padded to this, and gives nonsense for any other.
+_PADDING, _END = 0, 1
+_TRIAL_TEXTS = (
+    "dog",
+    "red bicycle",
+    "a birthday cake with candles on a kitchen table",
+    "two children building a sandcastle at sunset, seen from far away",
+    "schnee auf den bergen",
+    "海の上の橋",
+)
+
+
+class Siglip2TextEncoder:
+    """A text's vector comes from its last position."""
+
+    def __init__(self, folder: Path, info: EncoderInfo, device: Device) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self._dimensions = info.dimensions
+        self._table = folder / _TABLE
+        self._tokenizer = SentencePieceProcessor(model_proto=(folder / _TOKENIZER).read_bytes())
+        self._session = Session(folder / _GRAPH, device, tuned=True)
+
+    def encode_text(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        vectors = np.empty((len(texts), self._dimensions), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            vector[:] = self._session.run({"tokens": self._rows(self.tokens(text))[None]})[0]
+        return vectors
+
+    def tokens(self, text: str) -> list[int]:
+        # The model has seen only small letters: "Dog" finds next to nothing.
+        tokens = [*self._tokenizer.encode(unicodedata.normalize("NFKC", text).lower()), _END]
+        if len(tokens) > _LENGTH:
+            raise InputError(
+                f"These words are too long: they make {len(tokens)} tokens, and the model reads "
+                f"{_LENGTH}, which is about 50 English words. Shorten them."
+            )
+        return tokens + [_PADDING] * (_LENGTH - len(tokens))
+
+    def _rows(self, tokens: list[int]) -> NDArray[np.float32]:
+        rows = np.memmap(self._table, _ROW, "r")[tokens]
+        return np.asarray(rows["scales"] * rows["codes"]).reshape(_LENGTH, -1)
+
+
+def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precision) -> None:
+    from suchlike.encoders.models.siglip2_graph import write_text  # It needs the onnx package.
+
+    write_text(folder / _GRAPH, tensors, precision)
+
+
+def _write_vocabulary(folder: Path, weights: Path) -> None:
+    shutil.copyfile(weights.with_name(_TOKENIZER), folder / _TOKENIZER)
+    tensors, rows = read_tensors(weights), np.empty(_ROWS_AT_ONCE, _ROW)
+    with (folder / _TABLE).open("wb") as file:
+        for start in range(0, _VOCABULARY, _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            exact = tensors("text_model.embeddings.token_embedding.weight", some)
+            exact = exact.reshape(rows["codes"].shape)
+            rows["scales"] = np.abs(exact).max(2, keepdims=True, initial=1e-12) / 127
+            rows["codes"] = np.round(exact / rows["scales"])
+            file.write(rows.tobytes())
+
+
+NETWORK = Network(
+    version=1,
+    cpu_precisions=("int8", "int8-reduced"),
+    write=_write,
+    open=Siglip2TextEncoder,
+    trial=lambda encoder: encoder.encode_text(_TRIAL_TEXTS),
+    write_common=_write_vocabulary,
+)
