@@ -82,4 +82,4 @@ class StoredParts:
                 except KeyError:
                     raise sqlite3.DatabaseError("a photo's parts are missing") from None
                 codes = part_codes(packed, snapshot.dimensions).astype(np.float32)
-                yield places, codes, np.sqrt(np.einsum("npd,npd->np", codes, codes))[..., None]
+                yield places, codes, np.sqrt(np.vecdot(codes, codes))[..., None]
