@@ -109,12 +109,15 @@ def test_an_extra_space_is_filled_on_request_and_then_always(library, root):
     library.change_encoder(FakeEncoder("third"))
     assert library.index().completed == 0
     with library._database.read() as connection:
-        assert connection.execute("SELECT count(*) FROM vectors").fetchone() == (2 * 25,)
+        assert connection.execute("SELECT count(*) FROM vectors").fetchone() == (3 * 25,)
 
 
 def test_a_clip_is_one_photo_with_the_time_of_its_best_frame(library, root, monkeypatch):
     colours = ["green", "pink", "blue", "blue", "yellow"]
-    pixels = [[np.asarray(picture(c, 90 + n, (56, 56)))] for n, c in enumerate(colours)]
+    pixels = [
+        [np.asarray(picture(c, 90 + n, (side, side))) for side in (56, 16)]
+        for n, c in enumerate(colours)
+    ]
     frames = library._engine.encoders(library._engine.spaces()).encode(pixels)
     frames = tuple(EncodedPicture(vectors, 2.0 * n) for n, vectors in enumerate(frames))
     encode = intake.encode

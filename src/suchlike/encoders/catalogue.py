@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from suchlike.encoders.devices import Device
 from suchlike.encoders.info import EncoderInfo, HubFile, HubWeights
+from suchlike.encoders.spaces import SKETCHES
 from suchlike.errors import InputError
 from suchlike.photos.geometry import Sizing
 
@@ -135,6 +136,10 @@ def load_encoder(
         from suchlike.encoders.onnx.user_file import OnnxFileEncoder
 
         return OnnxFileEncoder(Path(name), where)
+    if name == SKETCHES.encoder.name:
+        from suchlike.encoders.handmade.sketch import SketchEncoder
+
+        return SketchEncoder()
     entry = _entry(name)
     if entry.weights is None:
         from suchlike.encoders.handmade.hog import HogEncoder

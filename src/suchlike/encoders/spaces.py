@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from suchlike.encoders.info import EncoderInfo
+from suchlike.photos.geometry import Sizing
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,10 @@ class Space:
     @property
     def kind(self) -> str:
         return parts_kind(self.encoder.kind) if self.parts else self.encoder.kind
+
+
+# Every library keeps these beside its encoder's vectors. They cost no model.
+SKETCHES = Space(EncoderInfo("sketch", "sketch-16px-v1", 256, Sizing(16, 16), None))
 
 
 def parts_kind(kind: str) -> str:

@@ -15,7 +15,7 @@ from suchlike.cores import usable_cores
 from suchlike.encoders import catalogue
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.devices import Device
-from suchlike.encoders.spaces import Space, parts_kind, spaces_of
+from suchlike.encoders.spaces import SKETCHES, Space, parts_kind, spaces_of
 from suchlike.errors import InputError, LibraryError
 from suchlike.library.records import Normalisation
 from suchlike.photos.geometry import Sizing
@@ -88,14 +88,15 @@ class Engine:
         return EncoderInfo(name, kind, dimensions, Sizing(0, 0), None, parts)
 
     def spaces(self) -> list[Space]:
-        """Those that indexing fills: whole pictures first, their parts, and any that were added."""
+        """Those that indexing fills: whole pictures first, parts, any that were added, sketches."""
         with self.database.read() as connection:
             own, extras = spaces_of(self.info), spaces.extras(connection)
-            return own + [
+            added = [
                 Space(self._info(name, kind, 0))
                 for kind, (name, always) in extras.items()
                 if always and kind != own[0].kind
             ]
+            return [*own, *added, SKETCHES]
 
     def add_space(self, encoder: EncoderInfo, *, always: bool = False) -> Space:
         """Keep another encoder's vectors too. With `always`, indexing fills them in from now on."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.parallel import encode_all
-from suchlike.encoders.spaces import spaces_of
+from suchlike.encoders.spaces import SKETCHES, spaces_of
 from suchlike.errors import EncoderError, InputError
 from suchlike.library.concepts import teaching
 from suchlike.library.engine import Engine
@@ -96,4 +96,4 @@ def _encode_photos(engine: Engine, info: EncoderInfo, progress: OnProgress) -> i
 def _adopt(connection: sqlite3.Connection, info: EncoderInfo) -> None:
     """Drop the old spaces. A content without a vector of the new kind is left to be indexed."""
     pictures.read_again(connection, spaces.lacking(connection, info.kind, unused=True))
-    spaces.drop_others(connection, [space.kind for space in spaces_of(info)])
+    spaces.drop_others(connection, [space.kind for space in (*spaces_of(info), SKETCHES)])

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from suchlike.errors import PhotoError
+from suchlike.photos.comparing.origin import Origin
 from suchlike.photos.decoding.process import DecoderProcess, Died, Silent
 from suchlike.photos.decoding.wire import Message
 from suchlike.photos.geometry import Box, Sizing
@@ -128,6 +129,10 @@ class OpenPhoto:
         """When the photo was taken, by the camera's clock."""
         text = self._header["taken"]
         return datetime.fromisoformat(text) if text else None
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(**self._ask({"do": "origin"}, self._pool.timeout).fields)
 
     def pixels(self, sizing: Sizing, box: Box | None = None) -> Pixels:
         """The whole photo or `box`, resized to `sizing.fit` of its size."""

@@ -9,6 +9,7 @@ import warnings
 from typing import IO, TYPE_CHECKING, Any
 
 from suchlike.errors import describe_failure
+from suchlike.photos.comparing.origin import origin_of
 from suchlike.photos.decoding import wire
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.geometry import Box
@@ -57,6 +58,8 @@ class _Worker:
         if fields["do"] == "header":
             taken = reader.taken and reader.taken.isoformat()
             return {"width": reader.width, "height": reader.height, "taken": taken}, b""
+        if fields["do"] == "origin":
+            return origin_of(reader, self._content.format)._asdict(), b""
         picture = reader.render(Box(*fields["box"]), tuple(fields["size"]))
         if fields["do"] == "jpeg":
             return {}, jpeg_bytes(picture, fields["quality"])

@@ -143,6 +143,20 @@ def delete_files(connection: sqlite3.Connection, ids: Iterable[int]) -> None:
     connection.executemany("DELETE FROM files WHERE id = ?", ((id,) for id in ids))
 
 
+def forget_files(connection: sqlite3.Connection, ids: Sequence[int]) -> None:
+    """Delete rows outside an indexing, such that the next one notices a file that has come back."""
+    holders = f"SELECT directory_id FROM files WHERE id {_AMONG}"
+    query = f"UPDATE directories SET signature = NULL WHERE id IN ({holders})"
+    connection.execute(query, (json.dumps(ids),))
+    delete_files(connection, ids)
+
+
+def stamps(connection: sqlite3.Connection, ids: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """By id, each file's size and modification time when it was indexed."""
+    query = f"SELECT id, size, mtime_ns FROM files WHERE id {_AMONG}"
+    return {row[0]: row[1:] for row in connection.execute(query, (json.dumps(ids),))}
+
+
 def directories_to_retry(connection: sqlite3.Connection, reader: str) -> set[int]:
     """Those with a skipped file whose reason may have gone."""
     query = "SELECT directory_id FROM files WHERE content_id IS NULL AND reader IS NOT ?"

@@ -1,0 +1,106 @@
+"""Groups of like photos, with no number to choose: the communities of the neighbour graph."""
+
+import numpy as np
+from scipy import sparse
+
+from suchlike.learn.copies import unit
+from suchlike.learn.neighbours.search import Directions, Neighbours, bursts, nearest, rows_by_label
+from suchlike.learn.pool import Rows
+from suchlike.progress import OnProgress, silent
+
+NEIGHBOURS = 10
+_ONE_WAY = 0.1  # What a link counts for while only one of its two photos chose the other.
+_RESOLUTION = 2  # How many times more links than by chance two groups need, to become one.
+# Chance is reckoned as in a collection within these sizes. Among fewer photos a whole subject would
+# be no more than chance, and among more a stray link would join two small subjects.
+_SIZES = (200, 20_000)
+_ROUNDS = 24
+_LEAST_PHOTOS = 3
+_LEAST_FIT = 0.3  # The cosine between a photo and the rest of its group.
+
+
+def groups_of(
+    directions: Directions, threads: int = 1, progress: OnProgress = silent
+) -> list[Rows]:
+    """Each group's rows, most typical first. A row that fits nowhere is in none.
+
+    A burst counts as one photo, or it would use up its members' neighbours and become a group. Its
+    other shots come after all the leaders.
+    """
+    neighbours = nearest(directions, NEIGHBOURS, threads, progress)
+    leader_of = np.arange(len(directions))
+    for burst in bursts(directions, neighbours, range(len(directions))):
+        leader_of[burst] = burst[0]
+    leaders, leader_of = np.unique(leader_of, return_inverse=True)
+    if len(leaders) < len(directions):
+        directions = directions.where(leaders)
+        neighbours = nearest(directions, NEIGHBOURS, threads, progress)
+
+    labels = _communities(_graph(neighbours))
+    count = int(labels.max()) + 1
+    weights = neighbours.cosines.clip(0) ** 2
+    at_home = (weights * (labels[neighbours.rows] == labels[:, None])).sum(1)
+    labels[at_home <= weights.sum(1) / 2] = -1
+    fit = np.zeros(len(labels))
+    for rows in rows_by_label(labels, count):
+        vectors = directions[rows]
+        fit[rows] = np.einsum("ij,ij->i", vectors, unit(vectors.sum(0) - vectors))
+    labels[fit < _LEAST_FIT] = -1
+    sizes = np.bincount(labels[labels >= 0], minlength=count)
+
+    fit = fit[leader_of]
+    fit[leaders] += 2
+    return [
+        rows[np.argsort(-fit[rows], kind="stable")]
+        for rows, size in zip(rows_by_label(labels[leader_of], count), sizes, strict=True)
+        if size >= _LEAST_PHOTOS
+    ]
+
+
+def _graph(neighbours: Neighbours) -> sparse.csr_array:
+    size, count = neighbours.rows.shape
+    weights = neighbours.cosines.clip(0).ravel() ** 2
+    starts = np.arange(size + 1) * count
+    chosen = sparse.csr_array((weights, neighbours.rows.flatten(), starts), (size, size))
+    return sparse.csr_array(chosen.minimum(chosen.T) + _ONE_WAY * (chosen + chosen.T))
+
+
+def _communities(graph: sparse.csr_array) -> Rows:
+    """Louvain's method (Blondel et al., 2008): move nodes, merge each community, and repeat."""
+    labels = np.arange(graph.shape[0])
+    chance = _RESOLUTION / (np.clip(len(labels), *_SIZES) * (graph.sum() / len(labels) or 1))
+    random = np.random.default_rng(0)
+    while True:
+        names, moved = np.unique(_moved(graph, chance, random), return_inverse=True)
+        labels = moved[labels]
+        if len(names) == len(moved):
+            return labels
+        members = _membership(moved)
+        graph = sparse.csr_array(members.T @ graph @ members)[: len(names), : len(names)]
+
+
+def _moved(graph: sparse.csr_array, chance: float, random: np.random.Generator) -> Rows:
+    """Each node's community, once none gains by moving to a neighbour's."""
+    size = graph.shape[0]
+    labels, degrees = np.arange(size), graph.sum(1)
+    between = graph - sparse.diags_array(graph.diagonal())
+    for _ in range(_ROUNDS):
+        links = sparse.coo_array(between @ _membership(labels))
+        nodes, targets = links.coords
+        volumes, own = np.bincount(labels, degrees, size), targets == labels[nodes]
+        gains = links.data - chance * degrees[nodes] * (volumes[targets] - own * degrees[nodes])
+        staying = -chance * degrees * (volumes[labels] - degrees)
+        staying[nodes[own]] = gains[own]
+        best = staying.copy()
+        np.maximum.at(best, nodes, gains)
+        moves = (gains == best[nodes]) & (gains > staying[nodes] + 1e-6)
+        if not moves.any():
+            break
+        moves &= (random.random(size) < 0.5)[nodes]  # If all moved at once, pairs would swap.
+        labels[nodes[moves]] = targets[moves]
+    return labels
+
+
+def _membership(labels: Rows) -> sparse.csr_array:
+    size = len(labels)
+    return sparse.csr_array((np.ones(size, np.float32), labels, np.arange(size + 1)), (size, size))

@@ -1,0 +1,83 @@
+"""The pairs of photos that may be copies, from their vectors and sketches alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from suchlike.blas import one_core_a_product
+from suchlike.encoders.spaces import SKETCHES
+from suchlike.learn.discriminant import Decorrelator
+from suchlike.learn.neighbours.search import (
+    NEAR,
+    Directions,
+    Links,
+    Neighbours,
+    links_of,
+    nearest,
+    unique_pairs,
+)
+from suchlike.learn.pool import Rows
+from suchlike.library.engine import Engine
+from suchlike.photos.comparing import sketches
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.caches.pools import Mask, StoredPool
+
+_BY_VECTOR, _BY_SPECTRUM = 8, 3  # Neighbours of each photo.
+# Pairs of the least cosine between two photos, and the least fit of their outlines that it needs.
+_VECTOR_BARS = ((0.8, 0.65), (0.55, 0.85))
+_SPECTRUM_BAR = (0.65, 0.88)
+_CHUNK = 4096
+
+
+@dataclass(frozen=True)
+class Likenesses:
+    """All that the library knows of how some pictures look. It outlives its transaction."""
+
+    vectors: Directions
+    sketches: Directions
+    sketched: Mask
+
+    @classmethod
+    def of(cls, engine: Engine, pool: StoredPool) -> "Likenesses":
+        """Call it inside the read transaction that `pool` is from."""
+        mean = Decorrelator.of(pool.snapshot.background, engine.packaged()).mean.astype(np.float32)
+        drawn = engine.snapshot(SKETCHES).pool(pool)
+        vectors = Directions.of(pool, lambda taken: taken - mean)
+        return cls(vectors, Directions.of(drawn, lambda taken: taken), drawn.present)
+
+    def neighbours(self, threads: int, progress: OnProgress) -> Neighbours:
+        return nearest(self.vectors, _BY_VECTOR, threads, progress)
+
+    @one_core_a_product()
+    def candidates(
+        self, neighbours: Neighbours, wanted: Mask, threads: int, progress: OnProgress
+    ) -> Links:
+        """Links between the pictures that are worth reading. Each has one end `wanted`.
+
+        A vector survives a trim but not a turn, and a sketch's spectrum a turn but not a trim.
+        """
+        spectra = Directions.of(self.sketches, sketches.spectra)
+        sources = [(neighbours.pairs(cosine), fit) for cosine, fit in _VECTOR_BARS]
+        by_spectrum = nearest(spectra, _BY_SPECTRUM, threads, progress)
+        sources.append((by_spectrum.pairs(_SPECTRUM_BAR[0]), _SPECTRUM_BAR[1]))
+        outlined = [self._outlined(pairs[wanted[pairs].any(1)], fit) for pairs, fit in sources]
+
+        links, fitting = links_of(unique_pairs(np.concatenate(outlined))), []
+        for done, (row, others) in enumerate(links.items()):
+            progress(Progress("Comparing sketches", done, len(links)))
+            placings = sketches.placings(self.sketches[row], self.sketches[others])
+            fits = zip(others, placings, strict=True)
+            fitting += [(row, other) for other, placing in fits if placing.fit >= sketches.ALIKE]
+
+        near = neighbours.pairs(NEAR)
+        unsketched = near[wanted[near].any(1) & ~self.sketched[near].all(1)]
+        return links_of(
+            unique_pairs(np.vstack([np.array(fitting, int).reshape(-1, 2), unsketched]))
+        )
+
+    def _outlined(self, pairs: Rows, least: float) -> Rows:
+        kept = np.zeros(len(pairs), np.bool_)
+        for start in range(0, len(pairs), _CHUNK):
+            ones, others = self.sketches[pairs[start : start + _CHUNK].T]
+            kept[start : start + _CHUNK] = sketches.outline_fits(ones, others) >= least
+        return np.compress(kept, pairs, axis=0)

@@ -1,0 +1,98 @@
+"""What `duplicates` and `trash` return."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from suchlike.library.records import Answers, Photo, Skipped
+
+
+class FileState(NamedTuple):
+    """A file as it is on its drive."""
+
+    size: int
+    mtime_ns: int
+    identity: object  # The same for all names of one file.
+    link: bool
+    names: int  # How many hard links it has.
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One file of a set. `held` says why it is not spare, although it is not the keeper."""
+
+    photo: Photo
+    size: int
+    held: str | None = None
+    _state: FileState | None = field(default=None, repr=False, compare=False)
+    _pinned: str | None = field(default=None, repr=False)  # Holds it whichever is the keeper.
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True)
+class DuplicateSet:
+    """Copies of one picture, the keeper first. A `similar` set is a burst, with none to spare."""
+
+    copies: tuple[Copy, ...]
+    similar: bool = False
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(copy.path for copy in self.copies)
+
+    @property
+    def keep(self) -> Path:
+        return self.copies[0].path
+
+    @property
+    def exact(self) -> bool:
+        """Whether all the files are identical."""
+        return len({copy.photo.digest for copy in self.copies}) == 1
+
+    @property
+    def spare(self) -> tuple[Copy, ...]:
+        return () if self.similar else tuple(copy for copy in self.copies[1:] if not copy.held)
+
+    @property
+    def spare_bytes(self) -> int:
+        return sum(copy.size for copy in self.spare)
+
+
+class Duplicates(Answers[DuplicateSet]):
+    """The sets that would free most come first."""
+
+    searched: int = 0
+    similar: bool = False
+    against: Path | None = None
+    missing: tuple[Path, ...] = ()  # With `against`: the photos that have no copy there.
+
+    @property
+    def spare_bytes(self) -> int:
+        return sum(found.spare_bytes for found in self)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each file, with the number of its set."""
+        return [
+            {
+                "set": number,
+                "path": str(copy.path),
+                "keep": copy is found.copies[0],
+                "spare": not (found.similar or copy.held or copy is found.copies[0]),
+                "width": copy.photo.width,
+                "height": copy.photo.height,
+                "bytes": copy.size,
+                "held": copy.held,
+            }
+            for number, found in enumerate(self, 1)
+            for copy in found.copies
+        ]
+
+
+@dataclass(frozen=True)
+class TrashReport:
+    trashed: tuple[Path, ...]
+    trashed_bytes: int
+    left: tuple[Skipped, ...]  # Spare copies that could not go after all.

@@ -1,0 +1,62 @@
+"""What a file's header says of how it was made."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from suchlike.photos.readers.reader import Reader
+
+# Other lossy formats do not say how hard they were compressed, so each counts as the JPEG that it
+# usually stands in for: quality 92 for a phone's own format, and 50 for those of the web.
+_USUAL_LOSS = {"HEIC": 9.0, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
+_BURST_SECONDS = 600
+CLEAR_LEAD = 0.1  # From here up, one copy counts as less compressed than another.
+
+
+class Origin(NamedTuple):
+    loss: float = 0  # The mean quantisation step. 0 for a format that loses nothing.
+    steps: Sequence[int] = ()  # A JPEG's 64 steps for brightness, row by row.
+    orientation: int = 1  # As in EXIF.
+    tags: int = 0  # How many EXIF tags it has.
+    second: float | None = None  # When the shutter opened, in seconds on the camera's clock.
+    fraction: str = ""  # Of that second.
+    exposure: float | None = None
+
+    def is_another_shot_than(self, other: "Origin") -> bool:
+        """Whether the camera says so. Times far apart say nothing: a clock may have been set."""
+        if self.second is None or other.second is None:
+            return False
+        if self.second != other.second:
+            return abs(self.second - other.second) < _BURST_SECONDS
+        if self.fraction and other.fraction and self.fraction != other.fraction:
+            return True
+        if self.exposure and other.exposure:
+            return not math.isclose(self.exposure, other.exposure, rel_tol=0.1)
+        return False
+
+
+def origin_of(reader: "Reader", format: str) -> Origin:
+    """Runs in the decoder's process."""
+    from datetime import UTC
+
+    from PIL.ExifTags import IFD, Base
+
+    from suchlike.photos.decoding.metadata import directory_of, tag
+    from suchlike.photos.readers.reader import PillowReader
+
+    if not isinstance(reader, PillowReader):
+        return Origin(_USUAL_LOSS.get(format, 0))
+    steps = tuple(getattr(reader.header, "quantization", {}).get(0, ()))
+    details = directory_of(reader.exif, IFD.Exif)
+    shot = reader.taken if tag(details, Base.DateTimeOriginal) else None
+    exposure = tag(details, Base.ExposureTime)
+    return Origin(
+        loss=sum(steps) / len(steps) if steps else _USUAL_LOSS.get(format, 0),
+        steps=steps,
+        orientation=reader.orientation,
+        tags=len(details) + sum(number in reader.exif for number in (Base.Make, Base.Model)),
+        second=shot.replace(tzinfo=UTC).timestamp() if shot else None,
+        fraction=str(tag(details, Base.SubsecTimeOriginal) or "").rstrip("0 \0"),
+        exposure=float(exposure) if hasattr(exposure, "__float__") else None,
+    )

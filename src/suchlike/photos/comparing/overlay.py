@@ -1,0 +1,197 @@
+"""The close check: lay one picture over another, and look for a place where they differ.
+
+A copy differs from its original by one tone curve, by its sharpness, and by noise that is spread
+all over it. In the next shot of a burst, or the next page of a form, the framing or some small part
+has changed.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from suchlike.photos.comparing.sketches import ALIKE, LUMA, SIDE, placings, sketches_of, turned
+from suchlike.photos.source import Pixels
+
+Levels = NDArray[np.float32]
+
+LONGEST = 640  # The side at which photos are compared, unless one of them is smaller.
+_OPPOSITE = {5: 6, 6: 5}  # Every other turn undoes itself.
+_WHOLE = (0.0, 0.0, 1.0, 1.0)
+_LEAST_SIDE = 16
+_LEAST_AREA = 0.55  # A trim that leaves less than this makes another picture.
+_OVERHANG = 0.004  # Of a side, besides half a pixel.
+_MARGIN = 0.1  # How far outside a picture the alignment may stray.
+_WINDOW = 7
+# What saving a copy can explain, down to JPEG quality 20. Levels are from 0 to 255.
+_DETAIL_LOST = 0.3  # The share of the fine detail, and of the colour.
+_ROUNDING = 1.2  # Levels, anywhere.
+_NOISE = 2.4  # Times the difference in the median window.
+_ON_EDGES = 0.12  # The share of a window's own contrast,
+_LIFT = 60  # which grows by one for this many levels of brightening.
+_HUE = 24  # Levels of colour in any one window.
+
+
+class _Difference(NamedTuple):
+    """Each is in multiples of what saving a copy can explain."""
+
+    detail: float  # Over the whole picture.
+    place: float  # In the worst window.
+    colour: float
+
+
+def turn_between(one: Pixels, other: Pixels) -> int | None:
+    """How to turn `one` to match `other`, if either shows all or most of the other and no more."""
+    if min(*one.shape[:2], *other.shape[:2]) < _LEAST_SIDE:
+        return None
+    small = (Image.fromarray(pixels).resize((SIDE, SIDE)) for pixels in (one, other))
+    sketches = sketches_of(np.stack([np.asarray(picture) for picture in small]))
+    (forth,), (back,) = placings(sketches[1], sketches[:1]), placings(sketches[0], sketches[1:])
+    rough = max(forth, back)
+    if rough.fit < ALIKE:
+        return None
+    inner, outer = (one, other) if rough is forth else (other, one)
+    first, second = _Sheet(turned(inner, rough.turn)), _Sheet(outer)
+    turn = rough.turn if rough is forth else _OPPOSITE.get(rough.turn, rough.turn)
+    if rough.edges == _WHOLE and _agree(first, second, np.array(_WHOLE)):
+        return turn
+    edges = _aligned(first, second, np.array(rough.edges, np.float64))
+    if edges is None:
+        return None
+    if min(*edges[2:] - edges[:2]) > 1 - _OVERHANG:  # A trim too slight for the sketches.
+        first, second = second, first
+        edges = (np.array(_WHOLE) - np.tile(edges[:2], 2)) / np.tile(edges[2:] - edges[:2], 2)
+    return turn if _agree(first, second, edges) else None
+
+
+def _agree(inner: "_Sheet", outer: "_Sheet", edges: NDArray[np.float64]) -> bool:
+    """Whether `inner` is the part of `outer` between these edges."""
+    # A camera that has moved sees something new at one edge, which a trim never does.
+    overhang = max(*-edges[:2], *edges[2:] - 1)
+    extent = edges[2:] - edges[:2]
+    if overhang > _OVERHANG + 0.5 / min(*inner.size, *outer.size) or extent.prod() < _LEAST_AREA:
+        return False
+    size = np.minimum(inner.size, outer.size * extent) / 2
+    parts = inner.part(_WHOLE), outer.part(edges.tolist())
+    # Brightening loses the highlights, so the curve leads from the darker picture.
+    lift = parts[1].mean() - parts[0].mean()
+    darker, brighter = parts if lift > 0 else parts[::-1]
+    if abs(lift) > _ROUNDING:  # Before shrinking blurs the lost highlights into the rest.
+        darker = darker.with_levels_of(brighter)
+    # At its very edge a trimmed picture lacks what the other has blurred in.
+    inside = np.s_[1:-1, 1:-1]
+    return max(_measured(darker.at(size)[inside], brighter.at(size)[inside], abs(lift))) < 1
+
+
+def toned(source: Levels, target: Levels) -> Levels:
+    """`source` with its levels moved to where `target` has them. All channels share the curve."""
+    bins = (source.ravel() / 4).astype(np.intp)
+    counts = np.bincount(bins)
+    knots, shifts = (
+        np.bincount(bins, values.ravel())[counts > 0] / counts[counts > 0]
+        for values in (source, target - source)
+    )
+    curve = np.interp(np.arange(256), knots, shifts).astype(np.float32)
+    return np.asarray(source + curve[np.rint(source).astype(np.intp)], np.float32)
+
+
+class _Part(NamedTuple):
+    picture: Image.Image
+    box: tuple[float, float, float, float]
+
+    def at(self, size: NDArray[np.floating]) -> Levels:
+        width, height = np.maximum(np.rint(size), 8).astype(int).tolist()
+        shrunk = self.picture.resize((width, height), Image.Resampling.BILINEAR, self.box)
+        return np.asarray(shrunk, np.float32)
+
+    def shares(self) -> NDArray[np.float64]:
+        """How much of it has each level, in any channel."""
+        counts = np.reshape(self.picture.crop(self.box).histogram(), (-1, 256)).sum(0)
+        return np.asarray(counts / counts.sum())
+
+    def mean(self) -> float:
+        return float(self.shares() @ np.arange(256))
+
+    def with_levels_of(self, other: "_Part") -> "_Part":
+        own = self.shares()
+        curve = np.searchsorted(other.shares().cumsum(), own.cumsum() - own / 2).clip(0, 255)
+        return _Part(self.picture.point(curve.tolist() * 3), self.box)
+
+
+class _Sheet:
+    """A picture from which any part can be cut, also one that reaches a little past its edges."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        self.size = np.array(pixels.shape[1::-1])
+        across, down = self._margin = np.ceil(self.size * _MARGIN).astype(int) + 1
+        self._colour = Image.fromarray(np.pad(pixels, ((down,), (across,), (0,)), "edge"))
+        self._grey = self._colour.convert("L")
+
+    def part(self, edges: Sequence[float], *, grey: bool = False) -> _Part:
+        left, top, right, bottom = (np.reshape(edges, (2, 2)) * self.size + self._margin).flat
+        return _Part(self._grey if grey else self._colour, (left, top, right, bottom))
+
+
+def _aligned(
+    inner: _Sheet, outer: _Sheet, edges: NDArray[np.float64]
+) -> NDArray[np.float64] | None:
+    """Where `inner` lies in `outer`, by Lucas and Kanade's method from coarse to fine."""
+    finest = min(inner.size.max(), outer.size.max()) / 2
+    for side in sorted({min(side, finest) for side in (24, 64, 160)}):
+        size = inner.size * side / inner.size.max()
+        target = ndimage.gaussian_filter(inner.part(_WHOLE, grey=True).at(size), 0.7)
+        height, width = target.shape
+        xs, ys = (np.arange(width) + 0.5) / width, (np.arange(height)[:, None] + 0.5) / height
+        down, across = np.gradient(target, 1 / height, 1 / width)
+        by_edge = np.stack([across * (1 - xs), down * (1 - ys), across * xs, down * ys])
+        slopes = by_edge[:, 1:-1, 1:-1].reshape(4, -1)
+        normal = slopes @ slopes.T
+        normal += np.eye(4) * (1e-4 * np.trace(normal) + 1e-6)
+        for _ in range(8):
+            moved = ndimage.gaussian_filter(outer.part(edges.tolist(), grey=True).at(size), 0.7)
+            # The curve through both pictures' sorted levels needs no alignment.
+            moved.flat[np.argsort(moved, axis=None)] = np.sort(target, axis=None)
+            step = np.linalg.solve(normal, slopes @ (target - moved)[1:-1, 1:-1].ravel())
+            edges = edges + step * np.tile(edges[2:] - edges[:2], 2)
+            if max(*-edges[:2], *edges[2:] - 1) > _MARGIN or min(edges[2:] - edges[:2]) < 0.5:
+                return None
+            if np.abs(step).max() * side < 0.03:
+                break
+    return edges
+
+
+def _measured(darker: Levels, brighter: Levels, lift: float) -> _Difference:
+    lifted = toned(darker, brighter)
+    one, other = (ndimage.gaussian_filter(levels @ LUMA, 0.7) for levels in (lifted, brighter))
+    mean, left = (one + other) / 2, one - other
+    bends = ndimage.laplace(mean)
+    left -= bends * (np.vdot(bends, left) / (np.vdot(bends, bends) + 1))  # One may be sharper.
+    detail, detail_left = (v - ndimage.uniform_filter(v, _WINDOW) for v in (mean, left))
+
+    nearby = _local_size(left)
+    # A curve and a shrinking do not commute, so edges differ more the more the levels have moved.
+    on_edges = _ON_EDGES + lift / _LIFT
+    explained = _ROUNDING + _NOISE * float(np.median(nearby)) + on_edges * _local_size(detail)
+
+    hue, hue_left = (rgb - (rgb @ LUMA)[..., None] for rgb in (brighter, lifted - brighter))
+    patches = ndimage.uniform_filter(hue_left, (_WINDOW, _WINDOW, 1))
+    return _Difference(
+        detail=_size(detail_left) / (_DETAIL_LOST * _size(detail) + 1e-6),
+        place=float((nearby / explained).max()),
+        colour=max(
+            _size(hue_left) / (_ROUNDING + _DETAIL_LOST * _size(hue)),
+            float(np.abs(patches).max()) / _HUE,
+        ),
+    )
+
+
+def _size(values: Levels) -> float:
+    return float(np.sqrt(np.vdot(values, values) / values.size))
+
+
+def _local_size(values: Levels) -> Levels:
+    sizes: Levels = np.sqrt(np.abs(ndimage.uniform_filter(values**2, _WINDOW)))
+    return sizes
