@@ -16,12 +16,15 @@ __version__ = "0.1.0"
 # Imported on first use: a decoder process or a quick command must not wait for scikit-learn.
 _MODULES = {
     "Advice": "advice",
+    "AlbumReport": "library.records",
     "Answers": "library.records",
+    "Audit": "library.sorting.reports",
     "Background": "learn.background",
     "Box": "photos.geometry",
     "Classification": "library.records",
     "Concept": "library.records",
     "ConceptExample": "library.records",
+    "Doubt": "library.sorting.reports",
     "Embedding": "library.records",
     "Encoder": "encoders.protocol",
     "Example": "library.records",
@@ -48,12 +51,15 @@ _MODULES = {
 
 __all__ = [
     "Advice",
+    "AlbumReport",
     "Answers",
+    "Audit",
     "Background",
     "Box",
     "Classification",
     "Concept",
     "ConceptExample",
+    "Doubt",
     "Embedding",
     "Encoder",
     "Example",
@@ -87,6 +93,7 @@ if _typing.TYPE_CHECKING:
     from suchlike.learn.classifier import PositiveOnlyClassifier
     from suchlike.library.library import Library
     from suchlike.library.records import (
+        AlbumReport,
         Answers,
         Classification,
         Concept,
@@ -105,6 +112,7 @@ if _typing.TYPE_CHECKING:
         Tagged,
     )
     from suchlike.library.search.results import Results
+    from suchlike.library.sorting.reports import Audit, Doubt
     from suchlike.photos.geometry import Box, Sizing
     from suchlike.progress import Progress
 else:

@@ -38,6 +38,14 @@ def legal_file_name(name: str) -> str:
     return _NOT_IN_FILE_NAMES.sub("_", name)
 
 
+def shortened(name: str, limit: int) -> str:
+    """As much of `name` as fits into `limit` bytes, since file systems count those."""
+    name = name[:limit]
+    while len(name.encode("utf-8", "surrogatepass")) > limit:
+        name = name[:-1]
+    return name
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 photo" or "1,200 photos"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

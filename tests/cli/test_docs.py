@@ -62,7 +62,7 @@ def test_the_examples_run(cli, photos, folder, tmp_path, monkeypatch):
     for number in (1, 2, 3):
         (tmp_path / f"kayak{number}.jpg").symlink_to(photos["red"][number])
     (tmp_path / "canoe.jpg").symlink_to(photos["pink"][0])
-    text = PAGE + (DOCS / "sidecars.md").read_text()
+    text = PAGE + "".join((DOCS / f"{n}.md").read_text() for n in ("sidecars", "albums"))
     calls = [shlex.split(line, comments=True) for line in re.findall(r"(?m)^suchlike (.*)", text)]
     assert len(calls) > 10
     for call in sorted(calls, key=lambda call: call[0] != "teach"):

@@ -9,10 +9,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from suchlike import Library
 from suchlike.errors import SuchlikeError
-from suchlike.export.albums import fill_album, fill_class_folders, folder_names
+from suchlike.library.sorting.class_folders import folder_names
 
 both_ways = pytest.mark.parametrize("link", [False, True])
+
+
+def fill_album(folder, photos, **options):
+    with Library() as library:
+        return library.make_album(folder, photos, **options)
+
+
+def fill_class_folders(folder, rows, **options):
+    with Library() as library:
+        return library.make_class_folders(folder, dict(rows), **options)
 
 
 def contents(folder):
@@ -82,7 +93,7 @@ def test_class_folders_hold_only_what_imagefolder_loads(photos, tmp_path, link):
         (tmp_path / "broken.heic", "broken"),
         (tmp_path / "gone.jpg", "gone"),
     ]
-    report = fill_class_folders(tmp_path / "set", rows, ["unused"], link=link)
+    report = fill_class_folders(tmp_path / "set", rows, link=link)
     assert (report.added, report.converted, len(report.skipped)) == (3, 2, 2)
     assert fill_class_folders(tmp_path / "set", rows, link=link).added == 0
     assert sorted(os.listdir(tmp_path / "set")) == ["blue", "red"]
@@ -94,13 +105,14 @@ def test_class_folders_hold_only_what_imagefolder_loads(photos, tmp_path, link):
 
 def test_no_concept_name_leads_outside(photos, tmp_path):
     concepts = ["..", ".", "../up", str(tmp_path / "abs"), "a/b", "a_b", "a\\b", "CON", "é" * 300]
-    concepts += ["Cat", "cat", "nul\0", "\udcff", " "]
+    concepts += ["Cat", "cat", "nul\0", "\udcff", " ", "_none"]
     target = tmp_path / "deep/set"
-    fill_class_folders(target, [(photos["red"][0], name) for name in concepts], link=True)
-    assert sorted(os.listdir(tmp_path)) == ["deep", "photos"]
+    chosen = [path for paths in photos.values() for path in paths]
+    fill_class_folders(target, zip(chosen, concepts, strict=False), link=True)
+    assert sorted(os.listdir(tmp_path)) == ["deep", "library", "photos"]
     assert os.listdir(target.parent) == ["set"]
-    assert len({path.parent.name.casefold() for path in target.glob("*/0.jpg")}) == len(concepts)
-    assert {"a_b", "cat"} <= set(os.listdir(target))
+    assert len({path.parent.name.casefold() for path in target.glob("*/*.jpg")}) == len(concepts)
+    assert {"a_b", "cat", "_none"} & set(os.listdir(target)) == {"a_b", "cat"}
 
 
 def test_a_class_folder_that_is_a_link_is_refused(photos, tmp_path):

@@ -1,70 +1,139 @@
 """The options that hand results on, as a gallery or as folders of photos."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from suchlike.cli.options import OUT_FOLDER, out_file, shared
+from suchlike.cli.options import OUT_FOLDER, at_most_one, open_library, out_file, shared
 from suchlike.cli.reporting import tell_skipped
 from suchlike.cli.terminal import notice, progress_bar
+from suchlike.library.records import AlbumReport, Classification
 from suchlike.store import outputs
 from suchlike.text import counted
 
 if TYPE_CHECKING:
-    from suchlike.export.albums import AlbumReport
     from suchlike.export.page import Page
 
-html_option = click.option(
-    "--html",
-    type=out_file(outputs.GALLERY),
-    metavar="FILE",
-    help="Write a gallery, as one self-contained page.",
-)
-copy_option = click.option(
-    "--copy-to",
-    type=OUT_FOLDER,
-    metavar="FOLDER",
-    help="Copy the photos there. Nothing is overwritten, and a second run adds no doubles.",
-)
-link_option = click.option(
-    "--link-to", type=OUT_FOLDER, metavar="FOLDER", help="The same, with symbolic links."
-)
+
+class Gallery(NamedTuple):
+    file: Path
+    paths: bool
 
 
-def write_gallery(path: Path, page: "Page") -> None:
+class Album(NamedTuple):
+    folder: Path
+    link: bool
+    sync: bool
+
+
+def gallery_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add --html and --no-paths to a command, which receives a `Gallery` or None as `html`."""
+
+    @click.option(
+        "--html",
+        type=out_file(outputs.GALLERY),
+        metavar="FILE",
+        help="Write a gallery, as one self-contained page.",
+    )
+    @click.option(
+        "--no-paths",
+        is_flag=True,
+        help="With --html: leave your folders' names out, to hand it on.",
+    )
+    @wraps(function)
+    def command(*arguments: Any, html: Path | None, no_paths: bool, **options: Any) -> None:
+        if no_paths and not html:
+            raise click.UsageError("--no-paths needs --html.")
+        function(*arguments, html=html and Gallery(html, not no_paths), **options)
+
+    return command
+
+
+def album_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add --copy-to, --link-to and --sync. The command receives an `Album` or None as `album`."""
+
+    @click.option(
+        "--copy-to",
+        type=OUT_FOLDER,
+        metavar="FOLDER",
+        help="Copy the photos there. Nothing is overwritten, and a second run adds no doubles.",
+    )
+    @click.option(
+        "--link-to", type=OUT_FOLDER, metavar="FOLDER", help="The same, with symbolic links."
+    )
+    @click.option(
+        "--sync", is_flag=True, help="Also remove what suchlike put there and no longer belongs."
+    )
+    @wraps(function)
+    def command(
+        *arguments: Any, copy_to: Path | None, link_to: Path | None, sync: bool, **options: Any
+    ) -> None:
+        at_most_one(copy_to=copy_to, link_to=link_to)
+        folder = copy_to or link_to
+        if sync and not folder:
+            raise click.UsageError("--sync needs --copy-to or --link-to.")
+        album = folder and Album(folder.absolute(), link_to is not None, sync)
+        function(*arguments, album=album, **options)
+
+    return command
+
+
+def write_gallery(gallery: Gallery, page: "Page") -> None:
     from suchlike.export.page import write_page
 
     with progress_bar() as progress:
-        write_page(path, page, shared().threads, progress)
-    notice(f"Wrote the gallery {path.absolute()}")
+        write_page(gallery.file, page, shared().threads, progress, paths=gallery.paths)
+    notice(f"Wrote the gallery {gallery.file.absolute()}")
 
 
-def make_album(folder: Path, photos: Sequence[Path], *, link: bool) -> None:
-    from suchlike.export.albums import fill_album
-
-    with progress_bar() as progress:
-        report = fill_album(folder.absolute(), photos, link=link, progress=progress)
-    _tell(report, folder, link)
+def make_album(album: Album, photos: Sequence[Path]) -> None:
+    with open_library() as library, progress_bar() as progress:
+        report = library.make_album(
+            album.folder, photos, link=album.link, sync=album.sync, progress=progress
+        )
+    _tell(report, album)
+    if report.moved:
+        notice(f"Left {counted(report.moved, 'photo')} where you moved them.")
 
 
 def make_class_folders(
-    folder: Path, photos: Sequence[tuple[Path, str]], concepts: Collection[str], *, link: bool
+    album: Album,
+    answers: Iterable[Classification] | Mapping[Path, str | None],
+    *,
+    with_none: bool = False,
 ) -> None:
-    from suchlike.export.albums import fill_class_folders
-
-    with progress_bar() as progress:
-        report = fill_class_folders(
-            folder.absolute(), photos, concepts, link=link, progress=progress
+    with open_library() as library, progress_bar() as progress:
+        report = library.make_class_folders(
+            album.folder,
+            answers,
+            link=album.link,
+            sync=album.sync,
+            with_none=with_none,
+            progress=progress,
         )
-    _tell(report, folder, link)
+    _tell(report, album)
+    if report.moved:
+        notice(
+            f"Left {counted(report.moved, 'photo')} where you moved them. "
+            "`suchlike correct` learns from such moves."
+        )
 
 
-def _tell(report: "AlbumReport", folder: Path, link: bool) -> None:
+def _tell(report: AlbumReport, album: Album) -> None:
     tell_skipped(report.skipped)
-    done = f"{'Linked' if link else 'Copied'} {counted(report.added, 'photo')}"
+    done = f"{'Linked' if album.link else 'Copied'} {counted(report.added, 'photo')}"
     present = f" ({report.present:,} there already)" if report.present else ""
-    notice(f"{done} into {folder.absolute()}{present}")
+    notice(f"{done} into {album.folder}{present}")
     if report.converted:
         notice(f"{report.converted:,} went in as JPEG, since ImageFolder cannot load the original.")
+    if report.removed:
+        notice(f"Removed {counted(report.removed, 'stale entry', 'stale entries')}.")
+    if report.stale:
+        stale = counted(report.stale, "stale entry", "stale entries")
+        notice(f"It also holds {stale} from earlier runs, which --sync would remove.")
+    if report.last_copies:
+        kept = counted(report.last_copies, "stale copy", "stale copies")
+        notice(f"Kept {kept} whose original has gone or changed.")

@@ -1,6 +1,6 @@
 """What several commands tell the user besides their results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
@@ -57,6 +57,12 @@ def tell_notes(skipped: Iterable[Skipped], notes: Iterable[str]) -> None:
     tell_skipped(skipped)
     for note in notes:
         notice(note)
+
+
+def tell_counts(counts: Mapping[str | None, int]) -> None:
+    width = len(f"{max(counts.values()):,}")
+    for name, count in counts.items():
+        notice(f"  {count:{width},}  {'none of these' if name is None else name}")
 
 
 def marked(rows: Iterable[Row], partial: bool) -> Iterable[Row]:

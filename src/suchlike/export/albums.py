@@ -1,24 +1,26 @@
-"""Albums and class folders: copies of photos, or links to them. Nothing is ever overwritten."""
+"""Albums and class folders: copies of photos, or links to them.
+
+Nothing is ever overwritten. Only what we put there is removed, and never a picture's last copy.
+"""
 
 import filecmp
 import hashlib
 import itertools
 import os
 import shutil
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from suchlike.errors import PhotoError, SuchlikeError
-from suchlike.library.records import Skipped
+from suchlike.library.records import AlbumReport, Skipped
+from suchlike.library.sorting.ledger import Ledger, checksum, subfolder_of
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import sniff
-from suchlike.progress import OnProgress, Progress, silent
-from suchlike.text import legal_file_name, printable
+from suchlike.progress import OnProgress, Progress
+from suchlike.store.tables.albums import Placed
+from suchlike.text import shortened
 
 # What torchvision's ImageFolder picks up.
 _DATASET_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
@@ -26,64 +28,114 @@ _JPEG_END = b"\xff\xd9"
 _CONVERTED_SIDE = 4096
 
 
-@dataclass
-class AlbumReport:
-    added: int = 0
-    present: int = 0  # They were there already.
-    converted: int = 0  # Those of `added` that had to become JPEGs.
-    skipped: list[Skipped] = field(default_factory=list)
-
-
 def fill_album(
-    folder: Path, photos: Sequence[Path], *, link: bool, progress: OnProgress = silent
+    ledger: Ledger, photos: Sequence[Path], *, link: bool, sync: bool, progress: OnProgress
 ) -> AlbumReport:
-    """Put copies of `photos` into `folder`, or symbolic links to them."""
-    album = _Album(link, None)
-    return album.fill([(photo, folder) for photo in photos], progress)
+    """Put copies of `photos` into the ledger's folder, or links. All other entries are stale."""
+    return _Filling(ledger, link, sync, None).run(dict.fromkeys(photos, ""), progress)
 
 
 def fill_class_folders(
-    folder: Path,
-    photos: Sequence[tuple[Path, str]],
-    concepts: Collection[str] = (),
+    ledger: Ledger,
+    subfolders: Mapping[Path, str | None],
     *,
     link: bool,
-    progress: OnProgress = silent,
+    sync: bool,
+    progress: OnProgress,
 ) -> AlbumReport:
-    """Put each photo into the subfolder of its concept, as torchvision's ImageFolder wants it.
+    """Put each photo into its subfolder, if it has one, as torchvision's ImageFolder wants it.
 
-    That loader passes over formats such as HEIC and RAW, so those go in as JPEGs. Give all the
-    `concepts` that there are, so that a folder's name does not depend on the batch.
+    That loader passes over formats such as HEIC and RAW, so those go in as JPEGs. Other entries
+    of these photos are stale. Those of other photos, from earlier batches, are not.
     """
-    names = folder_names({*concepts, *(concept for _, concept in photos)})
     with DecoderPool(1) as decoders:
-        album = _Album(link, decoders)
-        return album.fill([(photo, folder / names[concept]) for photo, concept in photos], progress)
+        return _Filling(ledger, link, sync, decoders).run(subfolders, progress)
 
 
-def folder_names(concepts: Collection[str]) -> dict[str, str]:
-    """For each concept, a name that is one level, legal everywhere, and distinct in any case."""
-    folded = {concept: unicodedata.normalize("NFC", concept.casefold()) for concept in concepts}
-    alike = Counter(folded.values())
-    names = {}
-    for concept in concepts:
-        name = legal_file_name(_shortened(printable(concept), 120).strip(". "))
-        clashes = alike[folded[concept]] > 1 and concept != folded[concept]
-        plain = name == concept and name and not clashes
-        names[concept] = name if plain else f"{name or 'concept'}-{_mark(concept)}"
-    return names
-
-
-class _Album:
-    def __init__(self, link: bool, decoders: DecoderPool | None) -> None:
+class _Filling:
+    def __init__(
+        self, ledger: Ledger, link: bool, sync: bool, decoders: DecoderPool | None
+    ) -> None:
+        self._ledger = ledger
+        self._folder = ledger.folder
         self._link = link
+        self._sync = sync
         self._decoders = decoders  # Only for class folders.
         self._claimed: set[Path] = set()  # The names that stand for a photo of this run.
+        self._copied: set[bytes] = set()  # The checksums of the originals that have a copy there.
         self._report = AlbumReport()
 
-    def fill(self, places: Sequence[tuple[Path, Path]], progress: OnProgress) -> AlbumReport:
-        for done, (photo, folder) in enumerate(dict.fromkeys(places)):
+    def run(self, subfolders: Mapping[Path, str | None], progress: OnProgress) -> AlbumReport:
+        found = self._ledger.locate()
+        places = self._of_originals(subfolders)
+        for entry, _ in found.moved:  # The user's word on where those belong is final.
+            self._report.moved += Path(entry.photo) in places
+            places.pop(Path(entry.photo), None)
+        ours = [e for e in found.in_place if bool(subfolder_of(e.name)) == bool(self._decoders)]
+        broken = {e for e in ours if not e.checksum and not os.path.exists(e.photo)}
+        try:
+            for entry in found.gone:
+                self._ledger.drop(entry)
+            for entry in broken:  # First, so that a photo which has moved gets its name back.
+                if Path(entry.photo) not in places:
+                    self._stale(entry)
+            self._fill({photo: to for photo, to in places.items() if to is not None}, progress)
+            for entry in ours:
+                if entry not in broken and not self._belongs(entry, places):
+                    self._stale(entry)
+        finally:
+            self._ledger.save()
+        return self._report
+
+    def _of_originals(self, subfolders: Mapping[Path, str | None]) -> dict[Path, str | None]:
+        """Where the album lies inside the folder that was searched, its entries were found too."""
+        originals = {self._folder / e.name: e.photo for e in self._ledger.entries.values()}
+        places = {photo: to for photo, to in subfolders.items() if photo not in originals}
+        for photo in subfolders.keys() & originals.keys():
+            original = Path(originals[photo])
+            places.setdefault(original if os.path.exists(original) else photo, subfolders[photo])
+        return places
+
+    def _belongs(self, entry: Placed, places: Mapping[Path, str | None]) -> bool:
+        photo = Path(entry.photo)
+        if self._folder / entry.name in self._claimed:
+            return True
+        if photo in places:
+            return places[photo] == subfolder_of(entry.name)
+        return bool(self._decoders) and entry.original not in self._copied
+
+    def _stale(self, entry: Placed) -> None:
+        path = self._folder / entry.name
+        if entry.checksum and not self._is_spare(entry):
+            self._report.last_copies += 1
+        elif not self._sync:
+            self._report.stale += 1
+        else:
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise SuchlikeError(f"Cannot remove {path}: {error.strerror}.") from error
+            self._ledger.drop(entry)
+            self._report.removed += 1
+            self._remove_if_empty(path.parent)
+
+    def _is_spare(self, copy: Placed) -> bool:
+        """Whether a copy is as we made it, and its picture is still somewhere else."""
+        path, photo = self._folder / copy.name, Path(copy.photo)
+        return checksum(path) == copy.checksum and (
+            copy.original in self._copied
+            or (checksum(photo) == copy.original and not photo.samefile(path))
+        )
+
+    def _remove_if_empty(self, folder: Path) -> None:
+        if self._decoders:
+            with suppress(OSError):  # An empty class folder would stop ImageFolder.
+                folder.rmdir()
+
+    def _fill(self, places: Mapping[Path, str], progress: OnProgress) -> None:
+        for done, (photo, subfolder) in enumerate(places.items()):
             progress(Progress("Linking" if self._link else "Copying", done, len(places)))
+            folder = self._folder / subfolder
             if self._decoders and folder.is_symlink():
                 raise SuchlikeError(f"Cannot write into {folder}: it is a link to another place.")
             try:
@@ -91,15 +143,13 @@ class _Album:
             except PhotoError as error:
                 self._report.skipped.append(Skipped(photo, error.reason))
             except OSError as error:
-                with suppress(OSError):  # An empty class folder would stop ImageFolder.
-                    if self._decoders:
-                        folder.rmdir()
+                self._remove_if_empty(folder)
                 reason = error.strerror or error
                 raise SuchlikeError(f"Cannot put {photo.name} into {folder}: {reason}.") from error
-        return self._report
 
     def _add(self, photo: Path, folder: Path) -> None:
         if os.path.realpath(photo.parent) == os.path.realpath(folder):
+            self._claimed.add(folder / photo.name)
             return  # The album lies inside the folder that was searched.
         jpeg = self._converted(photo)
 
@@ -110,20 +160,37 @@ class _Album:
                 return path.stat().st_size == len(jpeg) and path.read_bytes() == jpeg
             return path.samefile(photo) or filecmp.cmp(path, photo)
 
-        target = self._place(photo, folder, ".jpg" if jpeg else photo.suffix, is_there)
-        if target is None:
+        target, present = self._place(photo, folder, ".jpg" if jpeg else photo.suffix, is_there)
+        self._claimed.add(target)
+        entry = Placed(self._name(target), str(photo))
+        if present:
             self._report.present += 1
+            earlier = self._ledger.entries.get(entry.name)
+            if earlier and earlier.checksum and earlier.photo != entry.photo:
+                self._ledger.add(earlier._replace(photo=entry.photo))  # The original has moved.
             return
         folder.mkdir(parents=True, exist_ok=True)
         if self._link and jpeg is None:
             target.symlink_to(photo)
         else:
             _create(target, photo, jpeg)
+            content, status = checksum(target), target.stat()
+            original = content if jpeg is None else checksum(photo)
+            entry = entry._replace(
+                original=original,
+                checksum=content,
+                size=status.st_size,
+                mtime_ns=status.st_mtime_ns,
+            )
+            self._copied.add(original)
+        self._ledger.add(entry)
         self._report.added += 1
         self._report.converted += jpeg is not None
 
     def _converted(self, photo: Path) -> bytes | None:
         """The photo as a JPEG, if it cannot go in as it is."""
+        if not photo.is_absolute():
+            raise PhotoError(photo, "it was given in memory, and has no file")
         if not os.path.isfile(photo):
             raise PhotoError(photo, "it is not there any more")
         try:
@@ -137,19 +204,23 @@ class _Album:
 
     def _place(
         self, photo: Path, folder: Path, suffix: str, is_there: Callable[[Path], bool]
-    ) -> Path | None:
-        """A free name for the photo, or None if an earlier run has put it there."""
+    ) -> tuple[Path, bool]:
+        """The photo's name in the folder, and whether it is there already."""
         names = _names(photo, folder, suffix)
         taken = [next(names)]
-        while os.path.lexists(spare := next(names)):
+        while self._is_taken(spare := next(names)):
             taken.append(spare)
         for path in reversed(taken):
             if path not in self._claimed and is_there(path):
-                self._claimed.add(path)
-                return None
-        target = spare if os.path.lexists(taken[0]) else taken[0]
-        self._claimed.add(target)
-        return target
+                return path, True
+        return spare if self._is_taken(taken[0]) else taken[0], False
+
+    def _is_taken(self, path: Path) -> bool:
+        """An entry that the user has moved is still known by the name that we gave it."""
+        return os.path.lexists(path) or self._name(path) in self._ledger.entries
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._folder).as_posix()
 
 
 def _loads_as_it_is(file: BinaryIO, suffix: str) -> bool:
@@ -169,8 +240,8 @@ def _loads_as_it_is(file: BinaryIO, suffix: str) -> bool:
 
 def _names(photo: Path, folder: Path, suffix: str) -> Iterator[Path]:
     """Its own name; then, since cameras reuse names, some with a mark of its content."""
-    yield folder / (photo.name if suffix == photo.suffix else _shortened(photo.stem, 200) + suffix)
-    stem = f"{_shortened(photo.stem, 200)}-{_content_mark(photo)}"
+    yield folder / (photo.name if suffix == photo.suffix else shortened(photo.stem, 200) + suffix)
+    stem = f"{shortened(photo.stem, 200)}-{_content_mark(photo)}"
     yield folder / f"{stem}{suffix}"
     for number in itertools.count(2):
         yield folder / f"{stem}-{number}{suffix}"
@@ -193,18 +264,7 @@ def _create(target: Path, photo: Path, content: bytes | None) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _shortened(name: str, limit: int) -> str:
-    name = name[:limit]
-    while len(name.encode("utf-8", "surrogatepass")) > limit:
-        name = name[:-1]
-    return name
-
-
 def _content_mark(photo: Path) -> str:
     with photo.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         return hashlib.sha256(b"%d " % size + file.read(1 << 16)).hexdigest()[:8]
-
-
-def _mark(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:8]

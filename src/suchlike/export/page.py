@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from io import BytesIO
+from itertools import compress
 from pathlib import Path
 
+from suchlike.advice import Advice
 from suchlike.atomic import replacing
 from suchlike.cores import usable_cores
 from suchlike.errors import PhotoError
 from suchlike.photos.boxes import box_around, clip_box
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
 from suchlike.photos.geometry import Box
-from suchlike.progress import OnProgress, Progress
+from suchlike.progress import OnProgress, Progress, silent
 from suchlike.text import printable
 
 _SIDE = 360
@@ -48,31 +50,71 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A table, with a heading for each column and as each row's first cell."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Page:
     title: str
     summary: str
-    sections: Sequence[Section]
+    sections: Sequence[Section]  # One with no photo and no note is only counted at the top.
     warnings: Sequence[str] = ()
-    contents: bool = False  # Whether to link to each section from the top.
+    contents: bool = False  # Whether to list each section, with its count, at the top.
+    grids: Sequence[Grid] = ()
 
 
-def write_page(path: Path, page: Page, threads: int | None, progress: OnProgress) -> None:
-    """Write `page`, atomically. A photo that cannot be read gets a blank with the reason."""
-    figures = _figures([t for section in page.sections for t in section.tiles], threads, progress)
-    style = files(__package__).joinpath("gallery.css").read_text()
+def write_page(
+    path: Path, page: Page, threads: int | None, progress: OnProgress, *, paths: bool = True
+) -> None:
+    """Write `page`, atomically. Without `paths` it names files, but no folder."""
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        f"<title>{_text(page.title)}</title>\n<style>\n{style}</style>",
+        f"<title>{_text(page.title)}</title>\n{_style()}",
+        '<body class="suchlike">',
+        _body(page, threads, progress, paths),
+        f"<footer>Made by suchlike.{' A name links to the original file.' * paths}</footer>",
+        "</body>\n</html>\n",
+    ]
+    with replacing(path) as file:
+        file.write("\n".join(parts).encode())
+
+
+def notebook_html(page: Page) -> str:
+    """`page` as a part of another page. It has no paths, since notebooks are handed on."""
+    return f'{_style()}\n<div class="suchlike">\n{_body(page, None, silent, False)}\n</div>'
+
+
+def _style() -> str:
+    return f"<style>\n{files(__package__).joinpath('gallery.css').read_text()}</style>"
+
+
+def _body(page: Page, threads: int | None, progress: OnProgress, paths: bool) -> str:
+    tiles = [tile for section in page.sections for tile in section.tiles]
+    figures = _figures(tiles, threads, progress, paths)
+    # Advice is for the library's owner, and may name a folder.
+    warnings = [text for text in page.warnings if paths or not isinstance(text, Advice)]
+    parts = [
         f"<h1>{_text(page.title)}</h1>\n<p>{_text(page.summary)}</p>",
-        *(f'<p class="warning">{_text(warning)}</p>' for warning in page.warnings),
+        *(f'<p class="warning">{_text(warning)}</p>' for warning in warnings),
+        *map(_grid, page.grids),
     ]
     headings = [f"{_text(s.title)} <small>{s.total:,}</small>" for s in page.sections]
+    shown = [bool(s.total or s.note or not page.contents) for s in page.sections]
     if page.contents:
-        links = (f'<a href="#s{number}">{text}</a>' for number, text in enumerate(headings))
+        links = (
+            f'<a href="#s{number}">{text}</a>' if shown[number] else f"<span>{text}</span>"
+            for number, text in enumerate(headings)
+        )
         parts += ["<nav>", *links, "</nav>"]
-    for number, section in enumerate(page.sections):
+    for number, section in compress(enumerate(page.sections), shown):
         if section.cutoff:
             parts.append(f'<div class="cutoff">{_text(section.cutoff)}</div>')
         parts += [
@@ -82,24 +124,34 @@ def write_page(path: Path, page: Page, threads: int | None, progress: OnProgress
             *(figures[tile] for tile in section.tiles),
             "</div></section>",
         ]
-    parts.append("<footer>Made by suchlike. A name links to the original file.</footer>\n</html>\n")
-    with replacing(path) as file:
-        file.write("\n".join(parts).encode())
+    return "\n".join(parts)
 
 
-def _figures(tiles: Sequence[Tile], threads: int | None, progress: OnProgress) -> dict[Tile, str]:
+def _grid(grid: Grid) -> str:
+    lines = ["".join(f"<th>{_text(column)}</th>" for column in grid.columns)]
+    for heading, *cells in grid.rows:
+        lines.append(f"<th>{_text(heading)}</th>" + "".join(f"<td>{_text(c)}</td>" for c in cells))
+    rows = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    note = f"<p>{_text(grid.note)}</p>" * bool(grid.note)
+    return f'<h2>{_text(grid.title)}</h2>{note}\n<div class="grid"><table>{rows}</table></div>'
+
+
+def _figures(
+    tiles: Sequence[Tile], threads: int | None, progress: OnProgress, paths: bool
+) -> dict[Tile, str]:
     workers, distinct = usable_cores(threads), list(dict.fromkeys(tiles))
     figures: dict[Tile, str] = {}
     # The decoders close first, which ends the waiting threads at once after Ctrl-C.
     with ThreadPoolExecutor(workers) as pool, DecoderPool(workers) as decoders:
-        drawn = pool.map(lambda tile: _figure(tile, decoders), distinct)
+        drawn = pool.map(lambda tile: _figure(tile, decoders, paths), distinct)
         for tile, figure in zip(distinct, drawn, strict=True):
             figures[tile] = figure
             progress(Progress("Making the gallery", len(figures), len(distinct)))
     return figures
 
 
-def _figure(tile: Tile, decoders: DecoderPool) -> str:
+def _figure(tile: Tile, decoders: DecoderPool, paths: bool) -> str:
+    """A photo that cannot be read gets a blank with the reason."""
     try:
         if tile.picture is not None:
             shape, inner = _stored(tile.picture, tile.path)
@@ -110,8 +162,10 @@ def _figure(tile: Tile, decoders: DecoderPool) -> str:
         shape, inner = 4 / 3, _text(error.reason)
     if tile.badge:
         inner += f'<span class="badge">{_text(tile.badge)}</span>'
-    link = escape(tile.path.absolute().as_uri())
-    caption = f'<a href="{link}" title="{_text(tile.path)}">{_text(tile.path.name)}</a>'
+    caption = f'<span title="{_text(tile.path.name)}">{_text(tile.path.name)}</span>'
+    if paths and tile.path.is_absolute():
+        link = escape(tile.path.as_uri())
+        caption = f'<a href="{link}" title="{_text(tile.path)}">{_text(tile.path.name)}</a>'
     if tile.score is not None:
         caption += f"<b>{tile.score:.2f}</b>"
     return (

@@ -1,15 +1,52 @@
-"""Tables for spreadsheets."""
+"""Tables for spreadsheets and data frames."""
 
 import csv
+import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
+from suchlike.library.sorting.edited_table import FORMULA
+from suchlike.photos.geometry import Box
 from suchlike.text import encodable
 
-# A spreadsheet takes a cell that begins with one of these for a formula. The last four are the
-# full-width forms, which some Asian locales treat alike.
-_FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+def flat_rows(records: Iterable[Any]) -> list[dict[str, Any]]:
+    """Dataclasses as rows of plain values, all with the same keys.
+
+    A record inside another adds its fields, and a photo has a row for each of its tags. A box
+    becomes four columns, which are there only if some row has a box.
+    """
+    rows = [row for record in records for row in _flattened(record)]
+    empty = dict.fromkeys(key for row in rows for key in row)
+    return [empty | row for row in rows]
+
+
+def _flattened(record: Any) -> list[dict[str, Any]]:
+    row: dict[str, Any] = {}
+    inner: list[dict[str, Any]] = []
+    for field in dataclasses.fields(record):
+        name, value = field.name, getattr(record, field.name)
+        if name.startswith("_") or (name == "box" and value is None):
+            continue
+        if isinstance(value, Box):
+            row |= {f"{name}_{side}": size for side, size in value._asdict().items()}
+        elif dataclasses.is_dataclass(value):
+            row |= _flattened(value)[0]
+        elif isinstance(value, tuple) and name == "matches":
+            inner = [part for item in value for part in _flattened(item)]
+            inner = inner or [{"concept": None, "score": None}]
+        else:
+            row[name] = _plain(value)
+    return [row | part for part in inner] or [row]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {count}" for name, count in value.items())
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    return encodable(os.fsdecode(value)) if isinstance(value, os.PathLike) else value
 
 
 def write_csv(
@@ -32,11 +69,8 @@ def write_csv(
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, tuple | list):
-        value = ",".join(map(str, value))
-    if isinstance(value, os.PathLike):
-        value = os.fsdecode(value)
+    value = _plain(value)
     if not isinstance(value, str):
         return value
-    runs = value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r", "\n"))
+    runs = value.lstrip().startswith(FORMULA) or value.startswith(("\t", "\r", "\n"))
     return "'" * runs + encodable(value)

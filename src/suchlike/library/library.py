@@ -1,11 +1,12 @@
 """The public face of a library. Each call imports what it needs, so that quick jobs start fast."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from suchlike.errors import InputError
+from suchlike.library import exporting
 from suchlike.library.arguments import (
     Examples,
     PathLike,
@@ -18,6 +19,7 @@ from suchlike.library.arguments import (
 from suchlike.library.engine import Engine, checked_normalisation
 from suchlike.library.indexing import run
 from suchlike.library.records import (
+    AlbumReport,
     Answers,
     Classification,
     Concept,
@@ -26,6 +28,7 @@ from suchlike.library.records import (
     Expand,
     Folder,
     IndexReport,
+    Match,
     Normalisation,
     OnChange,
     Photo,
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from suchlike.encoders.protocol import Encoder
+    from suchlike.library.sorting.reports import Audit
 
 
 class Library:
@@ -366,6 +370,55 @@ class Library:
         from suchlike.library.sidecars.tags import write
 
         return write(self._engine, changes, progress)
+
+    def audit(self, folder: PathLike, *, progress: OnProgress = silent) -> "Audit":
+        """The labels that look wrong in class folders. It needs no concept, and changes nothing."""
+        from suchlike.library.sorting.auditing import audit
+
+        return audit(self._engine, checked_path(folder), progress)
+
+    def make_album(
+        self,
+        folder: PathLike,
+        photos: Iterable[PathLike | Match],
+        *,
+        link: bool = False,
+        sync: bool = False,
+        progress: OnProgress = silent,
+    ) -> AlbumReport:
+        """Put copies of `photos` into `folder`, or symbolic links. Nothing is overwritten.
+
+        `sync` removes what earlier calls put there and is not among `photos`.
+        """
+        paths = _paths([p.path if isinstance(p, Match) else p for p in as_list(photos)])
+        return exporting.make_album(
+            self._database, checked_path(folder), paths, link, sync, progress
+        )
+
+    def make_class_folders(
+        self,
+        folder: PathLike,
+        answers: Iterable[Classification] | Mapping[Path, str | None],
+        *,
+        link: bool = False,
+        sync: bool = False,
+        with_none: bool = False,
+        progress: OnProgress = silent,
+    ) -> AlbumReport:
+        """Put each photo into a subfolder named after its concept, as a copy or a symbolic link.
+
+        `with_none` adds a subfolder for the photos that have none. `sync` takes a photo out of
+        the subfolder where an earlier call put it, if it now belongs elsewhere.
+        """
+        return exporting.make_class_folders(
+            self._database,
+            checked_path(folder),
+            answers,
+            link=link,
+            sync=sync,
+            with_none=with_none,
+            progress=progress,
+        )
 
     def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
         """Vectors of unit length, straight from the encoder. Nothing is added to the library."""

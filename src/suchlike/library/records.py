@@ -1,5 +1,6 @@
 """What the library's calls return. Every path is absolute, with symlinks left as they are."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from suchlike.advice import Advice
+from suchlike.library.exporting import Exportable
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
@@ -139,6 +141,8 @@ class Classification:
     score: float
     runner_up: str | None
     box: Box | None = None
+    problem: str | None = None  # With `aligned`: why it could not be judged. Its score is NaN.
+    _thumbnail: bytes | None = field(default=None, repr=False, compare=False)  # If it has no file.
 
 
 @dataclass(frozen=True)
@@ -178,7 +182,19 @@ class SidecarChange:
     _forgotten: tuple[str, ...] | None = field(default=(), repr=False)
 
 
-class Answers(list[_Row], Generic[_Row]):
+@dataclass
+class AlbumReport:
+    added: int = 0
+    present: int = 0  # They were there already.
+    converted: int = 0  # Those of `added` that had to become JPEGs.
+    moved: int = 0  # Photos that the user has moved within the album, and that were left there.
+    stale: int = 0  # Entries of ours that no longer belong, and that `sync` would remove.
+    removed: int = 0
+    last_copies: int = 0  # Stale, but kept, because the original has gone or changed.
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+class Answers(list[_Row], Exportable, Generic[_Row]):
     """One row for each photo that was judged, and what a user should know besides."""
 
     skipped: tuple[Skipped, ...] = ()  # Photos that could not be judged.
@@ -187,6 +203,18 @@ class Answers(list[_Row], Generic[_Row]):
     indexed: IndexReport | None = None  # What refreshing the folder did first.
     sidecars: tuple[SidecarChange, ...] = ()  # What `tag(xmp=True)` changed, or would.
     taken_out: tuple[Tagged, ...] = ()  # Matches whose tag the user removed in another program.
+    concepts: tuple[str, ...] = ()  # Those that the photos were judged by.
+
+    def counts(self) -> dict[str | None, int]:
+        """How many photos each concept got, zeros included, and under None how many got none."""
+        counts = Counter[str | None](dict.fromkeys([*self.concepts, None], 0))
+        for row in self:
+            if isinstance(row, Tagged):
+                counts.update(tag.concept for tag in row.matches)
+                counts[None] += not row.matches
+            elif isinstance(row, Classification) and not row.problem:
+                counts[row.concept] += 1
+        return dict(counts)
 
 
 @dataclass(frozen=True)

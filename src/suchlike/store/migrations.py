@@ -172,7 +172,20 @@ _SPACES = (
     END""",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES]
+_ALBUMS = (
+    """CREATE TABLE placed (
+        album BLOB NOT NULL,  -- The real path of an album, or of the parent of class folders.
+        name BLOB NOT NULL,  -- Relative to it.
+        photo BLOB NOT NULL,
+        original BLOB NOT NULL,  -- The photo's checksum. For a link, it and the rest are empty.
+        checksum BLOB NOT NULL,
+        size INTEGER NOT NULL,
+        mtime_ns INTEGER NOT NULL,
+        PRIMARY KEY (album, name)
+    ) WITHOUT ROWID""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS]
 
 
 def format_of(connection: sqlite3.Connection) -> int:

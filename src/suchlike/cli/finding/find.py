@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
-from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -65,16 +64,14 @@ def _moment(text: str) -> date:
     help="The discriminant's ridge, in mean eigenvalues. 0 is the paper's formula.",
 )
 @click.option("--square", is_flag=True, help="Widen each box to the smallest square around it.")
-@handing.html_option
-@handing.copy_option
-@handing.link_option
+@handing.gallery_options
+@handing.album_options
 @options.output_options
 @options.encoder_options
 def find(
     examples: tuple[str, ...],
-    html: Path | None,
-    copy_to: Path | None,
-    link_to: Path | None,
+    html: handing.Gallery | None,
+    album: handing.Album | None,
     form: Form,
     encoder: str | None,
     normalisation: Normalisation | None,
@@ -93,7 +90,6 @@ def find(
     if not examples and name is None:
         raise click.UsageError("Give at least one EXAMPLE, or --concept NAME.")
     options.at_most_one(top=query["top"], all=query["all"])
-    options.at_most_one(copy_to=copy_to, link_to=link_to)
     # As text, a date sorts just before the times of its day.
     if query["after"] and query["before"] and str(query["after"]) >= str(query["before"]):
         raise click.UsageError("--after must be earlier than --before.")
@@ -109,9 +105,9 @@ def find(
     if html:
         from suchlike.export.galleries import find_page
 
-        handing.write_gallery(html, find_page(results, concept))
-    if (album := copy_to or link_to) and not results.partial:
-        handing.make_album(album, [match.path for match in results], link=link_to is not None)
+        handing.write_gallery(html, find_page(results, concept=concept))
+    if album and not results.partial:
+        handing.make_album(album, [match.path for match in results])
     _show(results, form, ranked=bool(query["top"] or query["all"]), zoom=bool(query["zoom"]))
     reporting.tell_doubtful(results.suspects)
     reporting.tell_notes(results.skipped, results.notes)

@@ -22,18 +22,22 @@ from suchlike.text import counted
 )
 @click.option("--always", is_flag=True, help="Pick the best concept even below its cut-off.")
 @options.zoom_option
-@handing.html_option
-@handing.copy_option
-@handing.link_option
+@handing.gallery_options
+@handing.album_options
+@click.option(
+    "--with-none",
+    is_flag=True,
+    help="With --copy-to or --link-to: add the subfolder _none, for photos that got no concept.",
+)
 @options.output_options
 def classify(
     paths: tuple[Path, ...],
     concepts: tuple[str, ...],
     always: bool,
     zoom: Zoom | None,
-    html: Path | None,
-    copy_to: Path | None,
-    link_to: Path | None,
+    html: handing.Gallery | None,
+    album: handing.Album | None,
+    with_none: bool,
     form: Form,
 ) -> None:
     """Name each photo's concept, or none.
@@ -46,26 +50,23 @@ def classify(
       suchlike classify inbox/ --html check.html
       suchlike classify inbox/ --link-to dataset/
     """
-    options.at_most_one(copy_to=copy_to, link_to=link_to)
-    album = copy_to or link_to
-    with options.open_library() as library:
-        with progress_bar() as progress:
-            answers = library.classify(
-                paths, concepts=concepts, always=always, zoom=zoom, progress=progress
-            )
-        names = [concept.name for concept in library.concepts()] if album else []
-
-    named = [(row.path, row.concept) for row in answers if row.concept is not None]
+    if with_none and not album:
+        raise click.UsageError("--with-none needs --copy-to or --link-to.")
+    with options.open_library() as library, progress_bar() as progress:
+        answers = library.classify(
+            paths, concepts=concepts, always=always, zoom=zoom, progress=progress
+        )
     if html:
         from suchlike.export.galleries import classify_page
 
         handing.write_gallery(html, classify_page(answers))
     if album and not answers.partial:
-        handing.make_class_folders(album, named, names, link=link_to is not None)
+        handing.make_class_folders(album, answers, with_none=with_none)
     _show(answers, form, bool(zoom) or any(row.box for row in answers))
     reporting.tell_notes(answers.skipped, answers.notes)
-    if form == "table" or not named:
-        notice(f"{len(named):,} of {counted(len(answers), 'photo')} got a concept.")
+    counts = answers.counts()
+    notice(f"{len(answers) - counts[None]:,} of {counted(len(answers), 'photo')} got a concept.")
+    reporting.tell_counts(counts)
     reporting.stop_if_partial(answers.partial)
 
 

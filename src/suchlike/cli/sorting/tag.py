@@ -36,7 +36,7 @@ _NAMED = 10
 @click.option(
     "--dry-run", is_flag=True, help="With --xmp or --untag: list the changes, and make none."
 )
-@handing.html_option
+@handing.gallery_options
 @options.output_options
 def tag(
     names: tuple[str, ...],
@@ -49,7 +49,7 @@ def tag(
     write_again: bool,
     untag: bool,
     dry_run: bool,
-    html: Path | None,
+    html: handing.Gallery | None,
     form: Form,
 ) -> None:
     """Show every concept that each photo matches, and write them to sidecars.
@@ -110,6 +110,7 @@ def tag(
     tagged = sum(bool(row.matches) for row in answers)
     if form == "table" or not tagged:
         notice(f"{tagged:,} of {counted(len(answers), 'photo')} got a tag.")
+        reporting.tell_counts(answers.counts())
     if writing:
         _tell_changes(answers.sidecars, dry_run)
     elif xmp:

@@ -58,6 +58,7 @@ class Scorers:
                     "no-concepts", "There are no concepts yet.", "Save one with `suchlike teach`."
                 )
             )
+        self.all_names = tuple(concept.name for concept in self._concepts)
         self._by_budget: dict[Zoom, list[StoredConcept]] = defaultdict(list)
         self.names: list[str] = []  # Of the concepts that judge whole photos, like `detectors`.
         self.detectors: list[Detector] = []

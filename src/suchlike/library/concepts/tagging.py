@@ -35,6 +35,7 @@ def classify(
             [Target(p.path, p.digest, p.width, p.height) for p in photos], progress
         )
     answers: Answers[Classification] = Answers()
+    answers.concepts = scorers.all_names
     for number, closer in zoomed.verdicts.items():
         photo = photos[number]
         vector = normalised(photo.vector[None], scorers.normalisation)
@@ -105,6 +106,7 @@ def tag(
         photos = files.photos_in(connection, scope.directories)
         verdicts = _matches(scorers, scope)
     answers: Answers[Tagged] = Answers()
+    answers.concepts = scorers.all_names
     skipped = list(report.skipped) if report else []
     if scorers.zooms:
         ids = scope.pool.contents[scope.pool.leading].tolist()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, overload
 
 from suchlike.advice import Advice
+from suchlike.library.exporting import Exportable
 from suchlike.library.records import Example, IndexReport, Match, Photo, Skipped
 from suchlike.photos.geometry import Box
 from suchlike.store.tables.files import PhotoRow, from_seconds
@@ -29,7 +30,7 @@ class Hit(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Results(Sequence[Match]):
+class Results(Sequence[Match], Exportable):
     """The photos found, best first, and what there is to know about the search."""
 
     _hits: list[Hit]
