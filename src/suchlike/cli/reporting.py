@@ -25,6 +25,8 @@ def tell_left_out(report: IndexReport, *, briefly: bool = False) -> None:
         notice(f"Skipped {counted(more, 'more file')}: `suchlike status` lists them.")
     if report.videos:
         notice(f"Passed over {counted(report.videos, 'video')}.")
+    if report.videos_left:
+        notice(videos_left_line(report.videos_left))
     if report.raw_left:
         notice(raw_line(report.raw_left))
     for folder in report.away:
@@ -32,6 +34,10 @@ def tell_left_out(report: IndexReport, *, briefly: bool = False) -> None:
             f"{folder} is missing or empty, so its photos are kept as they were. If it has "
             "moved or gone for good, see `suchlike folders --help`."
         )
+
+
+def videos_left_line(count: int) -> str:
+    return f"Left {counted(count, 'video')} unread, for want of the `video` extra: pip install av"
 
 
 def raw_line(count: int) -> str:

@@ -8,8 +8,9 @@ import threading
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, wait
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,14 +25,16 @@ from suchlike.errors import PhotoError
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
-    from suchlike.photos.decoding.pool import DecoderPool
+    from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
 
 # How far the other threads may run ahead while one of them is held up by a slow file.
 _AHEAD_FOR_EACH_THREAD = 16
 # Bridges the time between yielding a vector and the caller's `known` learning of it.
 _REMEMBERED = 1024
+_FRAMES_AHEAD = 32
 
 _Pixels = list[NDArray[np.uint8]]  # One picture, at each encoder's size.
+_Pending = tuple[float | None, Future[ByKind]]  # A picture's time in its clip, and its vectors.
 
 
 class EncodedPicture(NamedTuple):
@@ -58,6 +61,7 @@ class Encoded(NamedTuple):
     taken: datetime | None = None
     pictures: tuple[EncodedPicture, ...] = ()
     error: PhotoError | None = None
+    duration: float | None = None  # A clip's, in seconds.
 
     @property
     def vector(self) -> NDArray[np.float32] | None:
@@ -74,6 +78,7 @@ def encode_files(
 ) -> Generator[Encoded, None, None]:
     """Encode each photo, or box of a photo, and yield the results in the order of `items`.
 
+    A clip gives a picture for each of its frames that shows something new.
     `items` is read lazily, in the caller's thread. `known` is called from other threads, and a
     file whose digest it knows is not decoded. Copies that are near each other in `items` are
     encoded once, and all get the vector. Closing the generator stops its threads.
@@ -111,6 +116,20 @@ class _Job:
         return content._replace(path=file.path, mtime_ns=file.mtime_ns, error=error)
 
 
+def _finish(job: _Job, pending: list[_Pending], _: object) -> None:
+    """Give a job its result, once all of its pictures are encoded."""
+    try:
+        pictures = tuple(EncodedPicture(vectors.result(), time) for time, vectors in pending)
+    except BaseException as error:  # It is raised again in the caller's thread.
+        job.content.set_exception(error)
+        return
+    if all(np.isfinite(vector).all() for one in pictures for vector in one.vectors.values()):
+        job.content.set_result(job.file._replace(pictures=pictures))
+    else:
+        problem = PhotoError(job.file.path, "the encoder gave a vector that is not finite")
+        job.content.set_result(job.file._replace(error=problem))
+
+
 class _Pipeline:
     def __init__(
         self,
@@ -124,7 +143,7 @@ class _Pipeline:
         self._known = known
         self._batch_size = max(map(batch_size_of, encoders.encoders))
         self._to_read: SimpleQueue[_Job | None] = SimpleQueue()
-        self._to_encode: SimpleQueue[tuple[_Job, _Pixels] | None] = SimpleQueue()
+        self._to_encode: SimpleQueue[tuple[Future[ByKind], _Pixels] | None] = SimpleQueue()
         self._recent: OrderedDict[tuple[bytes, Box | None], Future[Encoded]] = OrderedDict()
         self._lock = threading.Lock()
         self._stopped = False
@@ -180,16 +199,41 @@ class _Pipeline:
             )
             wanted = not (self._stopped or (self._known and self._known(photo.digest)))
             if wanted and (twin := self._first_with_content(job)) is job.content:
-                pixels = [photo.pixels(one.sizing, job.file.box) for one in self._encoders.encoders]
+                pictures = self._submit_pictures(photo, job.file.box)
                 job.file = job.file._replace(
-                    width=photo.width, height=photo.height, taken=photo.taken
+                    width=photo.width,
+                    height=photo.height,
+                    taken=photo.taken,
+                    duration=photo.duration,
                 )
         if not wanted:
             job.content.set_result(job.file)
         elif twin is job.content:
-            self._to_encode.put((job, pixels))
+            *earlier, (_, last) = pictures
+            for _, vectors in earlier:
+                self._wait_for(vectors)
+            last.add_done_callback(partial(_finish, job, pictures))
         else:
             job.content = twin
+
+    def _submit_pictures(self, photo: "OpenPhoto", box: Box | None) -> list[_Pending]:
+        """Hand the model a photo, or a clip's frames as fast as it takes them."""
+        pictures: list[_Pending] = []
+        for moment in photo.new_frames() if photo.is_clip else [None]:
+            if len(pictures) >= _FRAMES_AHEAD:
+                self._wait_for(pictures[-_FRAMES_AHEAD][1])
+            pixels = [photo.pixels(one.sizing, box) for one in self._encoders.encoders]
+            pictures.append((moment, Future()))
+            self._to_encode.put((pictures[-1][1], pixels))
+        if not pictures:
+            raise PhotoError(photo.path, "none of the clip's frames can be decoded")
+        return pictures
+
+    def _wait_for(self, vectors: Future[ByKind]) -> None:
+        while not self._stopped:
+            if wait([vectors], 0.1).done:
+                return
+        raise CancelledError
 
     def _first_with_content(self, job: _Job) -> Future[Encoded]:
         with self._lock:
@@ -203,22 +247,16 @@ class _Pipeline:
             try:
                 results = self._encoders.encode([pixels for _, pixels in batch])
             except BaseException as error:  # It is raised again in the caller's thread.
-                for job, _ in batch:
-                    job.content.set_exception(error)
+                for future, _ in batch:
+                    future.set_exception(error)
                 continue
-            for (job, _), vectors in zip(batch, results, strict=True):
-                if all(np.isfinite(vector).all() for vector in vectors.values()):
-                    job.content.set_result(job.file._replace(pictures=(EncodedPicture(vectors),)))
-                else:
-                    problem = PhotoError(
-                        job.file.path, "the encoder gave a vector that is not finite"
-                    )
-                    job.content.set_result(job.file._replace(error=problem))
+            for (future, _), vectors in zip(batch, results, strict=True):
+                future.set_result(vectors)
         self._to_encode.put(None)  # For the next thread.
 
-    def _next_batch(self) -> list[tuple[_Job, _Pixels]]:
+    def _next_batch(self) -> list[tuple[Future[ByKind], _Pixels]]:
         """Whatever is ready: batches fill up by themselves when the model is the limit."""
-        batch: list[tuple[_Job, _Pixels]] = []
+        batch: list[tuple[Future[ByKind], _Pixels]] = []
         while len(batch) < self._batch_size:
             try:
                 item = self._to_encode.get(block=not batch)

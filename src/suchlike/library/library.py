@@ -101,18 +101,20 @@ class Library:
         self,
         *folders: Paths,
         exclude: Sequence[str] | None = None,
+        videos: bool | None = None,
         ray: str | None = None,
         progress: OnProgress = silent,
         on_change: OnChange | None = None,
     ) -> IndexReport:
         """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns.
 
+        `videos` says whether their clips are indexed too, from now on.
         `on_change` is given a `PhotoChange` for each photo that came, changed, moved or went, as
         soon as a search would see that.
         """
         paths = [path for given in folders for path in _paths(given)]
         patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
-        return run.index(self._engine, paths, patterns, ray, progress, on_change)
+        return run.index(self._engine, paths, patterns, ray, progress, on_change, videos)
 
     def folders(self) -> list[Folder]:
         return folders.list_folders(self._database)

@@ -66,10 +66,11 @@ class IndexReport:
     unchanged: int = 0
     skipped: tuple[Skipped, ...] = ()
     encoded: int = 0
-    videos: int = 0
+    videos: int = 0  # Clips passed over, in folders that do not ask for them.
     raw_left: int = 0  # RAW files that wait for the `raw` extra; not in `skipped`.
     away: tuple[Path, ...] = ()  # Folders that are missing or empty now, and kept as they were.
     completed: int = 0  # Photos indexed earlier that gained what they lacked, such as their parts.
+    videos_left: int = 0  # Clips that wait for the `video` extra; not in `skipped`.
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Folder:
     exclude: tuple[str, ...]
     photos: int
     away: bool
+    videos: bool = False  # Its clips are indexed too, and count among its photos.
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Photo:
     height: int
     taken: datetime  # The camera's own clock, or else the file's modification time.
     digest: str
+    duration: float | None = None  # Of a clip, in seconds.
 
 
 @dataclass(frozen=True)
@@ -240,3 +243,4 @@ class Status:
     cache_bytes: int  # All caches, the zoom cache among them.
     zoom_cache_bytes: int
     zoom_cache_limit: int
+    videos_left: int = 0

@@ -9,8 +9,11 @@ READER_VERSION = 1
 
 MAX_PIXELS = 300_000_000
 MAX_FILE_BYTES = 2 << 30
+MAX_CLIP_HOURS = 12
+MAX_FRAME_PIXELS = 70_000_000  # Twice a frame of 8K.
 
 RAW_MISSING = "camera RAW needs the rawpy package: pip install rawpy"
+VIDEO_MISSING = "clips need the `video` extra: pip install av"
 
 
 def _extensions(names: bytes) -> frozenset[bytes]:
@@ -52,6 +55,11 @@ def is_raw(name: bytes | str) -> bool:
     """Whether a file is named like camera RAW."""
     _, dot, extension = os.fsencode(name).rpartition(b".")
     return bool(dot) and extension.lower() in RAW_EXTENSIONS
+
+
+def is_video(name: bytes | str | os.PathLike[str]) -> bool:
+    """Whether a file is named like a clip."""
+    return os.path.splitext(os.fsencode(name))[1][1:].lower() in VIDEO_EXTENSIONS
 
 
 def raw_available() -> bool:
@@ -101,6 +109,6 @@ def reader_version() -> str:
             if name.endswith(".dist-info"):
                 package, _, version = name.removesuffix(".dist-info").lower().partition("-")
                 installed.setdefault(package, version)
-    versions = [installed.get(package, "?") for package in ("pillow", "pillow_heif")]
+    versions = [installed.get(package, "?") for package in ("pillow", "pillow_heif", "av")]
     versions.append(installed.get("rawpy", "?") if raw_available() else "none")
     return "/".join([str(READER_VERSION), *versions])

@@ -24,12 +24,18 @@ _COUNTS = ("added", "changed", "moved", "removed", "unchanged")
     help="Leave out files and folders that match, such as 'Screenshots' or '*.png'. Repeat it "
     "for more. The folder remembers them until others are given; --exclude '' clears them.",
 )
+@click.option(
+    "--videos/--no-videos",
+    default=None,
+    help="Index clips too, or no longer. The folder remembers it. It needs the `video` extra.",
+)
 @click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
 @encoder_options
 @output_options
 def index(
     folders: tuple[Path, ...],
     exclude: tuple[str, ...],
+    videos: bool | None,
     ray: str | None,
     encoder: str | None,
     normalisation: Normalisation | None,
@@ -44,7 +50,9 @@ def index(
     patterns = [_anchored(pattern, folders) for pattern in exclude if pattern] if exclude else None
     with open_library(encoder, normalisation) as library:
         with progress_bar() as progress:
-            report = library.index(*folders, exclude=patterns, ray=ray, progress=progress)
+            report = library.index(
+                *folders, exclude=patterns, videos=videos, ray=ray, progress=progress
+            )
         counts = {name: getattr(report, name) for name in _COUNTS}
         if not folders and not any(counts.values()) and not library.folders():
             notice("The library has no folders yet. Add one: suchlike index FOLDER")

@@ -6,7 +6,7 @@ import click
 
 from suchlike.cli.options import open_library
 from suchlike.cli.output import show_json, show_lines
-from suchlike.cli.reporting import raw_line
+from suchlike.cli.reporting import raw_line, videos_left_line
 from suchlike.cli.sizes import size_text
 from suchlike.cli.upkeep.folders import folder_row
 from suchlike.text import counted
@@ -38,12 +38,15 @@ def status(json: bool) -> None:
     ]
     for folder in now.folders:
         facts = [counted(folder.photos, "photo"), *["away"] * folder.away]
+        facts += ["with videos"] * folder.videos
         facts += [f"without {pattern}" for pattern in folder.exclude]
         lines.append(f"  {folder.path}  ({', '.join(facts)})")
-    if now.videos or now.raw_left:
+    if now.videos or now.videos_left or now.raw_left:
         lines.append("")
     if now.videos:
-        lines.append(f"Passed over {counted(now.videos, 'video')}.")
+        lines.append(f"Passed over {counted(now.videos, 'video')}. See `index --videos`.")
+    if now.videos_left:
+        lines.append(videos_left_line(now.videos_left))
     if now.raw_left:
         lines.append(raw_line(now.raw_left))
     if now.skipped:

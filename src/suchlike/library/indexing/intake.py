@@ -1,21 +1,23 @@
 """The second half of indexing: read and encode the listed files, and commit as they come."""
 
 import logging
-import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from suchlike.advice import Advice
 from suchlike.encoders.catalogue import DEFAULT, FAST
 from suchlike.encoders.pipeline import Encoded
+from suchlike.encoders.spaces import Space
+from suchlike.errors import PhotoError
 from suchlike.library.engine import Engine
 from suchlike.library.indexing.encoding import Commits, VectorWriter, encode
 from suchlike.library.indexing.worklist import Task, Worklist
 from suchlike.library.records import Change, PhotoChange
 from suchlike.photos import formats
+from suchlike.photos.videos.files import LIVE_PHOTO, is_live_photo
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, pictures
 
@@ -24,27 +26,44 @@ _TIMED_SECONDS = 20
 
 
 def take_in(engine: Engine, work: Worklist, ray: str | None, progress: OnProgress) -> None:
+    """The photos come first, since one long clip takes as long as thousands of them."""
     writer = Writer(engine, work)
-    in_flight: dict[Path, Task] = {}
-
-    def items() -> Iterator[tuple[Path, None]]:
-        for task in work.tasks():
-            path = Path(os.fsdecode(os.path.join(task.directory, task.name)))
-            in_flight[path] = task
-            yield path, None
-
     with engine.database.read() as connection:
         first = not contents.last_id(connection)
-    if first and engine.info.name == DEFAULT and (ray, engine.device) == (None, "cpu"):
-        progress = _offering_speed(progress)
-    progress(Progress("Indexing", 0, work.total))
-    with (
-        Commits(writer.save) as commits,
-        closing(encode(engine, writer.spaces, items(), ray, only_new=True)) as results,
-    ):
-        for done, result in enumerate(results, 1):
-            commits.add((in_flight.pop(result.path), result))
-            progress(Progress("Indexing", done, work.total))
+    offer = first and engine.info.name == DEFAULT and (ray, engine.device) == (None, "cpu")
+    for stage, clips in (("Indexing", False), ("Indexing clips", True)):
+        report = _offering_speed(progress) if offer and not clips else progress
+        if total := work.count(clips=clips):
+            report(Progress(stage, 0, total))
+            with (
+                Commits(writer.save) as commits,
+                closing(_read(engine, writer.spaces, work.tasks(clips=clips), ray)) as results,
+            ):
+                for done, result in enumerate(results, 1):
+                    commits.add(result)
+                    report(Progress(stage, done, total))
+
+
+def _read(
+    engine: Engine, spaces: Sequence[Space], tasks: Iterable[Task], ray: str | None
+) -> Generator[tuple[Task, Encoded], None, None]:
+    in_flight: dict[Path, Task] = {}
+    live: list[Task] = []
+
+    def items() -> Iterator[tuple[Path, None]]:
+        for task in tasks:
+            path = task.path
+            if task.beside_still and is_live_photo(path):
+                live.append(task)
+            else:
+                in_flight[path] = task
+                yield path, None
+
+    with closing(encode(engine, spaces, items(), ray, only_new=True)) as results:
+        for result in results:
+            yield in_flight.pop(result.path), result
+    for task in live:
+        yield task, Encoded(task.path, None, error=PhotoError(task.path, LIVE_PHOTO))
 
 
 def _offering_speed(progress: OnProgress) -> OnProgress:
@@ -125,7 +144,9 @@ class Writer:
         self, connection: sqlite3.Connection, vectors: VectorWriter, result: Encoded
     ) -> int:
         taken = files.to_seconds(result.taken) if result.taken else None
-        id = contents.save_content(connection, result.digest, result.width, result.height, taken)
+        id = contents.save_content(
+            connection, result.digest, result.width, result.height, taken, result.duration
+        )
         for picture in result.pictures:
             place = pictures.Place(picture.time, picture.box)
             vectors.save(pictures.add_picture(connection, id, place), picture)

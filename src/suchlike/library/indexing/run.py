@@ -1,9 +1,11 @@
 """One run of indexing: survey the folders, take in what is new, drop what is gone, fill gaps."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from suchlike.advice import Advice
 from suchlike.errors import InputError
@@ -11,8 +13,9 @@ from suchlike.library.engine import Engine
 from suchlike.library.indexing.survey import Survey
 from suchlike.library.indexing.worklist import Worklist
 from suchlike.library.records import IndexReport, OnChange, PhotoChange, Skipped
-from suchlike.library.upkeep.folders import check_folders, overlap, register
-from suchlike.photos.formats import RAW_MISSING
+from suchlike.library.upkeep.folders import Part, check_folders, overlap, register
+from suchlike.photos.formats import RAW_MISSING, VIDEO_MISSING
+from suchlike.photos.videos.files import LIVE_PHOTO
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, files, folders
@@ -26,9 +29,10 @@ def index(
     ray: str | None,
     progress: OnProgress,
     on_change: OnChange | None = None,
+    videos: bool | None = None,
 ) -> IndexReport:
     database = engine.database
-    check_folders(database, paths, exclude)
+    check_folders(database, paths, exclude, videos)
     if not paths and not database.exists:
         return IndexReport()
     if ray is None:
@@ -38,7 +42,7 @@ def index(
 
         check_cluster(ray)
     with database.lock("indexing"):
-        report = index_unlocked(engine, paths, exclude, ray, progress, on_change)
+        report = index_unlocked(engine, paths, exclude, ray, progress, on_change, videos=videos)
     return replace(report, completed=_complete(engine, paths, report.away, ray, progress))
 
 
@@ -78,22 +82,40 @@ def index_unlocked(
     progress: OnProgress,
     on_change: OnChange | None = None,
     *,
+    videos: bool | None = None,
     spread: bool = False,
 ) -> IndexReport:
     """For a caller that holds the lock on indexing. `spread` is that of `Worklist`."""
+    parts = register(engine.database, paths, exclude, videos)
+    report = index_parts(engine, parts, ray, progress, on_change, spread=spread)
+    return replace(report, **left_out(engine.database, paths)._asdict())
+
+
+def index_parts(
+    engine: Engine,
+    parts: Sequence[Part],
+    ray: str | None,
+    progress: OnProgress,
+    on_change: OnChange | None,
+    *,
+    admits: Callable[[Path], bool] | None = None,
+    spread: bool = False,
+) -> IndexReport:
+    """The report lacks what is `left_out`. A file that `admits` refuses waits for a later run."""
     database = engine.database
     with closing(Worklist(on_change, spread=spread)) as work:
-        for part in register(database, paths, exclude):
+        for part in parts:
             work.folders.add(part.folder[:2])
             Survey(database, part, work).run(progress)
+        if admits:
+            work.hold_back(admits)
         if work.total:
             from suchlike.library.indexing.intake import take_in
 
             take_in(engine, work, ray, progress)
         if work.seals or work.gone_directories:
             _conclude(database, work)
-    skipped, raw_left = skipped_files(database, paths)
-    return IndexReport(**work.counts, skipped=skipped, raw_left=raw_left, away=tuple(work.away))
+    return IndexReport(**work.counts, skipped=(), away=tuple(work.away))
 
 
 def _complete(
@@ -145,15 +167,21 @@ def _conclude(database: Database, work: Worklist) -> None:
     work.tell(changes)
 
 
-def skipped_files(
-    database: Database, within: Sequence[Path] = ()
-) -> tuple[tuple[Skipped, ...], int]:
-    """The skipped files, and apart from them the number of RAW files that wait for the extra."""
+class LeftOut(NamedTuple):
+    """The skipped files, and apart from them the numbers of files that wait for an extra."""
+
+    skipped: tuple[Skipped, ...]
+    raw_left: int
+    videos_left: int
+
+
+def left_out(database: Database, within: Sequence[Path] = ()) -> LeftOut:
     with database.read() as connection:
         problems = [
             Skipped(path, reason)
             for path, reason in files.problems(connection)
             if not within or any(map(path.is_relative_to, within))
         ]
-    skipped = tuple(problem for problem in problems if problem.reason != RAW_MISSING)
-    return skipped, len(problems) - len(skipped)
+    reasons = Counter(problem.reason for problem in problems)
+    skipped = (p for p in problems if p.reason not in (RAW_MISSING, VIDEO_MISSING, LIVE_PHOTO))
+    return LeftOut(tuple(skipped), reasons[RAW_MISSING], reasons[VIDEO_MISSING])

@@ -16,6 +16,7 @@ from suchlike.library.upkeep.folders import Part, is_bare
 from suchlike.photos import formats
 from suchlike.photos.scanning.directory import Listing
 from suchlike.photos.scanning.scan import reaches, walk
+from suchlike.photos.videos.files import LIVE_PHOTO, stills_beside
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.database import Database
 from suchlike.store.tables import files, folders
@@ -29,7 +30,9 @@ _NOT_A_FILE = -1  # The size recorded for a dangling link or a pipe, which no ph
 class Survey:
     def __init__(self, database: Database, part: Part, work: Worklist) -> None:
         self._database = database
-        self._folder, self._top = part
+        self._folder, self._top, changed = part
+        self._leads_to_change = changed and {up for path in changed for up in _lineage(path)}
+        self._passed: set[bytes] = set()
         self._root = os.fsencode(self._folder.path)
         self._work = work
         self._reader = formats.reader_version()
@@ -50,7 +53,8 @@ class Survey:
         occupied: set[bytes] = set()  # Directories with a photo or a video somewhere under them.
         empty: list[Listing] = []
         dead_ends: list[bytes] = []  # Links that may lead to a drive that is away.
-        for listing in walk(self._folder.path, self._folder.exclude, self._top):
+        _, root, exclude, videos = self._folder
+        for listing in walk(root, exclude, self._top, videos=videos, enters=self._enters):
             if self._foreign and any(is_under(listing.directory, top) for top in self._foreign):
                 continue
             devices[listing.directory] = listing.device
@@ -79,6 +83,12 @@ class Survey:
         self._work.kept += [files.join(self._root, top) for top in kept if self._had_photos(top)]
         self._note_gone(devices, kept)
         self._note_mounts(devices, occupied)
+
+    def _enters(self, directory: bytes) -> bool:
+        near = self._leads_to_change
+        if near and directory not in near and directory in self._stored:
+            self._passed.add(directory)
+        return directory not in self._passed
 
     def _path(self, directory: bytes) -> bytes:
         return os.path.join(self._root, directory) if directory else self._root
@@ -140,23 +150,29 @@ class Survey:
         rows = files.in_directory(connection, id)
         directory = self._path(listing.directory)
         tasks = []
+        stills = stills_beside(name for name, _, _ in listing.photos) if self._folder.videos else {}
+        new_stills = {still for still in stills.values() if still not in rows}
         for name, size, mtime_ns in sorted(listing.photos):
             row, mtime_ns = rows.pop(name, None), files.clamped(mtime_ns)
-            if row and (row.size, row.mtime_ns) == (size, mtime_ns):
+            # Whether a clip is half of a Live Photo changes as its still comes and goes.
+            still = stills.get(name)
+            pairing_changed = still in new_stills or (
+                row and row.problem == LIVE_PHOTO and not still
+            )
+            if row and (row.size, row.mtime_ns) == (size, mtime_ns) and not pairing_changed:
                 if row.content_id is not None:
                     self._work.counts["unchanged"] += 1
                     continue
                 if not self._may_have_passed(row, os.path.join(directory, name)):
                     continue
-            tasks.append(
-                Task(id, name, directory, size, mtime_ns, bool(row), row and row.content_id)
-            )
+            old = row.content_id if row else None
+            tasks.append(Task(id, name, directory, size, mtime_ns, bool(row), old, bool(still)))
         for name, reason in listing.problems:
             rows.pop(name, None)
             files.save_file(
                 connection, (id, name), _NOT_A_FILE, 0, problem=reason, reader=self._reader
             )
-        self._work.add(tasks, [(row.id, row.content_id) for row in rows.values()])
+        self._work.add(tasks, rows.values())
 
     def _may_have_passed(self, row: StoredFile, path: bytes) -> bool:
         return os.access(path, os.R_OK) if row.reader is None else row.reader != self._reader
@@ -165,9 +181,10 @@ class Survey:
         with self._database.read() as connection:
             for path, directory in self._stored.items():
                 missing = path not in seen and is_under(path, self._top)
+                missing = missing and self._passed.isdisjoint(_lineage(path))
                 if missing and not any(is_under(path, top) for top in kept):
                     rows = files.in_directory(connection, directory.id).values()
-                    self._work.add([], [(row.id, row.content_id) for row in rows])
+                    self._work.add([], rows)
                     self._work.gone_directories.append(directory.id)
 
     def _note_mounts(self, devices: dict[bytes, int], occupied: set[bytes]) -> None:

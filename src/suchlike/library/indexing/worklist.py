@@ -1,13 +1,16 @@
 """What one run of indexing has to do. It spills to a temporary file, so memory stays flat."""
 
+import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from suchlike.errors import LibraryError
 from suchlike.library.records import OnChange, PhotoChange
+from suchlike.photos.formats import is_video
+from suchlike.store.tables.files import StoredFile
 from suchlike.store.tables.folders import all_folders
 
 _SHORT = 256
@@ -25,6 +28,11 @@ class Task(NamedTuple):
     mtime_ns: int
     has_row: bool
     old_content: int | None
+    beside_still: bool  # A clip that has a photo's name, and so may be half of a Live Photo.
+
+    @property
+    def path(self) -> Path:
+        return Path(os.fsdecode(os.path.join(self.directory, self.name)))
 
     @property
     def place(self) -> tuple[int, bytes]:
@@ -47,8 +55,8 @@ class Worklist:
         self.away: list[Path] = []
         self._lists = sqlite3.connect("", check_same_thread=False)
         self._lists.executescript(
-            f"""CREATE TABLE tasks ({", ".join(Task._fields)});
-            CREATE TABLE gone (id INTEGER PRIMARY KEY, content_id);
+            f"""CREATE TABLE tasks ({", ".join(Task._fields)}, clip);
+            CREATE TABLE gone (id INTEGER PRIMARY KEY, content_id, size, mtime_ns);
             CREATE INDEX gone_content ON gone (content_id);"""
         )
 
@@ -66,20 +74,46 @@ class Worklist:
             for change in changes:
                 self.on_change(change)
 
-    def add(self, tasks: list[Task], gone: list[tuple[int, int | None]]) -> None:
-        """Note files to read, and the ids and contents of files that are no longer there."""
+    def add(self, tasks: list[Task], gone: Iterable[StoredFile]) -> None:
+        """Note files to read, and files that are no longer there."""
+        marks = ", ".join("?" * (len(Task._fields) + 1))
         try:
-            self._lists.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", tasks)
-            self._lists.executemany("INSERT INTO gone VALUES (?, ?)", gone)
+            self._lists.executemany(
+                f"INSERT INTO tasks VALUES ({marks})",
+                ((*task, is_video(task.name)) for task in tasks),
+            )
+            self._lists.executemany(
+                "INSERT INTO gone VALUES (?, ?, ?, ?)",
+                ((file.id, file.content_id, file.size, file.mtime_ns) for file in gone),
+            )
         except sqlite3.OperationalError as error:
             raise LibraryError(
                 f"Cannot write to the folder for temporary files: {error}."
             ) from error
         self.total += len(tasks)
 
-    def tasks(self) -> Iterator[Task]:
+    def hold_back(self, admits: Callable[[Path], bool]) -> None:
+        """Leave to a later run the files that `admits` refuses, but not one that has only moved."""
+        rows = self._lists.execute(
+            "SELECT rowid, * FROM tasks "
+            "WHERE (size, mtime_ns) NOT IN (SELECT size, mtime_ns FROM gone)"
+        )
+        held = []
+        for rowid, *fields, _ in rows:
+            if not admits((task := Task(*fields)).path):
+                held.append((rowid,))
+                self.seals.pop(task.directory_id, None)
+        self._lists.executemany("DELETE FROM tasks WHERE rowid = ?", held)
+        self.total -= len(held)
+
+    def count(self, *, clips: bool) -> int:
+        query = "SELECT count(*) FROM tasks WHERE clip = ?"
+        return int(self._lists.execute(query, (clips,)).fetchone()[0])
+
+    def tasks(self, *, clips: bool) -> Iterator[Task]:
         order = _SPREAD if self._spread and self.total > _SHORT else "rowid"
-        return map(Task._make, self._lists.execute(f"SELECT * FROM tasks ORDER BY {order}"))
+        rows = self._lists.execute(f"SELECT * FROM tasks WHERE clip = ? ORDER BY {order}", (clips,))
+        return (Task(*row[:-1]) for row in rows)
 
     def gone(self) -> Iterator[tuple[int, int | None]]:
         return self._lists.execute("SELECT id, content_id FROM gone")

@@ -12,7 +12,8 @@ from suchlike.store.tables.files import PhotoRow, from_seconds
 
 
 def photo_of(row: PhotoRow) -> Photo:
-    return Photo(row.id, row.path, row.width, row.height, from_seconds(row.taken), row.digest.hex())
+    taken = from_seconds(row.taken)
+    return Photo(row.id, row.path, row.width, row.height, taken, row.digest.hex(), row.duration)
 
 
 class Hit(NamedTuple):

@@ -129,14 +129,16 @@ def zoom_target(copies: Sequence[PhotoRow]) -> "Target":
 
 
 def _nothing_there(engine: Engine, within: Path | None) -> str:
-    from suchlike.library.indexing.run import skipped_files
+    from suchlike.library.indexing.run import left_out
 
-    skipped, raw_left = skipped_files(engine.database, [within] if within else [])
+    skipped, raw_left, videos_left = left_out(engine.database, [within] if within else [])
     place = within or "the library"
     if skipped:
         return f"No photo in {place} could be read. {skipped[0].path}: {skipped[0].reason}"
     if raw_left:
         return f"There are only RAW files in {place}. To read them: pip install rawpy"
+    if videos_left:
+        return f"There are only clips in {place}. To read them: pip install av"
     with engine.database.read() as connection:
         holder = folders.holder(folders.all_folders(connection), within) if within else None
     if holder and holder.exclude:

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Part(NamedTuple):
 
     folder: StoredFolder
     top: bytes
+    # If given, the directories that are known to be as they were are passed over: all but these.
+    changed: Collection[bytes] | None = None
 
 
 def is_bare(root: Path, top: bytes = b"") -> bool:
@@ -30,12 +32,19 @@ def is_bare(root: Path, top: bytes = b"") -> bool:
     )
 
 
-def check_folders(database: Database, paths: Sequence[Path], exclude: Sequence[str] | None) -> None:
+def check_folders(
+    database: Database,
+    paths: Sequence[Path],
+    exclude: Sequence[str] | None,
+    videos: bool | None = None,
+) -> None:
     """Refuse what the library knows nothing of, unless it is a folder with photos."""
     for path in paths:
         with database.read() as connection:
             if folders.photos_within(connection, path):
                 continue
+            outer = folders.holder(folders.all_folders(connection), path)
+        clips_count = outer and outer.videos if videos is None else videos
         if not os.path.isdir(path):
             problem = "is not a folder" if os.path.exists(path) else "does not exist"
             raise InputError(f"{path} {problem}. Give a folder of photos.")
@@ -45,20 +54,29 @@ def check_folders(database: Database, paths: Sequence[Path], exclude: Sequence[s
                 f"{path} holds {store.program}'s previews, which are never indexed. Give the "
                 "folder of the original photos."
             )
+        clips = 0
         for listing in walk(path, exclude or ()):
-            if listing.photos:
+            clips += listing.videos
+            if listing.photos or (clips and clips_count):
                 break
             if listing.error and not listing.directory:
                 raise InputError(f"Cannot read the folder {path}: {listing.error}")
         else:
             besides = " besides the excluded ones" if exclude else ""
-            raise InputError(f"There are no photos in {path}{besides}.")
+            hint = " For its clips, index it with --videos." if clips else ""
+            raise InputError(f"There are no photos in {path}{besides}.{hint}")
 
 
 def register(
-    database: Database, paths: Sequence[Path], exclude: Sequence[str] | None
+    database: Database,
+    paths: Sequence[Path],
+    exclude: Sequence[str] | None,
+    videos: bool | None = None,
 ) -> list[Part]:
-    """Add the paths that no folder covers, and return the parts to refresh, none of them twice."""
+    """Add the paths that no folder covers, and return the parts to refresh, none of them twice.
+
+    `exclude` and `videos` replace what the folders remember, unless they are None.
+    """
     with database.read() as connection:
         known = folders.all_folders(connection)
     paths = sorted(set(paths)) or [folder.path for folder in known]
@@ -66,21 +84,28 @@ def register(
         outer = folders.holder(known, path)
         inherited = outer.exclude if outer else ()
         patterns = inherited if exclude is None else tuple(exclude)
-        if outer and patterns == inherited and _covers(outer, path):
+        clips = bool(outer and outer.videos) if videos is None else videos
+        if outer and (patterns, clips) == (inherited, outer.videos) and _covers(outer, path):
             continue
         if outer and outer.path != path:
             # A new folder inside another keeps that one's patterns, unless they would hide it.
             kept = inherited if _covers(outer, path) else ()
             patterns = tuple(dict.fromkeys((*kept, *(exclude or ()))))
         with database.write() as connection:
-            added = folders.save_folder(connection, path, patterns)
+            added = folders.save_folder(connection, path, patterns, clips)
             known = folders.all_folders(connection)
             for inner in known:
                 others = [folder for folder in known if folder != inner]
                 plain = not inner.exclude and folders.holder(others, inner.path) == added
-                if plain and _covers(added, inner.path):
+                if plain and inner.videos <= clips and _covers(added, inner.path):
                     folders.absorb(connection, added, inner)
             known = folders.all_folders(connection)
+    if videos is not None:  # It holds for the folders inside these too.
+        for folder in known:
+            if folder.videos != videos and any(map(folder.path.is_relative_to, paths)):
+                with database.write() as connection:
+                    folders.save_folder(connection, folder.path, folder.exclude, videos)
+                    known = folders.all_folders(connection)
     parts = []
     for path in paths:
         if any(path != other and path.is_relative_to(other) for other in paths):
@@ -100,7 +125,10 @@ def _covers(folder: StoredFolder, path: Path) -> bool:
 def list_folders(database: Database) -> list[Folder]:
     with database.read() as connection:
         known, totals = folders.all_folders(connection), folders.totals(connection)
-    return [Folder(path, exclude, totals[id][0], is_bare(path)) for id, path, exclude in known]
+    return [
+        Folder(path, exclude, totals[id][0], is_bare(path), videos)
+        for id, path, exclude, videos in known
+    ]
 
 
 def remove(database: Database, path: Path) -> None:

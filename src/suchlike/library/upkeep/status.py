@@ -6,7 +6,7 @@ from pathlib import Path
 
 from suchlike.encoders import catalogue
 from suchlike.library.engine import Engine
-from suchlike.library.indexing.run import skipped_files
+from suchlike.library.indexing.run import left_out
 from suchlike.library.records import Status
 from suchlike.library.upkeep.folders import list_folders
 from suchlike.store.caches.patch_cache import zoom_cache_bytes
@@ -18,7 +18,7 @@ def status(engine: Engine) -> Status:
     with database.read() as connection:
         totals = folders.totals(connection).values()
         concept_count = len(concepts.names(connection))
-    skipped, raw_left = skipped_files(database)
+    skipped, raw_left, videos_left = left_out(database)
     built_in = name in catalogue.NAMES
     return Status(
         path=database.folder,
@@ -26,6 +26,7 @@ def status(engine: Engine) -> Status:
         photos=sum(photos for photos, _ in totals),
         videos=sum(videos for _, videos in totals),
         raw_left=raw_left,
+        videos_left=videos_left,
         concepts=concept_count,
         skipped=skipped,
         encoder=name,

@@ -13,6 +13,7 @@ from suchlike.errors import describe_failure
 from suchlike.photos import formats
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.readers.choice import open_reader
+from suchlike.photos.videos.files import clip_digest
 
 HASH_VERSION = b"\x01"  # XXH3, 128 bits, of the whole file.
 
@@ -40,6 +41,10 @@ def read_content(path: bytes, report_progress: Callable[[], None]) -> Content:
         before = os.fstat(file.fileno())
         head = file.read(64)
         format = _format_of(path, head)
+        if format == "video":
+            digest = clip_digest(file, before.st_size, report_progress)
+            stack.pop_all()
+            return Content(file, format, digest, before.st_size, before.st_mtime_ns)
         if before.st_size > formats.MAX_FILE_BYTES:
             raise Unreadable(f"the file is over the limit of {formats.MAX_FILE_BYTES >> 30} GiB")
         large = before.st_size > _LARGE_BYTES
@@ -79,6 +84,8 @@ def _format_of(path: bytes, head: bytes) -> str:
     # Most RAW formats begin as TIFF does, and some have no signature.
     if format in (None, "TIFF") and formats.is_raw(path):
         format = "RAW"
+    if format is None and formats.is_video(path):
+        return "video"
     if format is None:
         video = head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide") or head[8:12] == b"AVI "
         raise Unreadable("a video, not a photo" if video else "not a photo in a known format")

@@ -22,6 +22,8 @@ from suchlike.photos.source import Pixels, region_of, shrunk_to
 STALLED_DRIVE_SECONDS = 120
 # Larger photos get more time, and are decoded one at a time, whatever the number of workers.
 _LARGE_PIXELS = 64_000_000
+# Each thread of a clip's decoder holds frames of its own, and other files keep the rest busy.
+_THREADS_A_CLIP = 2
 
 _CLOSED = "reading was stopped"
 
@@ -58,9 +60,12 @@ class DecoderPool:
         _stop(processes)
 
     @contextlib.contextmanager
-    def open(self, path: Path) -> Iterator["OpenPhoto"]:
-        """Wait for a worker, and have it read and hash the file."""
-        photo = OpenPhoto(self, path, self._borrow(path))
+    def open(self, path: Path, time: float | None = None) -> Iterator["OpenPhoto"]:
+        """Wait for a worker, and have it read and hash the file.
+
+        A clip shows its frame at `time` seconds, or else the one in its middle.
+        """
+        photo = OpenPhoto(self, path, self._borrow(path), time)
         try:
             photo._read()
             yield photo
@@ -107,9 +112,13 @@ class OpenPhoto:
     digest: bytes  # Of the content. Its first byte is the version of the hash.
     size: int
     mtime_ns: int
+    is_clip: bool
 
-    def __init__(self, pool: DecoderPool, path: Path, process: DecoderProcess) -> None:
+    def __init__(
+        self, pool: DecoderPool, path: Path, process: DecoderProcess, time: float | None
+    ) -> None:
         self.path = path
+        self._time = time
         self._pool = pool
         self._process = process
         self._asking = threading.Lock()
@@ -134,6 +143,28 @@ class OpenPhoto:
     def origin(self) -> Origin:
         return Origin(**self._ask({"do": "origin"}, self._pool.timeout).fields)
 
+    @property
+    def duration(self) -> float | None:
+        """A clip's, in seconds."""
+        return float(self._header["duration"]) if self.is_clip else None
+
+    @property
+    def time(self) -> float | None:
+        """Of the frame that a clip shows."""
+        if self._time is None and self.duration is not None:
+            return round(self.duration / 2, 3)
+        return self._time
+
+    def new_frames(self) -> Iterator[float]:
+        """Show each frame of a clip that has something new in turn, and yield its time."""
+        after = None
+        while True:
+            after = self._ask({"do": "next", "after": after}, self._pool.timeout).fields["time"]
+            if after is None:
+                return
+            self._time = after
+            yield after
+
     def pixels(self, sizing: Sizing, box: Box | None = None) -> Pixels:
         """The whole photo or `box`, resized to `sizing.fit` of its size."""
         import numpy as np
@@ -157,13 +188,15 @@ class OpenPhoto:
         pixels = self.width * self.height
         seconds = self._pool.timeout * max(1, pixels / 16_000_000)
         with self._pool._large if pixels > _LARGE_PIXELS else contextlib.nullcontext():
-            return self._ask(request, seconds).payload
+            return self._ask(request | {"time": self.time}, seconds).payload
 
     def _read(self) -> None:
         fields = self._ask(None, 0).fields
         self.digest = bytes.fromhex(fields["digest"])
         self.size, self.mtime_ns = fields["size"], fields["mtime_ns"]
-        self._read_seconds = fields["seconds"]
+        self._read_seconds, self.is_clip = fields["seconds"], fields["clip"]
+        if self._time is not None and not self.is_clip:
+            raise PhotoError(self.path, "it is a photo, and only a clip has times")
 
     def _release(self) -> DecoderProcess:
         self._released = True
@@ -193,6 +226,7 @@ class OpenPhoto:
     def _try(self, request: dict[str, Any] | None, seconds: float) -> Message:
         try:
             if request:
+                request = request | {"threads": min(self._pool.workers, _THREADS_A_CLIP)}
                 # A very large file is not held in memory, so decoding may wait for its drive.
                 reply = self._process.ask(request, b"", seconds + 2 * self._read_seconds)
             else:

@@ -11,12 +11,15 @@ from typing import IO, TYPE_CHECKING, Any
 from suchlike.errors import describe_failure
 from suchlike.photos.comparing.origin import origin_of
 from suchlike.photos.decoding import wire
-from suchlike.photos.formats import Unreadable
+from suchlike.photos.formats import VIDEO_MISSING, Unreadable
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
     from suchlike.photos.decoding.content import Content
     from suchlike.photos.readers.reader import Reader
+    from suchlike.photos.videos.reader import ClipReader
+
+_SECONDS_A_SIGN_OF_LIFE = 0.2
 
 
 class _Worker:
@@ -24,6 +27,8 @@ class _Worker:
         self._replies = replies
         self._content: Content | None = None
         self._reader: Reader | None = None
+        self._clip: ClipReader | None = None
+        self._reported = 0.0
 
     def answer(self, request: wire.Message) -> None:
         if request.fields["do"] == "close":
@@ -49,21 +54,37 @@ class _Worker:
                 "digest": content.digest.hex(),
                 "size": content.size,
                 "mtime_ns": content.mtime_ns,
+                "clip": content.format == "video",
                 "seconds": time.monotonic() - start,
             }, b""
         assert self._content
+        if self._content.format == "video":
+            clip = self._reader = self._clip = self._clip or self._open_clip(fields["threads"])
+            if fields["do"] == "next":
+                return {"time": clip.show_next(fields["after"])}, b""
+            if fields["do"] != "header":
+                clip.show(fields["time"])
         reader = self._reader = self._reader or open_reader(
             self._content.file, self._content.format
         )
         if fields["do"] == "header":
             taken = reader.taken and reader.taken.isoformat()
-            return {"width": reader.width, "height": reader.height, "taken": taken}, b""
+            header = {"width": reader.width, "height": reader.height, "taken": taken}
+            return header | {"duration": self._clip and self._clip.duration}, b""
         if fields["do"] == "origin":
             return origin_of(reader, self._content.format)._asdict(), b""
         picture = reader.render(Box(*fields["box"]), tuple(fields["size"]))
         if fields["do"] == "jpeg":
             return {}, jpeg_bytes(picture, fields["quality"])
         return {}, picture.tobytes()
+
+    def _open_clip(self, threads: int) -> "ClipReader":
+        try:
+            from suchlike.photos.videos.reader import ClipReader
+        except ImportError:
+            raise Unreadable(VIDEO_MISSING) from None
+        assert self._content
+        return ClipReader(self._content.file, threads, self._report_progress)
 
     def _explain(self, error: Exception) -> Unreadable:
         if isinstance(error, Unreadable):
@@ -81,12 +102,16 @@ class _Worker:
         return Unreadable(f"damaged or unsupported {kind} file ({detail})")
 
     def _report_progress(self) -> None:
-        wire.send(self._replies, {"progress": True})
+        if time.monotonic() - self._reported > _SECONDS_A_SIGN_OF_LIFE:
+            self._reported = time.monotonic()
+            wire.send(self._replies, {"progress": True})
 
     def _close(self) -> None:
+        if self._clip:
+            self._clip.close()
         if self._content:
             self._content.file.close()
-        self._content = self._reader = None
+        self._content = self._reader = self._clip = None
 
 
 def main(reply_descriptor: int) -> None:

@@ -13,13 +13,15 @@ from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions
 
 Stamp: TypeAlias = tuple[bytes, int, int]  # Name, size and mtime_ns.
 
+_PHOTOS_AND_VIDEOS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
+
 
 class Listing(NamedTuple):
     """What one directory holds."""
 
     directory: bytes  # Relative to the root and "/"-separated; b"" for the root.
     photos: list[Stamp]  # In no particular order.
-    videos: int
+    videos: int  # Those that were passed over.
     problems: list[tuple[bytes, str]]  # Name and reason, for what only looks like a photo.
     error: str | None  # The directory could not be listed.
     device: int
@@ -30,7 +32,10 @@ class Listing(NamedTuple):
 class Directory:
     """Reads one directory, for its `listing` and for the folders that a walk enters next."""
 
-    def __init__(self, path: bytes, directory: bytes, exclusions: Exclusions | None) -> None:
+    def __init__(
+        self, path: bytes, directory: bytes, exclusions: Exclusions | None, videos: bool
+    ) -> None:
+        self._wanted = _PHOTOS_AND_VIDEOS if videos else PHOTO_EXTENSIONS
         self.folders: list[bytes] = []
         self.linked: list[bytes] = []
         self._directory = directory
@@ -67,7 +72,7 @@ class Directory:
                 continue
             stem, _, extension = name.rpartition(b".")
             extension = extension.lower() if stem else b""
-            is_photo = extension in PHOTO_EXTENSIONS
+            is_photo = extension in self._wanted
             try:
                 is_file = entry.is_file()
                 is_folder = not is_file and stat.S_ISDIR(entry.stat().st_mode)

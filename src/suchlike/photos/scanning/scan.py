@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from suchlike.errors import InputError, describe_failure
@@ -15,12 +15,19 @@ _SEPARATOR = os.fsencode(os.sep)
 
 
 def walk(
-    root: Path, exclude: Sequence[str] = (), start: bytes = b"", *, previews: bool = False
+    root: Path,
+    exclude: Sequence[str] = (),
+    start: bytes = b"",
+    *,
+    previews: bool = False,
+    videos: bool = False,
+    enters: Callable[[bytes], bool] | None = None,
 ) -> Iterator[Listing]:
     """Every directory under `root`, or under its subdirectory `start`: parents first, each once.
 
     Links to folders are followed, but a folder that has a real path in `root` keeps that one.
     The folders in which other photo programs keep their previews are entered only with `previews`.
+    With `videos`, clips are listed as photos. A directory that `enters` refuses is passed over.
     """
     top = os.fsencode(root)
     exclusions = Exclusions(root, exclude) if exclude else None
@@ -45,7 +52,9 @@ def walk(
         if real in seen or (not previews and is_passed(os.fsdecode(real))):
             continue
         seen.add(real)
-        found = Directory(os.path.join(top, directory), directory, exclusions)
+        if enters and not enters(directory):
+            continue
+        found = Directory(os.path.join(top, directory), directory, exclusions, videos)
         loose = not previews and keeps_photos_apart(os.fsdecode(real))
         yield found.listing._replace(photos=[]) if loose else found.listing
         if found.listing.error:

@@ -41,16 +41,21 @@ def encoded_digests(connection: sqlite3.Connection) -> Iterator[bytes]:
 
 
 def save_content(
-    connection: sqlite3.Connection, digest: bytes, width: int, height: int, taken: int | None
+    connection: sqlite3.Connection,
+    digest: bytes,
+    width: int,
+    height: int,
+    taken: int | None,
+    duration: float | None = None,
 ) -> int:
     """Add a content, or note what a new reading of it gave."""
     if known := by_digest(connection, digest):
-        query = "UPDATE contents SET width = ?, height = ?, taken = ? WHERE id = ?"
-        connection.execute(query, (width, height, taken, known.id))
+        query = "UPDATE contents SET width = ?, height = ?, taken = ?, duration = ? WHERE id = ?"
+        connection.execute(query, (width, height, taken, duration, known.id))
         return known.id
     cursor = connection.execute(
-        "INSERT INTO contents (digest, width, height, taken) VALUES (?, ?, ?, ?)",
-        (digest, width, height, taken),
+        "INSERT INTO contents (digest, width, height, taken, duration) VALUES (?, ?, ?, ?, ?)",
+        (digest, width, height, taken, duration),
     )
     assert cursor.lastrowid is not None
     return cursor.lastrowid

@@ -36,6 +36,7 @@ class PhotoRow(NamedTuple):
     height: int
     taken: int
     digest: bytes
+    duration: float | None
 
     @property
     def path(self) -> Path:
@@ -178,7 +179,7 @@ def problems(connection: sqlite3.Connection) -> list[tuple[Path, str]]:
 def _photos(connection: sqlite3.Connection, clause: str, *values: object) -> list[PhotoRow]:
     rows = connection.execute(
         f"""SELECT content_id, files.id, directory_id, folders.path, directories.path, name,
-            width, height, files.taken, digest
+            width, height, files.taken, digest, duration
         FROM {_PLACED} JOIN contents ON contents.id = content_id {clause}""",
         values,
     )
@@ -201,6 +202,16 @@ def photos_in(
     if directory_ids is None:
         return _photos(connection, order)
     return _photos(connection, f"WHERE directory_id {_AMONG} {order}", json.dumps(directory_ids))
+
+
+def last_id(connection: sqlite3.Connection) -> int:
+    """Every file that comes later has a higher id."""
+    return int(connection.execute("SELECT max(id) FROM files").fetchone()[0] or 0)
+
+
+def ids_after(connection: sqlite3.Connection, id: int) -> list[int]:
+    query = "SELECT id FROM files WHERE id > ? AND content_id NOT NULL"
+    return [later for (later,) in connection.execute(query, (id,))]
 
 
 def newest_photos(connection: sqlite3.Connection, offset: int, limit: int | None) -> list[PhotoRow]:

@@ -12,6 +12,7 @@ class StoredFolder(NamedTuple):
     id: int
     path: Path
     exclude: tuple[str, ...]
+    videos: bool  # Its clips are indexed too.
 
 
 class DirectoryRow(NamedTuple):
@@ -24,10 +25,10 @@ class DirectoryRow(NamedTuple):
 
 def all_folders(connection: sqlite3.Connection) -> list[StoredFolder]:
     """Parents come before the folders inside them."""
-    rows = connection.execute("SELECT id, path, exclude FROM folders ORDER BY path")
+    rows = connection.execute("SELECT id, path, exclude, with_videos FROM folders ORDER BY path")
     return [
-        StoredFolder(id, Path(os.fsdecode(path)), tuple(json.loads(exclude)))
-        for id, path, exclude in rows
+        StoredFolder(id, Path(os.fsdecode(path)), tuple(json.loads(exclude)), bool(videos))
+        for id, path, exclude, videos in rows
     ]
 
 
@@ -45,13 +46,16 @@ def is_under(directory: bytes, top: bytes) -> bool:
     return not top or directory == top or directory.startswith(top + b"/")
 
 
-def save_folder(connection: sqlite3.Connection, path: Path, exclude: Sequence[str]) -> StoredFolder:
-    """Add a folder or set its patterns. It takes over what an outer folder had indexed there."""
+def save_folder(
+    connection: sqlite3.Connection, path: Path, exclude: Sequence[str], videos: bool = False
+) -> StoredFolder:
+    """Add a folder or set its choices. It takes over what an outer folder had indexed there."""
     outer = holder(all_folders(connection), path)
     connection.execute(
-        "INSERT INTO folders (path, exclude) VALUES (?, ?) "
-        "ON CONFLICT (path) DO UPDATE SET exclude = excluded.exclude",
-        (os.fsencode(path), json.dumps(list(exclude))),
+        "INSERT INTO folders (path, exclude, with_videos) VALUES (?, ?, ?) "
+        "ON CONFLICT (path) DO UPDATE "
+        "SET exclude = excluded.exclude, with_videos = excluded.with_videos",
+        (os.fsencode(path), json.dumps(list(exclude)), videos),
     )
     folder = next(folder for folder in all_folders(connection) if folder.path == path)
     if outer and outer.id != folder.id:

@@ -76,6 +76,7 @@ def write_results(results: list[Encoded], same_reader: bool) -> Any:
             "digest": result.digest.hex(),
             "numbers": (result.size, result.mtime_ns, result.width, result.height),
             "taken": result.taken and result.taken.isoformat(),
+            "duration": result.duration,
             # What other versions of the decoders refuse, the library's own may yet read.
             "error": error and (error.reason, error.passing or not same_reader),
             "unseen": error and not os.path.lexists(result.path) and socket.gethostname(),
@@ -112,6 +113,7 @@ def read_results(table: Any) -> Iterator[Encoded]:
             datetime.fromisoformat(fields["taken"]) if fields["taken"] else None,
             tuple(_pictures(fields["pictures"], row["vectors"])),
             PhotoError(path, *fields["error"]) if fields["error"] else None,
+            fields["duration"],
         )
 
 

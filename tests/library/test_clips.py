@@ -1,0 +1,109 @@
+"""Clips in a library."""
+
+import shutil
+
+import pytest
+from clips import shots, write_clip
+from fakes import picture
+
+from suchlike import InputError
+
+LIVE = {
+    "tags": {"com.apple.quicktime.content.identifier": "1EA799FF"},
+    "muxer": {"movflags": "use_metadata_tags"},
+}
+
+
+def film(path, *colours, seed=50, **options):
+    """A shot of two seconds for each colour."""
+    pictures = [picture(colour, seed + number) for number, colour in enumerate(colours)]
+    return write_clip(path, shots(*((one, 2) for one in pictures)), **options)
+
+
+def names(library):
+    return {photo.path.name for photo in library.photos() if photo.path.parent.name == "photos"}
+
+
+def test_a_folder_remembers_whether_its_clips_are_indexed(indexed, root, encoder):
+    film(root / "a.mp4", "green", "red", "blue")
+    assert (indexed.index().videos, names(indexed)) == (1, set())
+    report = indexed.index(root, videos=True)
+    assert (report.added, report.videos, len(encoder.seen)) == (1, 0, 3)
+    film(root / "b.MKV", "cyan")
+    assert indexed.index().added == 1
+    assert sorted(p.duration for p in indexed.photos() if p.duration) == pytest.approx([2, 6])
+    assert [folder.videos for folder in indexed.folders()] == [True]
+    report = indexed.index(videos=False)
+    assert (report.removed, report.videos, names(indexed)) == (2, 2, set())
+
+
+def test_clips_can_be_asked_for_in_one_part_of_a_folder(indexed, root):
+    film(root / "outside.mp4", "red")
+    film(root / "clips/inside.mp4", "red")
+    with pytest.raises(InputError, match="--videos"):
+        indexed.index(root / "clips")
+    assert indexed.index(root / "clips", videos=True).added == 1
+    report = indexed.index(root)
+    assert (report.added, report.removed, report.videos) == (0, 0, 1)
+
+
+def test_a_moved_or_copied_clip_is_not_read_again(library, root, encoder):
+    clip = film(root / "a.mp4", "green", "red")
+    library.index(root, videos=True)
+    encoder.seen.clear()
+    shutil.copy(clip.rename(root / "b.mp4"), root / "c.mp4")
+    report = library.index()
+    assert (report.moved, report.added, encoder.seen) == (1, 1, [])
+
+
+def test_a_clip_is_one_result_with_the_time_of_its_best_moment(library, root, photos):
+    clip = film(root / "a.mp4", "green", "red", "blue", "pink")
+    library.index(root, videos=True)
+    for colour, start in (("red", 2), ("blue", 4)):
+        (match,) = [m for m in library.find(photos[colour][:4], all=True) if m.path == clip]
+        assert match.match
+        assert start <= match.time < start + 2
+        library.teach(colour, photos[colour][:4])
+    (tagged,) = [row for row in library.tag() if row.path == clip]
+    assert {tag.concept: tag.time // 2 for tag in tagged.matches} == {"red": 1, "blue": 2}
+    assert {match.time for match in library.find(photos["cyan"][:4])} == {None}
+
+
+def test_a_live_photo_is_listed_once_for_as_long_as_it_has_its_still(library, root):
+    film(root / "IMG_1.mov", "red", **LIVE)
+    film(root / "IMG_2.mov", "blue")  # Only its name is a photo's.
+    picture("blue", 60).save(root / "IMG_2.jpg")
+    library.index(root, videos=True)
+    others = {"IMG_2.jpg", "IMG_2.mov"}
+    assert names(library) == {"IMG_1.mov", *others}
+    picture("red", 60).save(root / "IMG_1.JPG")
+    report = library.index()
+    assert (names(library), report.skipped, report.videos) == ({"IMG_1.JPG", *others}, (), 0)
+    (root / "IMG_1.JPG").unlink()
+    library.index()
+    assert names(library) == {"IMG_1.mov", *others}
+
+
+def test_a_real_live_photo(library, data):
+    assert library.index(data / "videos", videos=True).skipped == ()
+    listed = {photo.path.name for photo in library.photos()}
+    assert listed == {"IMG_3589.HEIC", "dolbyVision-hdr.MOV", "hlg10-color-test.mp4"}
+
+
+def test_without_the_extra_the_photos_are_indexed_and_the_clips_counted(
+    library, root, tmp_path, monkeypatch
+):
+    film(root / "a.mp4", "red")
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "bare/av.py").write_text("raise ModuleNotFoundError('av')")
+    monkeypatch.syspath_prepend(tmp_path / "bare")
+    report = library.index(root, videos=True)
+    assert (report.added, report.videos_left, report.skipped) == (48, 1, ())
+
+
+def test_a_failing_encoder_ends_the_run_in_mid_clip(library, tmp_path, encoder, monkeypatch):
+    film(tmp_path / "clips/a.mp4", "green", "red", "blue")
+    monkeypatch.setattr(encoder, "encode", lambda pictures: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        library.index(tmp_path / "clips", videos=True)
+    assert library.photos() == []
