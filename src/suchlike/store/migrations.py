@@ -188,7 +188,6 @@ _ALBUMS = (
 _CLIPS = (
     "ALTER TABLE folders ADD COLUMN with_videos INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE contents ADD COLUMN duration REAL",  # A clip's, in seconds.
-    "ALTER TABLE examples ADD COLUMN time REAL",  # Seconds into a clip.
 )
 
 MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS]

@@ -16,7 +16,7 @@ def folder_row(folder: Folder) -> Row:
         "photos": folder.photos,
         "away": folder.away,
         "exclude": folder.exclude,
-        "videos": folder.videos,
+        **({"videos": True} if folder.videos else {}),
     }
 
 
@@ -33,7 +33,7 @@ def app(form: Form) -> None:
         folders = library.folders()
     if not folders:
         notice("The library has no folders yet. Add one: suchlike index FOLDER")
-    show_rows(map(folder_row, folders), form, ["path", "photos", "away", "exclude", "videos"])
+    show_rows(map(folder_row, folders), form, ["path", "photos", "away", "exclude"])
 
 
 @app.command()
