@@ -62,6 +62,11 @@ def test_float32_gives_the_makers_numbers(exact):
     assert exact.encode([picture])[0] == pytest.approx(vector, abs=1e-3)
 
 
+def test_a_vector_is_the_same_with_or_without_its_patch_tokens(fast, pictures):
+    vectors = [vector for vector, _ in fast.encode_tokens(pictures)]
+    np.testing.assert_array_equal(vectors, fast.encode(pictures))
+
+
 def test_the_precision_in_use_agrees_on_real_photos(data, fast, exact):
     pictures = []
     with DecoderPool(1) as decoders:

@@ -23,9 +23,14 @@ def write_dinov2(folder: Path, width: int, tensors: Tensors, precision: Precisio
         tokens = model.block(tokens, block)
     unchanged = np.eye(width, dtype=np.float32), np.zeros(width, np.float32)
     last_norm = model.after_norm("layernorm", unchanged)  # It also turns the tokens back.
-    for name, only in (("vector", 0), ("tokens", None)):
-        last = model.normalise(model.block(tokens, BLOCKS - 1, only))
-        model.graph.save(folder / f"{name}.onnx", model.exactly(last, last_norm))
+    vector, every = (
+        model.exactly(model.normalise(model.block(tokens, BLOCKS - 1, only)), last_norm)
+        for only in (0, None)
+    )
+    # In int8, a class token that is rounded along with the patches would be a little different.
+    patches = model.graph("Slice", every, [1], [2**31], [1])
+    model.graph.save(folder / "vector.onnx", vector)
+    model.graph.save(folder / "tokens.onnx", model.graph("Concat", vector, patches, axis=1))
 
 
 def _architecture(width: int) -> Architecture:

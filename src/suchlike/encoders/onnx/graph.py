@@ -40,6 +40,9 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[onnx.TensorProto] = []
+        # What is asked for a second time is computed, or stored, only once.
+        self._outputs: dict[str, list[str]] = {}
+        self._names: dict[tuple[object, ...], str] = {}
 
     def input(self, name: str, dtype: DTypeLike, shape: list[int | str]) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, _type(dtype), shape))
@@ -57,7 +60,9 @@ class Graph:
     ) -> list[str]:
         """Add a node with `count` outputs. The runtime's own operators begin with "ms."."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        outputs = [f"v{len(self._nodes)}_{index}" for index in range(count)]
+        if (key := repr((count, operator, names, attributes))) in self._outputs:
+            return self._outputs[key]
+        outputs = self._outputs[key] = [f"v{len(self._nodes)}_{index}" for index in range(count)]
         domain = _CONTRIBUTED if operator.startswith("ms.") else None
         operator = operator.removeprefix("ms.")
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
@@ -84,7 +89,10 @@ class Graph:
         array = np.asarray(value)
         if array.dtype.kind == "f":
             array = array.astype(self._floats)
-        name = f"c{len(self._constants)}"
+        key = array.dtype, array.shape, xxhash.xxh3_128_digest(array.tobytes())
+        if key in self._names:
+            return self._names[key]
+        name = self._names[key] = f"c{len(self._constants)}"
         if array.nbytes < 65536:
             tensor = numpy_helper.from_array(array, name)
         else:
