@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from suchlike.learn.neighbours.groups import groups_of
+from suchlike.learn.neighbours.search import Directions, bursts, nearest
+from suchlike.learn.pool import ArrayPool
+
+
+def directions(vectors):
+    return Directions.of(ArrayPool(vectors), lambda taken: taken)
+
+
+def subjects(sizes, spread=0.8):
+    random = np.random.default_rng(0)
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    centres = random.normal(size=(len(sizes), 192))
+    return centres[labels] + spread * random.normal(size=(len(labels), 192)), labels
+
+
+@pytest.mark.parametrize(("each", "least"), [(5, 1), (45, 0.97)], ids=["exact", "in cells"])
+def test_the_nearest_are_those_of_a_full_comparison(each, least):
+    made = directions(subjects([each] * 200)[0])
+    found = nearest(made, 4, threads=2)
+    cosines = made[:300] @ made[:].T
+    np.fill_diagonal(cosines, -1)
+    assert np.isclose(found.cosines[:300], -np.sort(-cosines)[:, :4], atol=1e-5).mean() >= least
+    np.testing.assert_allclose(np.take_along_axis(cosines, found.rows[:300], 1), found.cosines[:300], atol=1e-5)
+    assert (nearest(made, 4).rows == found.rows).all()
+
+
+def test_too_few_rows_leave_places_unfilled():
+    found = nearest(directions([[1, 0], [1, 1]]), 3)
+    assert found.rows.tolist() == [[1, 0, 0], [0, 1, 1]]
+    assert found.pairs(0.5).tolist() == [[0, 1]]
+
+
+def test_a_burst_larger_than_the_neighbours_is_one_set():
+    made = directions(subjects([40, 1, 2], spread=0.1)[0])
+    found = bursts(made, nearest(made, 8), range(42, -1, -1))
+    assert [(burst[0], len(burst)) for burst in found] == [(42, 2), (39, 40)]
+
+
+@pytest.mark.parametrize("sizes", [[25, 25], [60, 30, 20, 12, 8, 5], [15] * 60])
+def test_groups_are_the_subjects_and_strays_are_left_out(sizes):
+    vectors, labels = subjects(sizes + [1] * 20)
+    found = groups_of(directions(vectors))
+    assert sorted(sorted(set(labels[rows])) for rows in found) == [[n] for n in range(len(sizes))]
+    assert sum(map(len, found)) >= 0.95 * sum(sizes)
+
+
+def test_a_burst_is_no_group_and_is_not_typical():
+    vectors, _ = subjects([20, 1])
+    vectors[7] = vectors[:20].mean(0)
+    shots = np.repeat(vectors[[7, 20]], 15, axis=0) + 0.05 * subjects([1] * 30)[0]
+    (found,) = groups_of(directions(np.vstack([vectors, shots])))
+    assert found[0] == 7 and sorted(found[20:]) == list(range(21, 36))
+
+
+@pytest.mark.parametrize("vectors", [np.ones((1, 4)), np.zeros((30, 4)), np.ones((30, 4))])
+def test_photos_that_are_all_the_same_make_no_group(vectors):
+    assert groups_of(directions(vectors)) == []
