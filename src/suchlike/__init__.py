@@ -24,12 +24,17 @@ _MODULES = {
     "Classification": "library.records",
     "Concept": "library.records",
     "ConceptExample": "library.records",
+    "Copy": "library.duplicates.reports",
     "Doubt": "library.sorting.reports",
+    "DuplicateSet": "library.duplicates.reports",
+    "Duplicates": "library.duplicates.reports",
     "Embedding": "library.records",
     "Encoder": "encoders.protocol",
     "Example": "library.records",
     "Folder": "library.records",
     "GlimpseClassifier": "glimpse.classifier",
+    "Group": "library.search.grouping",
+    "Groups": "library.search.grouping",
     "IndexReport": "library.records",
     "InputError": "errors",
     "Library": "library.library",
@@ -47,6 +52,7 @@ _MODULES = {
     "SuchlikeError": "errors",
     "Tag": "library.records",
     "Tagged": "library.records",
+    "TrashReport": "library.duplicates.reports",
 }
 
 __all__ = [
@@ -59,12 +65,17 @@ __all__ = [
     "Classification",
     "Concept",
     "ConceptExample",
+    "Copy",
     "Doubt",
+    "DuplicateSet",
+    "Duplicates",
     "Embedding",
     "Encoder",
     "Example",
     "Folder",
     "GlimpseClassifier",
+    "Group",
+    "Groups",
     "IndexReport",
     "InputError",
     "Library",
@@ -82,6 +93,7 @@ __all__ = [
     "SuchlikeError",
     "Tag",
     "Tagged",
+    "TrashReport",
 ]
 
 if _typing.TYPE_CHECKING:
@@ -91,6 +103,7 @@ if _typing.TYPE_CHECKING:
     from suchlike.glimpse.classifier import GlimpseClassifier
     from suchlike.learn.background import Background
     from suchlike.learn.classifier import PositiveOnlyClassifier
+    from suchlike.library.duplicates.reports import Copy, Duplicates, DuplicateSet, TrashReport
     from suchlike.library.library import Library
     from suchlike.library.records import (
         AlbumReport,
@@ -111,6 +124,7 @@ if _typing.TYPE_CHECKING:
         Tag,
         Tagged,
     )
+    from suchlike.library.search.grouping import Group, Groups
     from suchlike.library.search.results import Results
     from suchlike.library.sorting.reports import Audit, Doubt
     from suchlike.photos.geometry import Box, Sizing

@@ -7,6 +7,7 @@ import re
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+SIZE_PREFIXES = "kMGT"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # What some file system refuses in a name, and the names that Windows keeps for devices.
 _NOT_IN_FILE_NAMES = re.compile(
@@ -49,6 +50,14 @@ def shortened(name: str, limit: int) -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 photo" or "1,200 photos"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def size_text(size: int) -> str:
+    """Such as "1.5 GB"."""
+    power = min(len(SIZE_PREFIXES), (len(str(size)) - 1) // 3)
+    if not power:
+        return f"{size} B"
+    return f"{size / 1000**power:.1f}".removesuffix(".0") + f" {SIZE_PREFIXES[power - 1]}B"
 
 
 def _escape(found: re.Match[str]) -> str:

@@ -63,7 +63,11 @@ def test_a_true_master_then_metadata_then_age_choose_the_keeper(library, root, s
     os.utime(root / "1.jpg", (0, 10**9))
     os.utime(shutil.copy(root / "2.jpg", root / "older.jpg"), (0, 10**9))
     found = library.duplicates(within=root)
-    assert names(found) == [["master.png", "0.jpg"], ["older.jpg", "2.jpg"], ["with-exif.jpg", "1.jpg"]]
+    assert names(found) == [
+        ["master.png", "0.jpg"],
+        ["older.jpg", "2.jpg"],
+        ["with-exif.jpg", "1.jpg"],
+    ]
     assert [one.keep.name for one in found if one.exact] == ["older.jpg"]
 
 

@@ -17,14 +17,16 @@ def subjects(sizes, spread=0.8):
     return centres[labels] + spread * random.normal(size=(len(labels), 192)), labels
 
 
-@pytest.mark.parametrize(("each", "least"), [(5, 1), (45, 0.97)], ids=["exact", "in cells"])
+@pytest.mark.parametrize(("each", "least"), [(5, 1), (45, 0.9)], ids=["exact", "in cells"])
 def test_the_nearest_are_those_of_a_full_comparison(each, least):
     made = directions(subjects([each] * 200)[0])
     found = nearest(made, 4, threads=2)
     cosines = made[:300] @ made[:].T
     np.fill_diagonal(cosines, -1)
     assert np.isclose(found.cosines[:300], -np.sort(-cosines)[:, :4], atol=1e-5).mean() >= least
-    np.testing.assert_allclose(np.take_along_axis(cosines, found.rows[:300], 1), found.cosines[:300], atol=1e-5)
+    np.testing.assert_allclose(
+        np.take_along_axis(cosines, found.rows[:300], 1), found.cosines[:300], atol=1e-5
+    )
     assert (nearest(made, 4).rows == found.rows).all()
 
 

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
-from suchlike.learn.copies import distinct, unit
+from suchlike.learn.copies import unit
 from suchlike.learn.pool import ArrayPool, best_rows
 from suchlike.learn.questions import most_helpful
 from suchlike.learn.ranking import METHODS, rank
@@ -235,21 +235,6 @@ def test_the_default_ranking_imports_nothing_slow():
 def test_best_rows_is_the_start_of_a_stable_sort(world, size):
     scores = world.random.normal(size=size).round(2)
     assert (best_rows(scores, 300) == np.argsort(-scores, kind="stable")[:300]).all()
-
-
-@pytest.mark.parametrize("each", [10, 200], ids=["all pairs", "in cells"])
-def test_distinct_keeps_the_first_of_each_group(world, each):
-    originals = world.library([each] * 30)[0]
-    copies = unit(originals[::3] + 0.1 * world.around(np.zeros(96), 10 * each, 1))
-    keep = distinct(np.vstack([originals, copies]))
-    assert keep[: len(originals)].all()
-    assert keep[len(originals) :].mean() < 0.005
-
-
-def test_distinct_follows_the_spread_of_the_library(world):
-    narrow = unit(world.library([5] * 10)[0] + 6 * world.centres[-1])
-    keep = distinct(np.vstack([narrow, narrow[:5]]), Background.of(narrow))
-    assert keep.tolist() == [True] * 50 + [False] * 5
 
 
 def test_questions_are_new_doubtful_and_not_copies_of_each_other(world):

@@ -18,6 +18,8 @@ _SECTIONS = {
         "Find photos",
         {
             "find": ("find", "List the photos that are like some examples, best first."),
+            "duplicates": ("duplicates", "List the copies of each picture, and the one to keep."),
+            "groups": ("groups", "Show what a folder holds, with no examples."),
             "serve": ("serve", "Open the web page."),
         },
     ),
@@ -54,7 +56,7 @@ COMMANDS = {
     for folder, (_, commands) in _SECTIONS.items()
     for name, (function, _) in commands.items()
 }
-_RESUMABLE = ("find", "index", "tag", "settings", "evaluate")
+_RESUMABLE = ("find", "duplicates", "groups", "index", "tag", "settings", "evaluate")
 
 
 class _Commands(click.Group):

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from suchlike.errors import PhotoError
+from suchlike.export.overviews import duplicates_page, groups_page
 from suchlike.export.page import Grid, Page, Section, Tile
 from suchlike.library.records import (
     Answers,
@@ -34,6 +35,10 @@ _PARTIAL = "Partial results: the search was stopped before it had looked at ever
 def page_of(result: object, room: int = MOST_MATCHES) -> Page | None:
     """The gallery of any result that has one, with about `room` photos at most."""
     return None
+
+
+page_of.register(duplicates_page)
+page_of.register(groups_page)
 
 
 @page_of.register(Answers)

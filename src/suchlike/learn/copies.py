@@ -5,13 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Decorrelator, Floats
 
 # Near copies are this much closer, in squared distance, than two photos picked at random.
 _NEARNESS = 0.07
-_ALL_PAIRS = 4096  # Up to this many photos, every pair is compared.
-_CHUNK = 512
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -48,49 +45,3 @@ def leaders(near: NDArray[np.bool_]) -> NDArray[np.intp]:
         if len(earlier := np.flatnonzero(near[row, :row] & leads[:row])):
             first[row], leads[row] = earlier[0], False
     return first
-
-
-def distinct(
-    vectors: Floats, library: Background | None = None, packaged: Background | None = None
-) -> NDArray[np.bool_]:
-    """A mask that keeps the first of each group of near copies.
-
-    Without the library's statistics, nearness is judged as among everyday photos.
-    """
-    vectors = np.asarray(vectors, np.float32)
-    if library is None:
-        vectors, radius = unit(vectors), 2 * _NEARNESS
-    else:
-        radius = copy_radius(Decorrelator.of(library, packaged))
-    keep = np.ones(len(vectors), bool)
-    keep[:_ALL_PAIRS] = _first_ones(vectors[:_ALL_PAIRS], radius)
-    if len(vectors) > _ALL_PAIRS:
-        for rows in _cells(vectors):
-            rows = rows[keep[rows]]
-            keep[rows] = _first_ones(vectors[rows], radius)
-    return keep
-
-
-def _first_ones(vectors: Floats, radius: float) -> NDArray[np.bool_]:
-    keep = np.zeros(len(vectors), bool)
-    for start in range(0, len(vectors), _CHUNK):
-        chunk = vectors[start : start + _CHUNK]
-        rows = np.flatnonzero((squared_distances(chunk, vectors[keep]) >= radius).all(1))
-        first = leaders(squared_distances(chunk[rows], chunk[rows]) < radius)
-        keep[start + rows[first]] = True
-    return keep
-
-
-def _cells(vectors: Floats) -> list[NDArray[np.intp]]:
-    """Overlapping sets of rows, such that near copies almost always share one."""
-    pivots = vectors[:: max(256, len(vectors) // 1024)]
-    mean = pivots.mean(0)
-    pivots = unit(pivots - mean)
-    nearest = np.concatenate(
-        [
-            np.argpartition((vectors[start : start + _ALL_PAIRS] - mean) @ pivots.T, -2)[:, -2:]
-            for start in range(0, len(vectors), _ALL_PAIRS)
-        ]
-    ).ravel()
-    order = np.argsort(nearest, kind="stable")
-    return np.split(order // 2, np.flatnonzero(np.diff(nearest[order])) + 1)

@@ -49,6 +49,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from suchlike.encoders.protocol import Encoder
+    from suchlike.library.duplicates.reports import Duplicates, DuplicateSet, TrashReport
+    from suchlike.library.search.grouping import Groups
     from suchlike.library.sorting.reports import Audit
 
 
@@ -202,6 +204,53 @@ class Library:
             questions=questions,
         )
         return find(self._engine, query, progress)
+
+    def groups(
+        self, *, within: PathLike | None = None, refresh: bool = True, progress: OnProgress = silent
+    ) -> "Groups":
+        """What one folder, or the library, holds: groups of like photos, the largest first."""
+        from suchlike.library.search.grouping import groups
+
+        folder = None if within is None else checked_path(within)
+        return groups(self._engine, folder, refresh=refresh, progress=progress)
+
+    def duplicates(
+        self,
+        *,
+        within: PathLike | None = None,
+        against: PathLike | None = None,
+        similar: bool = False,
+        refresh: bool = True,
+        progress: OnProgress = silent,
+    ) -> "Duplicates":
+        """The sets of copies of one picture, or with `similar` the bursts.
+
+        `against` is indexed too, as `within` is. Only photos that are also there are then listed,
+        and no file there is spare.
+        """
+        from suchlike.library.duplicates.finding import duplicates
+
+        here, there = (None if path is None else checked_path(path) for path in (within, against))
+        return duplicates(
+            self._engine, here, there, similar=similar, refresh=refresh, progress=progress
+        )
+
+    def change_keeper(self, copies: "DuplicateSet", keep: PathLike) -> "DuplicateSet":
+        """The same set with another of its files as the keeper. The choice is not saved."""
+        from suchlike.library.duplicates.holds import with_keeper
+
+        return with_keeper(copies, checked_path(keep))
+
+    def trash(
+        self, sets: "DuplicateSet | Iterable[DuplicateSet]", *, progress: OnProgress = silent
+    ) -> "TrashReport":
+        """Move these sets' spare copies to the system's trash, without asking.
+
+        A copy is left if it or its keeper has changed or gone since the set was made.
+        """
+        from suchlike.library.duplicates.trash import trash
+
+        return trash(self._engine, as_list(sets), progress)
 
     def teach(
         self,

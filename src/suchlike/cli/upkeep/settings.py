@@ -4,9 +4,10 @@ import click
 
 from suchlike.cli.options import ENCODER_NAMES, NORMALISATION, open_library
 from suchlike.cli.output import show_json, show_lines
-from suchlike.cli.sizes import parse_size, size_text
+from suchlike.cli.sizes import parse_size
 from suchlike.cli.terminal import progress_bar
 from suchlike.library.records import Normalisation
+from suchlike.text import size_text
 
 
 @click.command()

@@ -7,9 +7,8 @@ import click
 from suchlike.cli.options import open_library
 from suchlike.cli.output import show_json, show_lines
 from suchlike.cli.reporting import raw_line, videos_left_line
-from suchlike.cli.sizes import size_text
 from suchlike.cli.upkeep.folders import folder_row
-from suchlike.text import counted
+from suchlike.text import counted, size_text
 
 
 @click.command()

@@ -4,7 +4,17 @@ import numpy as np
 from scipy import sparse
 
 from suchlike.learn.copies import unit
-from suchlike.learn.neighbours.search import Directions, Neighbours, bursts, nearest, rows_by_label
+from suchlike.learn.neighbours.search import (
+    Directions,
+    Neighbours,
+    bursts,
+    gather,
+    links_of,
+    nearest,
+    rows_by_label,
+    unique_pairs,
+    within_reach,
+)
 from suchlike.learn.pool import Rows
 from suchlike.progress import OnProgress, silent
 
@@ -15,6 +25,7 @@ _RESOLUTION = 2  # How many times more links than by chance two groups need, to 
 # be no more than chance, and among more a stray link would join two small subjects.
 _SIZES = (200, 20_000)
 _ROUNDS = 24
+_ONE_SUBJECT = 0.8  # The cosine between the centres of two groups that are joined.
 _LEAST_PHOTOS = 3
 _LEAST_FIT = 0.3  # The cosine between a photo and the rest of its group.
 
@@ -36,7 +47,8 @@ def groups_of(
         directions = directions.where(leaders)
         neighbours = nearest(directions, NEIGHBOURS, threads, progress)
 
-    labels = _communities(_graph(neighbours))
+    graph = _graph(neighbours)
+    labels = _rejoined(_communities(graph), graph, directions)
     count = int(labels.max()) + 1
     weights = neighbours.cosines.clip(0) ** 2
     at_home = (weights * (labels[neighbours.rows] == labels[:, None])).sum(1)
@@ -99,6 +111,18 @@ def _moved(graph: sparse.csr_array, chance: float, random: np.random.Generator) 
         moves &= (random.random(size) < 0.5)[nodes]  # If all moved at once, pairs would swap.
         labels[nodes[moves]] = targets[moves]
     return labels
+
+
+def _rejoined(labels: Rows, graph: sparse.csr_array, directions: Directions) -> Rows:
+    """Modularity cuts a large subject into pieces, which their centres give away."""
+    members = rows_by_label(labels, labels.max() + 1)
+    centres = unit(np.array([directions[rows].sum(0) for rows in members]))
+    pairs = unique_pairs(labels[np.transpose(graph.nonzero())])
+    largest_first = np.argsort(-np.bincount(labels), kind="stable").tolist()
+    names = np.arange(len(members))
+    for pieces in gather(largest_first, links_of(pairs), within_reach(centres, _ONE_SUBJECT)):
+        names[pieces] = pieces[0]
+    return names[labels]
 
 
 def _membership(labels: Rows) -> sparse.csr_array:

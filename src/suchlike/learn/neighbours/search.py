@@ -17,6 +17,7 @@ from suchlike.threads import map_in_order
 
 Floats32 = NDArray[np.float32]
 Links = Mapping[int, Sequence[int]]
+Joins = Callable[[int, list[int]], Iterable[int]]
 
 NEAR = 0.93  # From this cosine up, two photos are of one burst, or copies.
 _CHUNK = 2048
@@ -121,9 +122,7 @@ def links_of(pairs: Rows) -> Links:
     return dict(links)
 
 
-def gather(
-    order: Iterable[int], links: Links, joins: Callable[[int, list[int]], Iterable[int]]
-) -> Iterator[list[int]]:
+def gather(order: Iterable[int], links: Links, joins: Joins) -> Iterator[list[int]]:
     """Sets of two or more rows, each with its leader first. Rows get to lead in `order`.
 
     A set grows along the links, by the rows that `joins(leader, rows)` returns. Each is judged
@@ -147,14 +146,14 @@ def gather(
             yield members
 
 
+def within_reach(vectors: Directions | NDArray[Any], cosine: float) -> Joins:
+    """For `gather`: a row joins if its unit vector is this close to the leader's."""
+    return lambda leader, rows: np.extract(vectors[rows] @ vectors[leader] >= cosine, rows).tolist()
+
+
 def bursts(directions: Directions, neighbours: Neighbours, order: Iterable[int]) -> list[list[int]]:
     """The sets of rows that are `NEAR` their leader."""
-
-    def joins(leader: int, rows: list[int]) -> list[int]:
-        near: list[int] = np.extract(directions[rows] @ directions[leader] >= NEAR, rows).tolist()
-        return near
-
-    return list(gather(order, links_of(neighbours.pairs(NEAR)), joins))
+    return list(gather(order, links_of(neighbours.pairs(NEAR)), within_reach(directions, NEAR)))
 
 
 def _cells(directions: Directions, threads: int) -> list[tuple[Rows, Rows]]:

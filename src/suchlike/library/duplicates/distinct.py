@@ -1,8 +1,10 @@
 """`find --distinct`: one photo of each burst, and of each set of copies the keeper."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suchlike.learn.neighbours.search import bursts
+from suchlike.learn.pool import best_rows
 from suchlike.library.duplicates.candidates import Likenesses
 from suchlike.library.duplicates.checks import Checks
 from suchlike.library.duplicates.keepers import components, entrants_of, sets_of_copies
@@ -26,12 +28,20 @@ class Distinct:
         self._checks = Checks(engine)
         self._keepers: dict[int, int] = {}
 
-    @staticmethod
-    def reach(count: int) -> int:
-        """How many of the best rows `among` needs, to judge the first `count`."""
-        return count + _FURTHER
+    def best_rows(self, scores: NDArray[np.float32], wanted: int, refused: set[int]) -> Ids:
+        """At least `wanted` rows that repeat no better one, where there are that many.
 
-    def among(self, ranked: Ids, count: int, refused: set[int]) -> Ids:
+        A row that the user has `refused` is never shown in place of another.
+        """
+        scored, count = int(np.count_nonzero(scores > -np.inf)), wanted
+        while scored:
+            rows = self._among(best_rows(scores, min(count + _FURTHER, scored)), count, refused)
+            if len(rows) >= wanted or count >= scored:
+                return rows
+            count *= 2
+        return np.empty(0, np.int64)
+
+    def _among(self, ranked: Ids, count: int, refused: set[int]) -> Ids:
         """The first `count` of these rows, less those that repeat a better one."""
         engine, progress = self._engine, self._progress
         rows = np.sort(ranked)
@@ -51,16 +61,14 @@ class Distinct:
             firsts.setdefault(keeper_of.get(row, row), row)
         near = bursts(likenesses.vectors, neighbours, firsts.values())
         hidden = {row for burst in near for row in burst[1:]}
-        shown = {int(rows[row]): int(rows[k]) for k, row in firsts.items() if row not in hidden}
-        self._keepers = shown
-        return np.fromiter(shown, np.int64, len(shown))
+        self._keepers = {int(rows[r]): int(rows[k]) for k, r in firsts.items() if r not in hidden}
+        return np.fromiter(self._keepers, np.int64)
 
-    def keepers(self, rows: Ids) -> Ids:
-        """For each row, the one that is shown in its place."""
-        return np.array([self._keepers.get(row, row) for row in rows.tolist()], np.int64)
-
-    def files(self, photos: list[list[PhotoRow]]) -> list[list[PhotoRow]]:
-        """Of each row's identical files, the one to keep."""
+    def shown(self, rows: Ids) -> tuple[Ids, list[list[PhotoRow]]]:
+        """For each row, the one that is shown in its place, and which of that one's files."""
+        rows = np.array([self._keepers.get(row, row) for row in rows.tolist()], np.int64)
+        photos = self._scope.photos(rows)
         several = {number: group for number, group in enumerate(photos) if len(group) > 1}
-        best = {n: [ones[0].row] for n, ones in entrants_of(self._engine, several).items()}
-        return [best.get(number, group) for number, group in enumerate(photos)]
+        for number, entrants in entrants_of(self._engine, several).items():
+            photos[number] = [entrants[0].row]
+        return rows, photos

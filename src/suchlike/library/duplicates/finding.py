@@ -65,6 +65,7 @@ class _Search:
         self._progress = progress
         self._checks = Checks(engine)
         self._skipped: dict[Path, Skipped] = {}
+        self._richer: list[Path] = []  # Spare copies with more metadata than their keepers.
         with engine.database.read() as connection:
             # Making a scope says what is wrong with a folder that has no indexed photo.
             for folder in (within, against) if against else (within,):
@@ -132,6 +133,10 @@ class _Search:
         found = Duplicates(sorted(sets, key=lambda s: (-s.spare_bytes, -len(s.copies), s.keep)))
         found.searched, found.similar, found.against = int(here.sum()), similar, self._against
         found.skipped = (*self._skipped.values(), *self._checks.skipped.values())
+        if self._richer:
+            copies = counted(len(self._richer), "spare copy has", "spare copies have")
+            fact = f"{copies} metadata that the keeper lacks, such as {min(self._richer).name}."
+            found.notes = (Advice("spare-metadata", fact),)
         if self._against:
             found.missing = self._missing(found)
         return found
@@ -162,7 +167,13 @@ class _Search:
             # Several names of one file are no copies, but they do put a photo in both folders.
             listed = members if self._against else _one_name_each(members)
             if self._is_listed(listed):
-                yield holds.set_of([_copy(one, self._pin(one, names)) for one in listed])
+                found = holds.set_of([_copy(one, self._pin(one, names)) for one in listed])
+                self._richer += [
+                    copy.path
+                    for one, copy in zip(listed, found.copies, strict=True)
+                    if not copy.held and self._checks.compare(one.row, first.row).tags > 0
+                ]
+                yield found
 
     def _pin(self, one: Entrant, names: Counter[object]) -> str | None:
         """What holds a file, whichever is the keeper."""
@@ -202,4 +213,4 @@ def _one_name_each(members: Sequence[Entrant]) -> list[Entrant]:
 
 def _copy(one: Entrant, pinned: str | None) -> Copy:
     assert one.state
-    return Copy(photo_of(one.row), one.state.size, None, one.state, pinned)
+    return Copy(photo_of(one.row), one.state.size, None, one.favoured, one.state, pinned)

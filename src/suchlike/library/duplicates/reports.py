@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from suchlike.library.records import Answers, Photo, Skipped
+from suchlike.text import counted, size_text
 
 
 class FileState(NamedTuple):
@@ -24,6 +25,7 @@ class Copy:
     photo: Photo
     size: int
     held: str | None = None
+    there: bool = False  # It is in the folder `against`.
     _state: FileState | None = field(default=None, repr=False, compare=False)
     _pinned: str | None = field(default=None, repr=False)  # Holds it whichever is the keeper.
 
@@ -72,6 +74,18 @@ class Duplicates(Answers[DuplicateSet]):
     @property
     def spare_bytes(self) -> int:
         return sum(found.spare_bytes for found in self)
+
+    @property
+    def summary(self) -> str:
+        among = counted(self.searched, "photo")
+        if self.similar:
+            return f"{counted(len(self), 'set')} of similar photos among {among}. None is spare."
+        copies = counted(sum(len(found.spare) for found in self), "spare copy", "spare copies")
+        spare = f" {size_text(self.spare_bytes)} in {copies}." if self else ""
+        if self.against:
+            also, missing = self.searched - len(self.missing), len(self.missing)
+            return f"Also in {self.against}: {also:,} of {among}. Not there: {missing:,}.{spare}"
+        return f"{counted(len(self), 'set')} of copies among {among}.{spare}"
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each file, with the number of its set."""

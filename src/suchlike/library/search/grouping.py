@@ -9,6 +9,7 @@ from suchlike.library.indexing import run
 from suchlike.library.records import Answers, Photo
 from suchlike.library.search.results import photo_of
 from suchlike.progress import OnProgress
+from suchlike.text import counted
 
 _EXAMPLES = 20
 _SAMPLE = 4096
@@ -34,6 +35,16 @@ class Groups(Answers[Group]):
     @property
     def placed(self) -> int:
         return sum(len(group.photos) for group in self)
+
+    @property
+    def summary(self) -> str:
+        among = counted(self.placed + len(self.left_out), "photo")
+        return f"{counted(len(self), 'group')} among {among}. In no group: {len(self.left_out):,}."
+
+    def folder_names(self) -> dict[Path, str | None]:
+        """For `Library.make_class_folders`: each photo's group, by a name that sorts in order."""
+        width, numbered = len(str(len(self))), enumerate(self, 1)
+        return {path: f"group-{n:0{width}}" for n, group in numbered for path in group.paths}
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each photo that was placed, with the number of its group."""

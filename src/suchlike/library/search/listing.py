@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.copies import distinct as first_of_each_group
 from suchlike.learn.pool import best_rows
 from suchlike.library.examples.overrides import overrides
 from suchlike.library.search.results import Hit
@@ -14,6 +14,9 @@ from suchlike.library.search.scope import Scope
 from suchlike.photos.geometry import Box
 from suchlike.store.tables.concepts import EncodedExample
 from suchlike.store.tables.vectors import Ids
+
+if TYPE_CHECKING:
+    from suchlike.library.duplicates.distinct import Distinct
 
 _NEAR_MISSES = 24
 
@@ -31,7 +34,11 @@ class Scored:
 
 class MatchListing:
     def __init__(
-        self, scope: Scope, scored: Scored, samples: Sequence[EncodedExample], *, distinct: bool
+        self,
+        scope: Scope,
+        scored: Scored,
+        samples: Sequence[EncodedExample],
+        distinct: "Distinct | None",
     ) -> None:
         self._scope = scope
         self._boxes = scored.boxes
@@ -63,7 +70,7 @@ class MatchListing:
         spare = _NEAR_MISSES + len(self._refused)
         wanted = self._rows if everything else min(max(len(above) + spare, top or 0), self._rows)
         if self._distinct:
-            rows = self._distinct_rows(wanted)
+            rows = self._distinct.best_rows(self._scores, wanted, self._refused)
             matching = match_count = int(np.count_nonzero(self._scores[rows] > self.cutoff))
         else:
             rows = best_rows(self._scores, wanted)
@@ -72,27 +79,18 @@ class MatchListing:
         misses = rows[matching:][:spare]
         misses = misses[[row not in self._refused for row in misses.tolist()]]
         return (
-            self.hits(listed, one_each=self._distinct)[:top],
-            self.hits(misses, one_each=self._distinct)[:_NEAR_MISSES],
+            self.hits(listed)[:top],
+            self.hits(misses)[:_NEAR_MISSES],
             match_count,
         )
 
-    def _distinct_rows(self, wanted: int) -> Ids:
-        """At least the best `wanted` rows, less their near copies, where there are that many."""
-        count = wanted
-        while True:
-            rows = best_rows(self._scores, min(count, self._rows))
-            scope = self._scope
-            vectors = scope.pool.take(rows)
-            rows = rows[first_of_each_group(vectors, scope.snapshot.background, scope.packaged)]
-            if len(rows) >= wanted or count >= self._rows:
-                return rows
-            count *= 2
-
-    def hits(self, rows: Ids, *, one_each: bool) -> list[Hit]:
+    def hits(self, rows: Ids, *, one_each: bool = False) -> list[Hit]:
         hits = []
-        found = self._scores[rows].tolist(), self._scope.photos(rows), self._scope.places(rows)
-        for row, score, photos, (time, box) in zip(rows.tolist(), *found, strict=True):
+        shown, files = (
+            self._distinct.shown(rows) if self._distinct else (rows, self._scope.photos(rows))
+        )
+        found = self._scores[rows].tolist(), files, self._scope.places(shown)
+        for row, score, photos, (time, box) in zip(shown.tolist(), *found, strict=True):
             if len(photos) > 1:
                 photos.sort(key=lambda photo: (photo.path not in self._given, photo.path))
             if self._boxes is not None:

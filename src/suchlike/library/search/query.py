@@ -163,7 +163,12 @@ class _Search:
     def _results(self, scope: Scope, scored: Scored) -> Results:
         positives = split(self.concept.samples)[0]
         examples = tuple(Example(sample.path, sample.box) for sample in positives)
-        listing = MatchListing(scope, scored, self.concept.samples, distinct=self.query.distinct)
+        distinct = None
+        if self.query.distinct:
+            from suchlike.library.duplicates.distinct import Distinct
+
+            distinct = Distinct(self.engine, scope, self.progress)
+        listing = MatchListing(scope, scored, self.concept.samples, distinct)
         hits, near_misses, match_count = listing.choose(self.query.top, everything=self.query.all)
         return Results(
             _hits=hits,

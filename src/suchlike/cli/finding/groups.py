@@ -1,0 +1,84 @@
+"""suchlike groups"""
+
+from pathlib import Path
+
+import click
+
+from suchlike.cli import handing, options, reporting
+from suchlike.cli.output import Form, show_rows
+from suchlike.cli.terminal import notice, progress_bar
+from suchlike.errors import InputError
+from suchlike.library.search.grouping import Groups
+from suchlike.text import counted
+
+_TYPICAL = 3
+
+
+@click.command()
+@options.within_option("Index this folder first, and look only there.")
+@options.refresh_option
+@click.option(
+    "--teach",
+    "lessons",
+    type=(click.IntRange(min=1), str),
+    multiple=True,
+    metavar="N NAME",
+    help="Save group N as the concept NAME. Repeat it for more.",
+)
+@handing.gallery_options
+@handing.album_options
+@options.output_options
+def groups(
+    within: Path | None,
+    refresh: bool,
+    lessons: tuple[tuple[int, str], ...],
+    html: handing.Gallery | None,
+    album: handing.Album | None,
+    form: Form,
+) -> None:
+    """Show what a folder holds: groups of like photos, the largest first.
+
+    It needs no examples and no number of groups. The same photos give the same groups, so a
+    group's number holds until they change. --copy-to and --link-to make a subfolder of each.
+
+    \b
+      suchlike groups --in ~/Pictures --html groups.html
+      suchlike groups --in ~/Pictures --teach 3 kayaking
+    """
+    with options.open_library() as library, progress_bar() as progress:
+        found = library.groups(within=within, refresh=refresh, progress=progress)
+        if lessons and (number := max(lessons)[0]) > len(found):
+            raise InputError(f"There is no group {number}, but {counted(len(found), 'group')}.")
+        taught = [
+            library.teach(name, found[n - 1].examples, progress=progress) for n, name in lessons
+        ]
+
+    if report := found.indexed:
+        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    if html:
+        from suchlike.export.overviews import groups_page
+
+        handing.write_gallery(html, groups_page(found))
+    if album:
+        handing.make_class_folders(album, found.folder_names())
+    if not lessons or form in ("json", "csv"):
+        _show(found, form)
+    reporting.tell_notes(found.skipped, found.notes)
+    notice(found.summary)
+    for concept in taught:
+        reporting.tell_learned("Saved", concept)
+
+
+def _show(found: Groups, form: Form) -> None:
+    if form == "json":
+        show_rows(({"group": n, "paths": g.paths} for n, g in enumerate(found, 1)), form, ())
+    elif form == "table":
+        rows = (
+            {"group": "", "photos": "", "most_typical": photo.path}
+            | ({} if place else {"group": number, "photos": len(group.photos)})
+            for number, group in enumerate(found, 1)
+            for place, photo in enumerate(group.photos[:_TYPICAL])
+        )
+        show_rows(rows, form, ["group", "photos", "most_typical"])
+    else:
+        show_rows(found.rows(), form, ["group", "path"])
