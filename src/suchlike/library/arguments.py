@@ -2,33 +2,69 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from suchlike.errors import InputError
-from suchlike.library.records import Example, Zoom
+from suchlike.library.records import Classification, Example, Match, Photo, Tagged, Zoom
 from suchlike.photos.scanning.scan import photo_paths
 from suchlike.store.location import absolute
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
-Examples: TypeAlias = PathLike | Example | Iterable[PathLike | Example]
+InMemory: TypeAlias = "Image | NDArray[Any] | bytes | bytearray | memoryview | IO[bytes]"
+Found: TypeAlias = Match | Photo | Classification | Tagged  # Each stands for its file.
+Picture: TypeAlias = "PathLike | Found | InMemory"
+Pictures: TypeAlias = "Picture | Iterable[Picture]"
+Examples: TypeAlias = "Picture | Example | Iterable[Picture | Example]"
+
+_MOST_CHANNELS = 4
+
+
+def is_picture(given: object) -> bool:
+    """Whether it is a picture in memory: bytes, an open file, a Pillow image or an array."""
+    return not isinstance(given, os.PathLike) and (
+        isinstance(given, bytes | bytearray | memoryview)
+        or hasattr(given, "read")
+        or hasattr(given, "getbands")
+        or len(_shape(given)) >= 2
+    )
+
+
+def each(given: object) -> Iterator[Any]:
+    """One thing, or each of several. An array may be one picture, or a stack of them."""
+    shape = _shape(given)
+    # A stack of up to four grey pictures could not be told from one with its channels first.
+    stack = len(shape) > 3 or (len(shape) == 3 and min(shape[0], shape[2]) > _MOST_CHANNELS)
+    if isinstance(given, Iterable) and (stack or not (isinstance(given, str) or is_picture(given))):
+        return iter(given)
+    return iter([given])
 
 
 def as_list(given: object) -> list[Any]:
-    """One thing or several, as a list."""
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        return list(given)
-    return [given]
+    return list(each(given))
 
 
-def checked_path(path: PathLike) -> Path:
+def _shape(given: object) -> tuple[int, ...]:
+    return tuple(getattr(given, "shape", ())) if hasattr(given, "__array__") else ()
+
+
+def checked_path(path: PathLike | Found) -> Path:
+    if isinstance(path, Found):
+        if not path.path.is_absolute():
+            raise InputError(f"{path.path} was given in memory. Give the picture itself.")
+        return path.path
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"{path!r} is not a path.")
+        raise InputError(f"{reprlib.repr(path)} is not a path.")
     if not os.fspath(path) or "\0" in os.fspath(path):
-        raise InputError(f"{os.fspath(path)!r} is not a path.")
+        raise InputError(f"{reprlib.repr(os.fspath(path))} is not a path.")
     return absolute(path)
 
 

@@ -9,8 +9,10 @@ from suchlike.errors import InputError
 from suchlike.library import exporting
 from suchlike.library.arguments import (
     Examples,
+    Found,
     PathLike,
     Paths,
+    Pictures,
     as_list,
     check_count,
     checked_path,
@@ -28,7 +30,6 @@ from suchlike.library.records import (
     Expand,
     Folder,
     IndexReport,
-    Match,
     Normalisation,
     OnChange,
     Photo,
@@ -258,7 +259,7 @@ class Library:
         examples: Examples = (),
         *,
         negatives: Examples = (),
-        remove: Examples | int | Iterable[PathLike | Example | int] = (),
+        remove: "Examples | int | Iterable[PathLike | Example | int]" = (),
         strictness: float | None = None,
         zoom: Zoom | None = None,
         progress: OnProgress = silent,
@@ -431,7 +432,7 @@ class Library:
     def make_album(
         self,
         folder: PathLike,
-        photos: Iterable[PathLike | Match],
+        photos: Iterable[PathLike | Found],
         *,
         link: bool = False,
         sync: bool = False,
@@ -441,7 +442,7 @@ class Library:
 
         `sync` removes what earlier calls put there and is not among `photos`.
         """
-        paths = _paths([p.path if isinstance(p, Match) else p for p in as_list(photos)])
+        paths = list(map(checked_path, as_list(photos)))
         return exporting.make_album(
             self._database, checked_path(folder), paths, link, sync, progress
         )
@@ -471,11 +472,16 @@ class Library:
             progress=progress,
         )
 
-    def embed(self, paths: Paths, *, progress: OnProgress = silent) -> Embedding:
-        """Vectors of unit length, straight from the encoder. Nothing is added to the library."""
+    def embed(
+        self, paths: Pictures, *, aligned: bool = False, progress: OnProgress = silent
+    ) -> Embedding:
+        """Vectors of unit length, straight from the encoder. Nothing is added to the library.
+
+        `aligned` gives exactly one row for each input, of NaN for one that cannot be read.
+        """
         from suchlike.library.examples.batches import embed
 
-        return embed(self._engine, _paths(paths), progress)
+        return embed(self._engine, paths, progress, aligned=aligned)
 
     def change_encoder(
         self,

@@ -48,6 +48,8 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
         raise InputError(
             "A picture must be an array of numbers of shape (height, width) or "
             f"(height, width, 1 to 4), not {array.dtype} of shape {array.shape}."
+            + " Put the channels last, and give several pictures as a list."
+            * (array.ndim == 3)
         )
     if array.dtype != np.uint8:
         if not np.isfinite(array).all():

@@ -14,6 +14,7 @@ from suchlike.library.arguments import unfold
 from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
 from suchlike.library.engine import Engine
 from suchlike.library.examples.batches import Read, read_photos
+from suchlike.library.examples.inputs import nothing_read
 from suchlike.library.indexing import run
 from suchlike.library.records import Answers, Classification, Skipped, Tag, Tagged
 from suchlike.library.search.scope import Scope, grouped, zoom_target
@@ -27,6 +28,8 @@ def classify(
     engine: Engine, scorers: Scorers, paths: Sequence[Path], *, always: bool, progress: OnProgress
 ) -> Answers[Classification]:
     photos, skipped = read_photos(engine, scorers.info, unfold(paths), progress, reuse=True)
+    if not photos:
+        raise nothing_read(skipped)
     zoomed = Zoomed({number: [] for number in range(len(photos))})
     if scorers.zooms:
         from suchlike.library.zoom.zoomer import Target

@@ -10,9 +10,9 @@ import numpy as np
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.pipeline import encode_files
 from suchlike.encoders.spaces import Space, spaces_of
-from suchlike.errors import InputError
-from suchlike.library.arguments import unfold
+from suchlike.library.arguments import Pictures
 from suchlike.library.engine import Engine
+from suchlike.library.examples.inputs import Input, outcomes
 from suchlike.library.examples.stored import Description, stored
 from suchlike.library.records import Embedding, Skipped
 from suchlike.progress import OnProgress, Progress
@@ -51,9 +51,6 @@ def read_photos(
                 elif one.error:
                     skipped.append(Skipped(one.path, one.error.reason))
                 progress(Progress("Encoding", done, len(left)))
-    if not read:
-        others = " No other photo could be read either." if len(skipped) > 1 else ""
-        raise InputError(f"{skipped[0].path}: {skipped[0].reason.rstrip('.')}.{others}")
     return [read[path] for path in paths if path in read], skipped
 
 
@@ -70,7 +67,20 @@ def _indexed(engine: Engine, info: EncoderInfo, paths: Sequence[Path]) -> dict[P
         }
 
 
-def embed(engine: Engine, paths: Sequence[Path], progress: OnProgress) -> Embedding:
-    read, skipped = read_photos(engine, engine.info, unfold(paths), progress, reuse=False)
-    vectors = normalised(np.array([photo.vector for photo in read], np.float32), "l2")
-    return Embedding(tuple(photo.path for photo in read), vectors, tuple(skipped))
+def embed(engine: Engine, given: Pictures, progress: OnProgress, *, aligned: bool) -> Embedding:
+    info = engine.info
+
+    def encoded(inputs: list[Input]) -> dict[Path, Read | str]:
+        names = {one.file: one.name for one in inputs}
+        read, skipped = read_photos(engine, info, list(names), progress, reuse=False)
+        named = {photo.path: photo._replace(path=names[photo.path]) for photo in read}
+        return named | {file.path: file.reason for file in skipped}
+
+    found = outcomes(given, encoded, aligned=aligned)
+    rows = [row for row in found if aligned or isinstance(row, Read)]
+    vectors = np.full((len(rows), info.dimensions), np.nan, np.float32)
+    for vector, row in zip(vectors, rows, strict=True):
+        if isinstance(row, Read):
+            vector[:] = normalised(row.vector[None], "l2")
+    skipped = tuple(row for row in found if isinstance(row, Skipped))
+    return Embedding(tuple(row.path for row in rows), vectors, skipped)

@@ -5,19 +5,30 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.spaces import spaces_of
-from suchlike.errors import InputError, PhotoError
+from suchlike.errors import InputError, PhotoError, describe_failure
 from suchlike.learn.copies import unit
-from suchlike.library.arguments import Examples, PathLike, as_list, checked_path, unfold
+from suchlike.library.arguments import (
+    Examples,
+    Found,
+    PathLike,
+    checked_path,
+    each,
+    is_picture,
+    unfold,
+)
 from suchlike.library.engine import Engine
 from suchlike.library.examples.cache import ExampleCache
+from suchlike.library.examples.spool import Spool
 from suchlike.library.examples.stored import Description, stored
-from suchlike.library.records import Example
+from suchlike.library.records import Example, Match
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.photos.boxes import check_box, enclosing_square
 from suchlike.photos.excerpt import take_excerpt
@@ -29,7 +40,9 @@ from suchlike.store.tables.concepts import EncodedExample
 from suchlike.store.tables.vectors import Vectors, normalised
 
 
-def parse_example(given: PathLike | Example) -> Example:
+def parse_example(given: PathLike | Found | Example) -> Example:
+    if isinstance(given, Found):
+        return Example(checked_path(given), given.box if isinstance(given, Match) else None)
     if isinstance(given, Example):
         try:
             box = None if given.box is None else Box(*(round(float(side)) for side in given.box))
@@ -87,6 +100,7 @@ class ExampleReader:
         self._info = info
         self._pixels = pixels
         self._square = square
+        self._spool = Spool()
         self.cache = ExampleCache(engine.cache / "examples", f"{info.kind} {square}")
 
     def read(
@@ -101,8 +115,12 @@ class ExampleReader:
         return positive + [replace(sample, negative=True) for sample in negative]
 
     def _read_all(self, given: Examples, progress: OnProgress) -> list[EncodedExample]:
-        groups = [(example, _unfold(example)) for example in map(parse_example, as_list(given))]
-        outcomes = self._outcomes([one for _, group in groups for one in group], progress)
+        with self._spool:
+            groups = [(one, _unfold(one)) for one in map(self._parsed, count(), each(given))]
+            outcomes = self._outcomes([one for _, group in groups for one in group], progress)
+            for number, (example, _) in enumerate(groups):
+                if example.path in self._spool:
+                    outcomes[example] = _without_file(outcomes[example], number)
         samples = []
         for example, group in groups:
             results = [outcomes[one] for one in group]
@@ -115,6 +133,16 @@ class ExampleReader:
                 logging.getLogger("suchlike").warning("Skipped the example %s", error)
             samples += [result for result in results if isinstance(result, EncodedExample)]
         return samples
+
+    def _parsed(self, number: int, given: Any) -> Example:
+        picture, box = (given.path, given.box) if isinstance(given, Example) else (given, None)
+        if not is_picture(picture):
+            return parse_example(given)
+        try:
+            path = self._spool.add(picture)
+        except InputError as error:
+            raise PhotoError(f"<picture {number}>", describe_failure(error)) from None
+        return parse_example(Example(path, box))
 
     def _outcomes(
         self, examples: list[Example], progress: OnProgress
@@ -182,8 +210,17 @@ class ExampleReader:
                     raise PhotoError(path, "the encoder gave a vector that is not finite")
                 vector, parts = Description.of(made, self._info)
                 sample = EncodedExample(path, box, photo.digest, width, height, vector, parts=parts)
+            if path in self._spool:  # Nothing else will be left of it.
+                return replace(sample, excerpt=take_excerpt(photo, box))
             self.cache.put(example, photo.size, photo.mtime_ns, sample)
             return replace(sample, excerpt=take_excerpt(photo, box)) if self._pixels else sample
+
+
+def _without_file(outcome: EncodedExample | PhotoError, number: int) -> EncodedExample | PhotoError:
+    """A picture from memory has a bare name, like an imported example, made of its content."""
+    if isinstance(outcome, PhotoError):
+        return PhotoError(f"<picture {number}>", outcome.reason)
+    return replace(outcome, path=Path(f"picture-{outcome.digest[1:5].hex()}"))
 
 
 def _unfold(example: Example) -> list[Example]:

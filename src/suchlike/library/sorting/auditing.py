@@ -11,6 +11,7 @@ from suchlike.errors import InputError
 from suchlike.learn.classes.label_errors import FEWEST, doubt_labels
 from suchlike.library.engine import Engine
 from suchlike.library.examples.batches import read_photos
+from suchlike.library.examples.inputs import nothing_read
 from suchlike.library.records import Skipped
 from suchlike.library.sorting.class_folders import NONE_FOLDER, labelled_photos
 from suchlike.library.sorting.reports import Audit, Doubt
@@ -26,6 +27,8 @@ def audit(engine: Engine, folder: Path, progress: OnProgress) -> Audit:
         notes.append(Advice("none-folder", f"{NONE_FOLDER} is no class, and was not checked."))
     _checked_classes(folder, Counter(labels.values()))  # Before the long part.
     photos, unreadable = read_photos(engine, engine.info, list(labels), progress, reuse=True)
+    if not photos:
+        raise nothing_read(unreadable)
     sizes = Counter(labels[photo.path] for photo in photos)
     classes = _checked_classes(folder, sizes)
     numbers = {name: number for number, name in enumerate(classes)}
