@@ -24,7 +24,12 @@ def family(name):
 
 def options_of(commands):
     parameters = [parameter for command in commands for parameter in command.params]
-    return {name for p in parameters if isinstance(p, click.Option) for name in p.opts}
+    return {
+        name
+        for p in parameters
+        if isinstance(p, click.Option)
+        for name in p.opts + p.secondary_opts
+    }
 
 
 def options_in(text):

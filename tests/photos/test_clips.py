@@ -182,6 +182,15 @@ def test_real_phones_clips(decoders, data):
         assert difference(colours, still.pixels(Sizing(4, 3))) < 12
 
 
+@pytest.fixture
+def tokyo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
 UTC = {"creation_time": "2021-06-05T22:30:00.000000Z"}
 
 
@@ -196,13 +205,10 @@ UTC = {"creation_time": "2021-06-05T22:30:00.000000Z"}
         ("a.mp4", {"date": "1999", "creation_time": "1970-01-01T00:00:01.000000Z"}, None),
     ],
 )
-def test_the_date_is_the_cameras_where_it_is_known(tmp_path, monkeypatch, name, tags, expected):
-    from suchlike.photos.decoding.pool import DecoderPool
-
-    monkeypatch.setenv("TZ", "JST-9")
+def test_the_date_is_the_cameras_where_it_is_known(decoders, tmp_path, tokyo, name, tags, expected):
     muxer = {"movflags": "use_metadata_tags"}
     path = write_clip(tmp_path / name, SCENES[:1], tags=tags, muxer=muxer)
-    with DecoderPool(1) as decoders, decoders.open(path) as clip:
+    with decoders.open(path) as clip:
         assert clip.taken == (expected and datetime(2021, 6, *expected, 30))
 
 

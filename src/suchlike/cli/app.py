@@ -37,6 +37,7 @@ _SECTIONS = {
         "Keep the library",
         {
             "index": ("index", "Add folders to the library, or refresh them."),
+            "watch": ("watch", "Keep the library up to date as photos come and go."),
             "folders": ("app", "List, remove or relocate the library's folders."),
             "status": ("status", "Show what the library holds, and what was skipped."),
             "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),

@@ -6,7 +6,7 @@ import click
 
 from suchlike.cli.output import Row
 from suchlike.cli.terminal import INTERRUPTED, notice
-from suchlike.library.records import Concept, Example, IndexReport, Skipped
+from suchlike.library.records import Concept, Example, IndexReport, SidecarChange, Skipped
 from suchlike.text import counted
 
 _NAMED_AGAIN = 5
@@ -44,6 +44,22 @@ def raw_line(count: int) -> str:
     return (
         f"Left {counted(count, 'RAW file')} unread, for want of the `raw` extra: pip install rawpy"
     )
+
+
+def tell_sidecars(changes: Sequence[SidecarChange], *, dry_run: bool = False) -> None:
+    for change in changes:
+        if change.problem:
+            notice(f"Left {change.sidecar} alone: {change.problem}")
+    done = [change for change in changes if not change.problem]
+    if not done:
+        return
+    added, removed = sum(len(c.added) for c in done), sum(len(c.removed) for c in done)
+    notice(
+        f"{'Would change' if dry_run else 'Changed'} {counted(len(done), 'sidecar')}: "
+        f"{counted(added, 'tag')} added, {removed:,} removed."
+    )
+    if mended := sum(not (change.added or change.removed) for change in done):
+        notice(f"In {mended:,} of them no tag changes: they are only brought up to date.")
 
 
 def tell_doubtful(examples: Iterable[Example]) -> None:

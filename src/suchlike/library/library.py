@@ -1,6 +1,7 @@
 """The public face of a library. Each call imports what it needs, so that quick jobs start fast."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -118,6 +119,37 @@ class Library:
         paths = [path for given in folders for path in _paths(given)]
         patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
         return run.index(self._engine, paths, patterns, ray, progress, on_change, videos)
+
+    def watch(
+        self,
+        *folders: Paths,
+        xmp: bool = False,
+        short_names: bool = False,
+        poll: bool = False,
+        refresh: bool = True,
+        stop: threading.Event | None = None,
+        progress: OnProgress = silent,
+    ) -> Generator[IndexReport, None, None]:
+        """Keep all folders up to date, these added, for as long as the result is iterated.
+
+        The first report is of a refresh, or empty without `refresh`. Each later one is of a change,
+        and names only what was newly left out. `xmp` tags the new photos in sidecars. `poll` does
+        without the system's events. It ends soon after `stop` is set.
+        """
+        from suchlike.library.watching.tagging import NewPhotoTagger
+        from suchlike.library.watching.watcher import watch
+
+        if short_names and not xmp:
+            raise InputError("`short_names` needs xmp=True.")
+        paths = [path for given in folders for path in _paths(given)]
+        tagger = NewPhotoTagger(self._engine, short_names=short_names) if xmp else None
+        stop = stop or threading.Event()
+        return watch(self._engine, paths, tagger, stop, progress, refresh=refresh, poll=poll)
+
+    @property
+    def revision(self) -> int:
+        """A number that changes whenever any process changes the library. It is cheap to ask."""
+        return int(self._database.settings()["generation"])
 
     def folders(self) -> list[Folder]:
         return folders.list_folders(self._database)

@@ -71,6 +71,7 @@ class IndexReport:
     away: tuple[Path, ...] = ()  # Folders that are missing or empty now, and kept as they were.
     completed: int = 0  # Photos indexed earlier that gained what they lacked, such as their parts.
     videos_left: int = 0  # Clips that wait for the `video` extra; not in `skipped`.
+    sidecars: "tuple[SidecarChange, ...]" = ()  # What `watch(xmp=True)` changed.
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from suchlike.web.body_limit import MEGABYTE
 from suchlike.web.jobs import Job, Jobs
 from suchlike.web.thumbnails import Thumbnails
 from suchlike.web.uploads import Upload, Uploads
+from suchlike.web.watching import BackgroundWatcher
 
 _UPLOADS_KEPT_BYTES = 1000 * MEGABYTE
 
@@ -40,8 +41,10 @@ class Workspace:
         )
         self.uploads = Uploads(DiskCache(cache / "uploads", _UPLOADS_KEPT_BYTES), self._decoders)
         self.edition = secrets.token_hex(4)
+        self.watcher = BackgroundWatcher(library, self.jobs, self._note_indexed)
 
     def close(self) -> None:
+        self.watcher.close()
         self.jobs.close()
         self._decoders.close()
 
@@ -58,11 +61,16 @@ class Workspace:
     def index(self, folder: Path | None = None) -> Job:
         def work(progress: OnProgress) -> IndexReport:
             report = self.library.index(folder or [], progress=progress)
-            if report.changed:
-                self.edition = secrets.token_hex(4)
+            self._note_indexed(report)
             return report
 
-        return self.jobs.start("index", work, folder.as_uri() if folder else None)
+        job = self.jobs.start("index", work, folder.as_uri() if folder else None)
+        self.watcher.give_way()
+        return job
+
+    def _note_indexed(self, report: IndexReport) -> None:
+        if report.changed:
+            self.edition = secrets.token_hex(4)
 
     def photo(self, photo_id: int) -> Photo:
         try:

@@ -25,6 +25,7 @@ from suchlike.cli.terminal import notice
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--no-refresh", is_flag=True, help="Do not look for new photos at the start.")
+@click.option("--no-watch", is_flag=True, help="Do not index the photos that arrive meanwhile.")
 @click.option(
     "--thumbnail-cache",
     type=click.IntRange(min=0),
@@ -32,7 +33,9 @@ from suchlike.cli.terminal import notice
     metavar="MB",
     help="Keep at most this many megabytes of thumbnails. Default: 1000.",
 )
-def serve(port: int, host: str, no_browser: bool, no_refresh: bool, thumbnail_cache: int) -> None:
+def serve(
+    port: int, host: str, no_browser: bool, no_refresh: bool, no_watch: bool, thumbnail_cache: int
+) -> None:
     """Open the web page, and serve it until Ctrl-C.
 
     The address that is printed carries a token. Whoever has it can see the photos.
@@ -53,6 +56,8 @@ def serve(port: int, host: str, no_browser: bool, no_refresh: bool, thumbnail_ca
         server.workspace.warm_up()
         if not no_refresh and library.folders():
             server.workspace.index()
+        if not no_watch:
+            server.workspace.watcher.start()
         click.echo(server.access.address)
         if not server.is_local:
             notice(

@@ -155,19 +155,9 @@ def _tell_taken_out(rows: Sequence[Tagged]) -> None:
 
 
 def _tell_changes(changes: Sequence[SidecarChange], dry_run: bool) -> None:
-    for change in changes:
-        if change.problem:
-            notice(f"Left {change.sidecar} alone: {change.problem}")
-    done = [change for change in changes if not change.problem]
-    if not done and not dry_run and any(change.unwritable for change in changes):
+    failed = all(c.problem for c in changes) and any(c.unwritable for c in changes)
+    reporting.tell_sidecars(changes, dry_run=dry_run)
+    if failed and not dry_run:
         raise SuchlikeError("No sidecar could be written.")
-    if not done:
+    if all(change.problem for change in changes):
         notice("No sidecar was changed.")
-        return
-    added, removed = sum(len(c.added) for c in done), sum(len(c.removed) for c in done)
-    notice(
-        f"{'Would change' if dry_run else 'Changed'} {counted(len(done), 'sidecar')}: "
-        f"{counted(added, 'tag')} added, {removed:,} removed."
-    )
-    if mended := sum(not (change.added or change.removed) for change in done):
-        notice(f"In {mended:,} of them no tag changes: they are only brought up to date.")

@@ -9,7 +9,7 @@ from suchlike.cli.options import PATH, encoder_options, open_library, output_opt
 from suchlike.cli.output import Form, show_json, show_lines, show_rows
 from suchlike.cli.reporting import tell_left_out
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.library.records import Normalisation
+from suchlike.library.records import IndexReport, Normalisation
 from suchlike.text import counted
 
 _COUNTS = ("added", "changed", "moved", "removed", "unchanged")
@@ -53,12 +53,20 @@ def index(
             report = library.index(
                 *folders, exclude=patterns, videos=videos, ray=ray, progress=progress
             )
-        counts = {name: getattr(report, name) for name in _COUNTS}
-        if not folders and not any(counts.values()) and not library.folders():
+        if (
+            not folders
+            and not any(getattr(report, name) for name in _COUNTS)
+            and not library.folders()
+        ):
             notice("The library has no folders yet. Add one: suchlike index FOLDER")
     tell_left_out(report)
     if report.completed:
         notice(f"Read {counted(report.completed, 'photo')} again, for what they lacked.")
+    show_report(report, form)
+
+
+def show_report(report: IndexReport, form: Form) -> None:
+    counts = {name: getattr(report, name) for name in _COUNTS}
     if form == "json":
         skipped = [{"path": file.path, "reason": file.reason} for file in report.skipped]
         show_json({**counts, "skipped": skipped})

@@ -100,13 +100,23 @@ def _classification(
 
 @one_core_a_product()
 def tag(
-    engine: Engine, scorers: Scorers, within: Path | None, *, refresh: bool, progress: OnProgress
+    engine: Engine,
+    scorers: Scorers,
+    within: Path | None,
+    *,
+    refresh: bool,
+    progress: OnProgress,
+    only: Sequence[int] | None = None,
 ) -> Answers[Tagged]:
+    """`only` holds the ids of the files to tag, where that is not all of them."""
     report, notes = run.refresh(engine, within if refresh else None, progress)
     with engine.database.read() as connection:
         engine.expect(scorers.info)
         scope = Scope(engine, within)
-        photos = files.photos_in(connection, scope.directories)
+        if only is None:
+            photos = files.photos_in(connection, scope.directories)
+        else:
+            scope.narrow_to(photos := files.photos_among(connection, only))
         verdicts = _matches(scorers, scope)
     answers: Answers[Tagged] = Answers()
     answers.concepts = scorers.all_names

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from suchlike.advice import Advice
 from suchlike.errors import InputError
@@ -115,7 +115,8 @@ def index_parts(
             take_in(engine, work, ray, progress)
         if work.seals or work.gone_directories:
             _conclude(database, work)
-    return IndexReport(**work.counts, skipped=(), away=tuple(work.away))
+    counts: dict[str, Any] = dict(work.counts)
+    return IndexReport(**counts, away=tuple(work.away))
 
 
 def _complete(

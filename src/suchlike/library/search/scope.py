@@ -60,6 +60,11 @@ class Scope:
         if not len(self.pool):
             raise InputError(_nothing_there(engine, within))
 
+    def narrow_to(self, photos: Sequence[PhotoRow]) -> None:
+        """Keep only the rows of these files' contents."""
+        kept = np.isin(self.pool.contents, [photo.content_id for photo in photos])
+        self.pool, self.copies, self.total = self.pool.where(kept), self.copies[kept], len(photos)
+
     def pool_in(self, space: Space) -> "StoredPool":
         """The same rows in another space, where not all may be `present`."""
         return self._engine.snapshot(space).pool(self.pool)

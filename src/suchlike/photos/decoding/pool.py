@@ -137,7 +137,9 @@ class OpenPhoto:
     def taken(self) -> datetime | None:
         """When the photo was taken, by the camera's clock."""
         text = self._header["taken"]
-        return datetime.fromisoformat(text) if text else None
+        taken = datetime.fromisoformat(text) if text else None
+        # Most clips know only UTC. The best guess at their camera's time zone is this computer's.
+        return taken.astimezone().replace(tzinfo=None) if taken and taken.tzinfo else taken
 
     @property
     def origin(self) -> Origin:

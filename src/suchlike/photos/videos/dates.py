@@ -16,11 +16,11 @@ _CAMCORDER_TIME = re.compile(rb"MDPM.(?:.{5})*?\x18.(...)\x19(....)", re.DOTALL)
 
 
 def time_taken(tags: Mapping[str, str], first_frame: VideoFrame) -> datetime | None:
-    """By the camera's clock. A clip that knows only UTC gets this computer's time zone."""
+    """By the camera's clock. Where only UTC is known, the result says so by its time zone."""
     tags = {name.lower(): value for name, value in tags.items()}
     for reading in _readings(tags, first_frame):
         if reading.year >= _FIRST_YEAR:
-            return reading.replace(tzinfo=None, microsecond=0)
+            return reading.replace(microsecond=0)
     return None
 
 
@@ -32,7 +32,12 @@ def _readings(tags: Mapping[str, str], frame: VideoFrame) -> Iterator[datetime]:
     for name in (_APPLE_TIME, "date", "creation_time"):
         with suppress(KeyError, ValueError, OverflowError, OSError):
             reading = datetime.fromisoformat(tags[name].strip())
-            yield reading.astimezone(_zone(tags)) if tags[name].endswith("Z") else reading
+            if not tags[name].endswith("Z"):
+                yield reading.replace(tzinfo=None)
+            elif zone := _zone(tags):
+                yield reading.astimezone(zone).replace(tzinfo=None)
+            else:
+                yield reading
 
 
 def _zone(tags: Mapping[str, str]) -> timezone | None:

@@ -190,6 +190,10 @@ def photo_by_id(connection: sqlite3.Connection, id: int) -> PhotoRow | None:
     return next(iter(_photos(connection, "WHERE files.id = ?", clamped(id))), None)
 
 
+def photos_among(connection: sqlite3.Connection, ids: Sequence[int]) -> list[PhotoRow]:
+    return _photos(connection, f"WHERE files.id {_AMONG}", json.dumps(ids))
+
+
 def photos_with(connection: sqlite3.Connection, content_ids: Sequence[int]) -> list[PhotoRow]:
     return _photos(connection, f"WHERE content_id {_AMONG}", json.dumps(content_ids))
 

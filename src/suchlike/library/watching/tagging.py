@@ -1,0 +1,65 @@
+"""Writing the sidecars of the photos that are new, and of no others."""
+
+import logging
+from collections.abc import Sequence
+
+from suchlike.advice import Advice
+from suchlike.library.concepts.scorers import Scorers
+from suchlike.library.concepts.tagging import tag
+from suchlike.library.engine import Engine
+from suchlike.library.records import PhotoChange, SidecarChange
+from suchlike.library.sidecars import tags
+from suchlike.progress import OnProgress
+from suchlike.store.tables import concepts, files
+
+# Stored, so that a photo is tagged also if another command indexed it, or if the watcher was
+# stopped between indexing and tagging it.
+_MARK = "tagged_up_to_file"
+
+
+class NewPhotoTagger:
+    def __init__(self, engine: Engine, *, short_names: bool) -> None:
+        tags.check_concepts_exist(engine)
+        self._engine = engine
+        self._short_names = short_names
+        self._told: set[Advice] = set()
+        with engine.database.read() as connection:
+            mark = engine.database.settings().get(_MARK)
+            self._mark: int = files.last_id(connection) if mark is None else mark
+        if mark is None:
+            engine.database.set(**{_MARK: self._mark})
+
+    def tag(
+        self, changes: Sequence[PhotoChange], progress: OnProgress
+    ) -> tuple[SidecarChange, ...]:
+        engine = self._engine
+        with engine.database.read() as connection:
+            newest = max(files.last_id(connection), self._mark)
+            if newest == self._mark and not changes:
+                return ()
+            ids = {change.id for change in changes if change.change != "removed"}
+            ids.update(files.ids_after(connection, self._mark))
+            wanted = ids and concepts.names(connection)
+        written: tuple[SidecarChange, ...] = ()
+        if wanted:
+            scorers = Scorers(engine, (), None)
+            answers = tag(engine, scorers, None, refresh=False, progress=progress, only=sorted(ids))
+            if answers.partial:
+                raise KeyboardInterrupt  # A zoom took it, to give what it had.
+            tags.tag(
+                engine,
+                answers,
+                (),
+                short_names=self._short_names,
+                write_again=False,
+                dry_run=False,
+                progress=progress,
+            )
+            written = answers.sidecars
+            for note in answers.notes:
+                if note not in self._told:
+                    logging.getLogger("suchlike").info(note)
+            self._told = set(answers.notes)
+        self._mark = newest
+        engine.database.set(**{_MARK: newest})
+        return written
