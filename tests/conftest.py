@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from fakes import FakeEncoder, write_photos
+from fakes import FakeEncoder, FakeWords, write_photos
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -38,6 +38,23 @@ def _own_library(tmp_path, monkeypatch):
 @pytest.fixture
 def encoder():
     return FakeEncoder()
+
+
+@pytest.fixture
+def words(monkeypatch):
+    """The fake model of words, under the real one's name."""
+    from suchlike.encoders import catalogue
+
+    fake, name, load = FakeWords(), catalogue.WORDS, catalogue.load_encoder
+    info = catalogue.EncoderInfo(name, fake.kind, fake.dimensions, fake.sizing, None)
+    monkeypatch.setitem(catalogue.ENTRIES, name, catalogue.Entry(info))
+    monkeypatch.setattr(catalogue, "load_text_encoder", lambda **_: fake)
+    monkeypatch.setattr(
+        catalogue,
+        "load_encoder",
+        lambda asked, **how: fake if asked == name else load(asked, **how),
+    )
+    return fake
 
 
 @pytest.fixture

@@ -42,6 +42,29 @@ class FakePartsEncoder(FakeEncoder):
         return [(tokens.mean((0, 1)), tokens) for tokens in self.encode_patches(pictures)]
 
 
+class FakeWords:
+    """Both halves of a model of words. It knows the names of HUES, and gives SigLIP2's cosines."""
+
+    kind = "fake-words-1"
+    dimensions = 8
+    sizing = Sizing(16, 16)
+
+    def __init__(self):
+        self.read = 0  # How many pictures were encoded.
+
+    def encode(self, pictures):
+        self.read += len(pictures)
+        colours = 255 * np.array([colorsys.hsv_to_rgb(hue, 0.85, 0.85) for hue in HUES.values()])
+        distances = np.linalg.norm(np.stack(pictures)[..., None, :] - colours, axis=-1)
+        cosines = 0.02 + 0.11 * np.minimum(2 * (distances < 90).mean((1, 2)), 1)
+        cosines += 0.01 * np.exp(-distances / 60).mean((1, 2))
+        return np.pad(cosines, ((0, 0), (0, 2)), constant_values=0.68).astype(np.float32)
+
+    def encode_text(self, texts):
+        named = [[name in text.lower().split() for name in HUES] for text in texts]
+        return np.array([[*row, 0.02, -0.02] for row in named], np.float32)
+
+
 def picture(colour, seed=0, size=(96, 72)):
     """A blotchy picture that is mostly of one of `HUES`, and different for each seed."""
     random = np.random.default_rng([seed, list(HUES).index(colour)])

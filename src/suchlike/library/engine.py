@@ -24,7 +24,7 @@ from suchlike.store.tables import contents, spaces
 
 if TYPE_CHECKING:
     from suchlike.encoders.batches import EncoderSet
-    from suchlike.encoders.protocol import Encoder
+    from suchlike.encoders.protocol import Encoder, TextEncoder
     from suchlike.learn.background import Background
     from suchlike.library.zoom.zoomer import Zoomer
     from suchlike.photos.decoding.pool import DecoderPool
@@ -48,6 +48,7 @@ class Engine:
         self.threads = usable_cores(threads)
         self.custom: dict[str, Encoder] = {}  # By kind, like `_loaded`.
         self._loaded: dict[str, Encoder] = {}
+        self._text_encoder: TextEncoder | None = None
         self._loading = threading.Lock()
         self._starting = threading.Lock()
         self._decoders: dict[bool, DecoderPool] = {}
@@ -190,6 +191,12 @@ class Engine:
                 self._loaded[info.kind] = encoder
             return self._loaded[info.kind]
 
+    def text_encoder(self) -> "TextEncoder":
+        with self._loading:
+            if self._text_encoder is None:
+                self._text_encoder = catalogue.load_text_encoder(model_folder=self.model_folder)
+            return self._text_encoder
+
     def encoders(self, spaces: Sequence[Space]) -> "EncoderSet":
         from suchlike.encoders.batches import EncoderSet
 
@@ -263,6 +270,7 @@ class Engine:
             pool.close()
         self.forget_matrix()
         self._loaded.clear()
+        self._text_encoder = None
         self.database.close()
 
 

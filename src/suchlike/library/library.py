@@ -106,6 +106,7 @@ class Library:
         *folders: Paths,
         exclude: Sequence[str] | None = None,
         videos: bool | None = None,
+        words: bool | None = None,
         ray: str | None = None,
         progress: OnProgress = silent,
         on_change: OnChange | None = None,
@@ -113,12 +114,13 @@ class Library:
         """Add or refresh folders; with none, refresh all. `exclude` replaces their patterns.
 
         `videos` says whether their clips are indexed too, from now on.
+        `words` says whether photos are read for search by words, now and from now on.
         `on_change` is given a `PhotoChange` for each photo that came, changed, moved or went, as
         soon as a search would see that.
         """
         paths = [path for given in folders for path in _paths(given)]
         patterns = None if exclude is None else list(map(checked_pattern, as_list(exclude)))
-        return run.index(self._engine, paths, patterns, ray, progress, on_change, videos)
+        return run.index(self._engine, paths, patterns, ray, progress, on_change, videos, words)
 
     def watch(
         self,
@@ -166,6 +168,12 @@ class Library:
         from suchlike.library.upkeep.status import status
 
         return status(self._engine)
+
+    def words_download(self) -> int:
+        """The bytes that the next use of words would download: 0 once the model is here."""
+        from suchlike.encoders.catalogue import words_download
+
+        return words_download(model_folder=self._engine.model_folder, device=self._engine.device)
 
     def photos(self, *, offset: int = 0, limit: int | None = None) -> list[Photo]:
         """The indexed photos, newest first."""

@@ -245,3 +245,5 @@ class Status:
     zoom_cache_bytes: int
     zoom_cache_limit: int
     videos_left: int = 0
+    words: bool = False  # Indexing reads every photo for search by words.
+    words_unread: int | None = None  # Photos not yet read for that. None if none has been.

@@ -29,6 +29,12 @@ _COUNTS = ("added", "changed", "moved", "removed", "unchanged")
     default=None,
     help="Index clips too, or no longer. The folder remembers it. It needs the `video` extra.",
 )
+@click.option(
+    "--words/--no-words",
+    default=None,
+    help="Read every photo for `find --text`, now and from now on, or no longer. It is several "
+    "times slower than indexing, and first downloads 1.5 GB.",
+)
 @click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
 @encoder_options
 @output_options
@@ -36,6 +42,7 @@ def index(
     folders: tuple[Path, ...],
     exclude: tuple[str, ...],
     videos: bool | None,
+    words: bool | None,
     ray: str | None,
     encoder: str | None,
     normalisation: Normalisation | None,
@@ -51,7 +58,7 @@ def index(
     with open_library(encoder, normalisation) as library:
         with progress_bar() as progress:
             report = library.index(
-                *folders, exclude=patterns, videos=videos, ray=ray, progress=progress
+                *folders, exclude=patterns, videos=videos, words=words, ray=ray, progress=progress
             )
         if (
             not folders
@@ -61,7 +68,8 @@ def index(
             notice("The library has no folders yet. Add one: suchlike index FOLDER")
     tell_left_out(report)
     if report.completed:
-        notice(f"Read {counted(report.completed, 'photo')} again, for what they lacked.")
+        purpose = "for words" if words else "again, for what they lacked"
+        notice(f"Read {counted(report.completed, 'photo')} {purpose}.")
     show_report(report, form)
 
 

@@ -8,6 +8,7 @@ from suchlike.cli.options import open_library
 from suchlike.cli.output import show_json, show_lines
 from suchlike.cli.reporting import raw_line, videos_left_line
 from suchlike.cli.upkeep.folders import folder_row
+from suchlike.library.records import Status
 from suchlike.text import counted, size_text
 
 
@@ -30,6 +31,7 @@ def status(json: bool) -> None:
         f"Concepts    {now.concepts:,}",
         f"Encoder     {now.encoder}, normalisation {now.normalisation}",
         f"Precision   {now.precision or 'chosen when the model is first used'}",
+        f"Words       {_words(now)}",
         f"Disk        {disk}",
         f"Zoom cache  {size_text(now.zoom_cache_bytes)} of {size_text(now.zoom_cache_limit)}",
         "",
@@ -52,3 +54,10 @@ def status(json: bool) -> None:
         lines += ["", f"Skipped {counted(len(now.skipped), 'file')}"]
         lines += [f"  {file.path}: {file.reason}" for file in now.skipped]
     show_lines(*lines)
+
+
+def _words(now: Status) -> str:
+    when = "photos are read as they are indexed" if now.words else "a search reads what it needs"
+    if now.words_unread is None:
+        return when
+    return f"{when}; {f'{now.words_unread:,} still unread' if now.words_unread else 'all are read'}"

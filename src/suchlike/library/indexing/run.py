@@ -14,6 +14,7 @@ from suchlike.library.indexing.survey import Survey
 from suchlike.library.indexing.worklist import Worklist
 from suchlike.library.records import IndexReport, OnChange, PhotoChange, Skipped
 from suchlike.library.upkeep.folders import Part, check_folders, overlap, register
+from suchlike.library.words.space import read_always
 from suchlike.photos.formats import RAW_MISSING, VIDEO_MISSING
 from suchlike.photos.videos.files import LIVE_PHOTO
 from suchlike.progress import OnProgress, silent
@@ -30,6 +31,7 @@ def index(
     progress: OnProgress,
     on_change: OnChange | None = None,
     videos: bool | None = None,
+    words: bool | None = None,
 ) -> IndexReport:
     database = engine.database
     check_folders(database, paths, exclude, videos)
@@ -41,6 +43,8 @@ def index(
         from suchlike.library.indexing.ray.connection import check_cluster
 
         check_cluster(ray)
+    if words is not None:
+        read_always(engine, words, here=ray is None)
     with database.lock("indexing"):
         report = index_unlocked(engine, paths, exclude, ray, progress, on_change, videos=videos)
     return replace(report, completed=_complete(engine, paths, report.away, ray, progress))

@@ -33,9 +33,14 @@ def ensure_space(connection: sqlite3.Connection, kind: str) -> int:
 
 
 def save_extra(connection: sqlite3.Connection, kind: str, encoder: str, *, always: bool) -> None:
-    """Keep a space whatever the library's encoder is. Once `always`, it stays so."""
+    """Keep a space whatever the library's encoder is. `always` is never taken back here."""
     query = "UPDATE spaces SET extra_encoder = ?, always = always OR ? WHERE id = ?"
     connection.execute(query, (os.fsencode(encoder), always, ensure_space(connection, kind)))
+
+
+def fill_on_request(connection: sqlite3.Connection, kind: str) -> None:
+    """Take back an extra space's `always`."""
+    connection.execute("UPDATE spaces SET always = 0 WHERE kind = ?", (kind,))
 
 
 def extras(connection: sqlite3.Connection) -> dict[str, tuple[str, bool]]:

@@ -1,0 +1,1 @@
+"""Search by words: the model, and reading photos for it."""
