@@ -21,6 +21,7 @@ _MODULES = {
     "Audit": "library.sorting.reports",
     "Background": "learn.background",
     "Box": "photos.geometry",
+    "CheckReport": "library.records",
     "Classification": "library.records",
     "Concept": "library.records",
     "ConceptExample": "library.records",
@@ -62,6 +63,7 @@ __all__ = [
     "Audit",
     "Background",
     "Box",
+    "CheckReport",
     "Classification",
     "Concept",
     "ConceptExample",
@@ -108,6 +110,7 @@ if _typing.TYPE_CHECKING:
     from suchlike.library.records import (
         AlbumReport,
         Answers,
+        CheckReport,
         Classification,
         Concept,
         ConceptExample,

@@ -43,6 +43,12 @@ class LibraryError(SuchlikeError):
     """The library cannot be opened or written."""
 
 
+class DamagedLibrary(LibraryError):
+    """The library's database is damaged. `cause` says how that showed."""
+
+    cause: str = ""
+
+
 class EncoderError(SuchlikeError):
     """An encoder cannot be fetched, built or run."""
 

@@ -36,7 +36,7 @@ def test_a_migration_runs_once_and_all_or_nothing(folder, monkeypatch):
     released = list(migrations.MIGRATIONS)
     monkeypatch.setattr(migrations, "MIGRATIONS", [*released, (step, "NOT SQL")])
     with pytest.raises(SuchlikeError):
-        Database(folder)
+        Database(folder).settings()
     monkeypatch.setattr(migrations, "MIGRATIONS", [*released, (step,)])
     for _ in range(2):
         with closing(Database(folder)) as database:

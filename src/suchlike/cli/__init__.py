@@ -11,8 +11,11 @@ def main(arguments: list[str] | None = None) -> int:
         gc.set_threshold(50_000)
     try:
         from suchlike.cli.app import run
+        from suchlike.cli.signals import Stopper
 
-        return run(arguments)
+        stopper = Stopper() if whole_process else None
+        status = run(arguments)
+        return 128 + stopper.received if stopper and stopper.received and status == 130 else status
     except KeyboardInterrupt:  # While starting, or a second one while stopping.
         return 130
     finally:

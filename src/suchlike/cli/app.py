@@ -41,6 +41,9 @@ _SECTIONS = {
             "folders": ("app", "List, remove or relocate the library's folders."),
             "status": ("status", "Show what the library holds, and what was skipped."),
             "settings": ("settings", "Show or change the encoder, normalisation and cache limit."),
+            "backup": ("backup", "Write the whole library to one file."),
+            "restore": ("restore", "Make the library what it was in a backup."),
+            "check": ("check", "Read the whole library for damage, and repair it."),
         },
     ),
     "research": (

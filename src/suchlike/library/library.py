@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from suchlike.errors import InputError
+from suchlike.errors import DamagedLibrary, InputError
 from suchlike.library import exporting
 from suchlike.library.arguments import (
     Examples,
@@ -24,6 +26,7 @@ from suchlike.library.indexing import run
 from suchlike.library.records import (
     AlbumReport,
     Answers,
+    CheckReport,
     Classification,
     Concept,
     Embedding,
@@ -40,7 +43,7 @@ from suchlike.library.records import (
     Zoom,
 )
 from suchlike.library.search.results import Results, photo_of
-from suchlike.library.upkeep import folders
+from suchlike.library.upkeep import folders, spares
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
 from suchlike.store.location import library_folder
@@ -79,8 +82,10 @@ class Library:
         self._database = Database(library_folder(path))
         try:
             self._engine = Engine(self._database, weights, device, threads)
+            self._database.before_unlock = partial(spares.renew, self._engine)
             if encoder is not None or normalisation is not None:
-                self._engine.choose(encoder, normalisation)
+                with suppress(DamagedLibrary):  # Each call says so, but for `check` and `restore`.
+                    self._engine.choose(encoder, normalisation)
         except BaseException:
             self._database.close()
             raise
@@ -536,6 +541,24 @@ class Library:
         info = self._engine.info if encoder is None else self._engine.describe(encoder)
         chosen = checked_normalisation(normalisation or self._engine.normalisation)
         move(self._engine, info, chosen, progress)
+
+    def backup(self, path: PathLike, *, progress: OnProgress = silent) -> None:
+        """Write the whole library to one file. Other commands may run meanwhile."""
+        from suchlike.library.upkeep.backups import back_up
+
+        back_up(self._database, checked_path(path), progress)
+
+    def restore(self, path: PathLike, *, progress: OnProgress = silent) -> Path | None:
+        """Check a backup, and make the library that. Returns where what it replaced is kept."""
+        from suchlike.library.upkeep.backups import restore
+
+        return restore(self._engine, checked_path(path), progress)
+
+    def check(self, *, repair: bool = False, progress: OnProgress = silent) -> CheckReport:
+        """Read everything. `repair` saves what can be read, and encodes again what was lost."""
+        from suchlike.library.upkeep.repair import check
+
+        return check(self._engine, repair=repair, progress=progress)
 
     def set_zoom_cache_limit(self, limit_bytes: int) -> None:
         from suchlike.store.caches.patch_cache import trim_zoom_cache

@@ -229,6 +229,20 @@ class Embedding:
 
 
 @dataclass(frozen=True)
+class CheckReport:
+    """What is damaged now, and what a repair did. Each problem is a sentence."""
+
+    problems: tuple[str, ...] = ()
+    repaired: tuple[str, ...] = ()  # The problems that there were before the repair.
+    kept: Path | None = None  # The damaged database, after a repair.
+    notes: tuple[Advice, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
 class Status:
     path: Path
     folders: tuple[Folder, ...]

@@ -4,16 +4,22 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from suchlike.errors import LibraryError, describe_failure
+from suchlike.advice import Advice
+from suchlike.errors import DamagedLibrary, LibraryError, describe_failure
 from suchlike.store import migrations
 from suchlike.store.location import check_place
 from suchlike.store.locks import PATIENCE, execute_when_free, held, held_if_free
+from suchlike.store.tables.contents import new_epoch
 
+WAY_BACK = (
+    "`suchlike check --repair` saves all that can be read, and `suchlike restore FILE` puts a "
+    "backup in its place."
+)
 _WAITING = "Waiting for another command that is writing to this library."
 
 
@@ -23,14 +29,19 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.file = folder / "library.sqlite"
-        self._idle: list[sqlite3.Connection] = []
+        self.before_unlock: Callable[[str], None] = lambda job: None
+        self._idle: list[tuple[sqlite3.Connection, int | None]] = []  # Each with its file's id.
         self._thread = threading.local()
         self._closed = False
+        self._damage: DamagedLibrary | None = None
         check_place(folder, self.file)
-        with self.read() as connection:
-            outdated = migrations.format_of(connection) < len(migrations.MIGRATIONS)
-        if outdated:
-            self._migrate()
+        try:
+            with self.read() as connection:
+                outdated = migrations.format_of(connection) < len(migrations.MIGRATIONS)
+            if outdated:
+                self._migrate()
+        except DamagedLibrary as damage:  # It opens all the same, to be repaired or restored.
+            self._damage = damage
 
     def _migrate(self) -> None:
         with self.write() as connection:  # Nothing is written between the backup and the change.
@@ -63,16 +74,23 @@ class Database:
         with self.write() as connection:
             connection.executemany("REPLACE INTO settings VALUES (?, ?)", values.items())
 
-    def lock(self, job: str) -> AbstractContextManager[None]:
+    @contextmanager
+    def lock(self, job: str) -> Iterator[None]:
         """Be the only one that is doing `job`, such as "indexing"."""
         self._make_folder()
         waiting = f"Waiting for another command that is {job} in this library."
-        return held(self.folder / f"{job}.lock", waiting)
+        with held(self.folder / f"{job}.lock", waiting):
+            yield
+            self.before_unlock(job)
 
-    def lock_if_free(self, job: str) -> AbstractContextManager[bool]:
+    @contextmanager
+    def lock_if_free(self, job: str) -> Iterator[bool]:
         """Like `lock`, but soon gives up, and then yields False."""
         self._make_folder()
-        return held_if_free(self.folder / f"{job}.lock", PATIENCE)
+        with held_if_free(self.folder / f"{job}.lock", PATIENCE) as free:
+            yield free
+            if free:
+                self.before_unlock(job)
 
     def back_up(self, target: Path) -> None:
         """Copy what is committed, as of one moment, to a file that appears whole or not at all."""
@@ -83,6 +101,7 @@ class Database:
             with closing(self._connect()) as source, closing(sqlite3.connect(draft)) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
                 source.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")  # One file, whoever opens it.
             draft.replace(target)
         except (OSError, sqlite3.OperationalError) as error:
             raise LibraryError(
@@ -94,16 +113,53 @@ class Database:
             with suppress(OSError):
                 draft.unlink()
 
+    def overwrite_with(self, draft: Path) -> None:
+        """Take over another database's content in one transaction, which all commands follow."""
+        self._prepare(draft)
+        with self.write():
+            pass  # It makes the database if there is none, and raises if it is past opening.
+        try:
+            with closing(sqlite3.connect(draft)) as source, closing(self._connect()) as live:
+                source.backup(live, progress=lambda *_: None)  # Ctrl-C acts between two waits.
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    def exchange_for(self, draft: Path, kept: Path | None) -> None:
+        """Move the damaged file to `kept` just as it is, and put `draft` in its place."""
+        self._prepare(draft)
+        self._disconnect()
+        with self.lock("starting"):
+            try:
+                for end in ("", "-wal") if kept else ():
+                    with suppress(FileNotFoundError):
+                        os.replace(f"{self.file}{end}", f"{kept}{end}")
+                Path(f"{self.file}-shm").unlink(missing_ok=True)
+                draft.replace(self.file)
+            except OSError as error:
+                raise LibraryError(
+                    f"Cannot replace {self.file}: {describe_failure(error)}. Stop the other "
+                    "commands that use this library, and try again."
+                ) from error
+        self._damage = None
+
+    def _prepare(self, draft: Path) -> None:
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            new_epoch(connection)  # No running command may go on with what it had cached.
+            connection.execute("PRAGMA journal_mode = WAL")
+
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        self._disconnect()
 
-    def damaged(self, cause: object) -> LibraryError:
-        return LibraryError(
-            f"The library's database {self.file} is damaged ({cause}), and was left as it is. "
-            "Restore it from a backup, or move the library's folder away to start anew."
-        )
+    def _disconnect(self) -> None:
+        while self._idle:
+            self._idle.pop()[0].close()
+
+    def damaged(self, cause: object) -> DamagedLibrary:
+        fact = f"The library's database {self.file} is damaged ({cause}), and was left as it is."
+        error = DamagedLibrary(Advice("damaged", fact, WAY_BACK))
+        error.cause = str(cause)
+        return error
 
     @contextmanager
     def _transaction(self, *, writing: bool) -> Iterator[sqlite3.Connection]:
@@ -112,6 +168,8 @@ class Database:
             return
         if self._closed:
             raise LibraryError(f"The library {self.folder} has been closed.")
+        if self._damage:
+            raise self._damage
         try:
             if writing and not self.exists:
                 self._create()
@@ -143,16 +201,25 @@ class Database:
                 migrations.migrate(empty)
                 yield empty
             return
+        file = self._file_id()
         try:
-            connection = self._idle.pop()
+            connection, its_file = self._idle.pop()
         except IndexError:
+            connection, its_file = self._connect(), file
+        if its_file != file:  # Another command has repaired the library.
+            connection.close()
             connection = self._connect()
         try:
             yield connection
         finally:
-            self._idle.append(connection)
+            self._idle.append((connection, file))
             if self._closed:
                 self.close()
+
+    def _file_id(self) -> int | None:
+        with suppress(OSError):
+            return self.file.stat().st_ino
+        return None
 
     def _connect(self) -> sqlite3.Connection:
         # SQLite would take an empty file for a new database, and delete its log.

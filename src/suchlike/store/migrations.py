@@ -197,10 +197,10 @@ def format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Bring a database to the newest format. Call it inside a transaction."""
+def migrate(connection: sqlite3.Connection, format: int | None = None) -> None:
+    """Bring a database to the newest format, or to `format`. Call it inside a transaction."""
     done = format_of(connection)
-    for number, statements in enumerate(MIGRATIONS[done:], done + 1):
+    for number, statements in enumerate(MIGRATIONS[done:format], done + 1):
         for statement in statements:
             connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {number}")

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,9 @@ def read_parts(connection: sqlite3.Connection, kind: str, ids: Ids) -> dict[int,
     """The packed parts of those of these pictures that have some, in the order given."""
     found = {}
     for id, _, data in _rows(connection, kind, ids):
-        if not isinstance(data, bytes) or _checksum(packed := data[:-4]) != data[-4:]:
+        if not _is_whole(data):
             raise sqlite3.DatabaseError("a photo's parts are not as they were saved")
-        found[id] = packed
+        found[id] = data[:-4]
     return found
 
 
@@ -81,6 +82,35 @@ def owners(connection: sqlite3.Connection, kind: str, start: int, stop: int) -> 
     ids, contents = map(id_array, joined)
     order = np.argsort(ids, kind="stable")
     return ids[order], contents[order]
+
+
+def unsound(connection: sqlite3.Connection) -> list[int]:
+    """The row ids of all vectors, in any space, that are not as they were saved."""
+    found = []
+    rows = connection.execute("SELECT rowid, length, data FROM vectors")
+    while batch := rows.fetchmany(4096):
+        by_size = defaultdict(list)
+        for id, length, data in batch:
+            if isinstance(data, bytes) and length is not None:
+                by_size[len(data)].append((id, length, data))
+            elif not _is_whole(data):
+                found.append(id)
+        for size, alike in by_size.items():
+            if not _decodes(alike, size // 2):
+                found += [row[0] for row in alike if not _decodes([row], size // 2)]
+    return found
+
+
+def _is_whole(parts: object) -> bool:
+    return isinstance(parts, bytes) and len(parts) > 4 and _checksum(parts[:-4]) == parts[-4:]
+
+
+def _decodes(rows: list[tuple[int, float, bytes]], dimensions: int) -> bool:
+    try:
+        _decoded(rows, dimensions)
+    except sqlite3.DatabaseError:
+        return False
+    return dimensions > 0
 
 
 def _rows(connection: sqlite3.Connection, kind: str, ids: Ids) -> list[tuple[int, float, bytes]]:

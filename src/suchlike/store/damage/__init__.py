@@ -1,0 +1,1 @@
+"""Finding what is damaged in a database, and saving the rest."""

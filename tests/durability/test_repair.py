@@ -1,0 +1,101 @@
+"""`check` finds any damage, and `check --repair` loses as little as can be."""
+
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+from fakes import FakeEncoder
+
+from suchlike import Library
+
+PAGE = 4096
+
+
+def state(library):
+    ranked = library.find(concept="blue", all=True)
+    tags = [(row.path, [tag.concept for tag in row.matches]) for row in library.tag()]
+    concepts = [(c.name, [(e.path, e.picture) for e in c.examples]) for c in library.concepts()]
+    return concepts, library.folders(), tags, sorted(m.path for m in ranked if m.match)
+
+
+@pytest.fixture
+def sound(library, folder, photos):
+    """A closed library, and what it holds."""
+    library.index(folder, exclude=["*.png"])
+    library.teach("blue", photos["blue"][:3])
+    library.teach("red", photos["red"][:2], negatives=photos["pink"][0])
+    with library:
+        return library.path, state(library)
+
+
+def pages_of(file, table):
+    with closing(sqlite3.connect(file)) as connection:
+        query = "SELECT rootpage FROM sqlite_master WHERE name = ?"
+        return connection.execute(query, (table,)).fetchone()[0] - 1
+
+
+def overwrite(file, start, data):
+    with file.open("r+b") as opened:
+        opened.seek(start)
+        opened.write(data)
+
+
+def repaired(path, before):
+    """Check, repair, compare, and give the number of pictures that were encoded."""
+    file = path / "library.sqlite"
+    damaged = file.read_bytes() if file.exists() else None
+    with Library(path, encoder=(encoder := FakeEncoder())) as library:
+        found = library.check()
+        assert not found.ok and "check --repair" in found.notes[0]
+        report = library.check(repair=True)
+        assert report.ok and report.repaired == found.problems
+        assert (report.kept and report.kept.read_bytes()) == damaged
+        encoded = len(encoder.seen)
+        assert library.check().ok and state(library) == before
+    return encoded
+
+
+def test_a_sound_library_is_left_as_it_is(sound):
+    path, _ = sound
+    before = (path / "library.sqlite").read_bytes()
+    with Library(path, encoder=FakeEncoder()) as library:
+        report = library.check(repair=True)
+    assert report.ok and report.kept is None
+    assert (path / "library.sqlite").read_bytes() == before
+
+
+def test_only_the_vectors_of_a_lost_page_are_encoded_again(sound):
+    path, before = sound
+    file = path / "library.sqlite"
+    with closing(sqlite3.connect(file)) as connection:
+        vectors = [data for (data,) in connection.execute("SELECT data FROM vectors WHERE length")]
+    whole = file.read_bytes()
+    start = whole.rindex(vectors[len(vectors) // 2]) // PAGE * PAGE
+    lost = sum(vector in whole[start : start + PAGE] for vector in vectors)
+    overwrite(file, start, bytes(PAGE))
+    assert 0 < repaired(path, before) <= lost < 48
+
+
+@pytest.mark.parametrize(
+    "table", ["settings", "folders", "directories", "files", "spaces", "blocks"]
+)
+def test_a_lost_list_costs_no_encoding(sound, table):
+    path, before = sound
+    file = path / "library.sqlite"
+    overwrite(file, pages_of(file, table) * PAGE, random.Random(0).randbytes(PAGE))
+    assert repaired(path, before) == 0
+
+
+def test_a_running_command_follows_a_repair(sound, photos):
+    path, before = sound
+    with Library(path, encoder=FakeEncoder()) as running:
+        state(running)
+        with closing(sqlite3.connect(path / "library.sqlite")) as connection, connection:
+            connection.execute("UPDATE vectors SET data = x'00' WHERE rowid = 1")
+        with Library(path, encoder=FakeEncoder()) as other:
+            assert other.check(repair=True).ok
+        assert state(running) == before
+        running.teach("green", photos["green"][0])
+    with Library(path, encoder=FakeEncoder()) as library:
+        assert library.check().ok and len(library.concepts()) == 3
