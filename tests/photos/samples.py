@@ -1,8 +1,10 @@
 """Writes one picture in the containers that Pillow cannot write, or writes too tidily."""
 
 import io
+import re
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -167,3 +169,46 @@ def dng(picture, orientation=1, preview=None, taken="2019:07:14 10:30:00"):
     }
     file[4:8] = struct.pack("<I", directory(main))
     return bytes(file)
+
+
+def tiff(values, **options):
+    import tifffile
+
+    file = io.BytesIO()
+    tifffile.imwrite(file, values, **{"photometric": "rgb", **options})
+    return file.getvalue()
+
+
+def psd(values, mode=None, packed=False, palette=b"", resources=None):
+    """A Photoshop file with no layers, whose merged picture is `values`."""
+    import imagecodecs
+
+    planes = np.moveaxis(np.atleast_3d(values), 2, 0).astype(values.dtype.newbyteorder(">"))
+    mode = mode or (3 if len(planes) >= 3 else 1)
+    head = struct.pack(">4sH6xHIIHH", b"8BPS", 1, *planes.shape, 8 * planes.itemsize, mode)
+    notes = b"".join(
+        struct.pack(">4sH2xI", b"8BIM", number, len(data)) + data + bytes(len(data) % 2)
+        for number, data in (resources or {}).items()
+    )
+    rows = [row.tobytes() for plane in planes for row in plane]
+    if packed:
+        rows = [imagecodecs.packbits_encode(row) for row in rows]
+        rows.insert(0, struct.pack(f">{len(rows)}H", *map(len, rows)))
+    sections = b"".join(struct.pack(">I", len(data)) + data for data in (palette, notes, b""))
+    return head + sections + struct.pack(">H", packed) + b"".join(rows)
+
+
+def sidecar(**fields):
+    prefixes = {"Orientation": "tiff", "DateTimeOriginal": "exif", "CreateDate": "xmp"}
+    facts = " ".join(f'{prefixes[name]}:{name}="{value}"' for name, value in fields.items())
+    return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about=""
+ xmlns:exif="http://ns.adobe.com/exif/1.0/" xmlns:tiff="http://ns.adobe.com/tiff/1.0/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" {facts}/></rdf:RDF></x:xmpmeta>""".encode()
+
+
+def usage(pool):
+    """The peak memory of a pool's only worker, and how much it has read, in megabytes."""
+    folder = Path(f"/proc/{pool._idle[0]._process.pid}")
+    peak = re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[1]
+    return int(peak) / 1e3, int((folder / "io").read_text().split()[1]) / 1e6

@@ -2,13 +2,11 @@
 
 import io
 import os
-import re
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from photos.samples import difference, encoded, png, scene, tall_jpeg
+from photos.samples import difference, encoded, png, scene, tall_jpeg, usage
 from PIL import Image
 
 from suchlike.errors import PhotoError
@@ -20,13 +18,6 @@ from suchlike.photos.readers import png as png_reader
 from suchlike.photos.readers.reader import Level
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-
-def usage(pool):
-    """The peak memory of a pool's only worker, and how much it has read, in megabytes."""
-    folder = Path(f"/proc/{pool._idle[0]._process.pid}")
-    peak = re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[1]
-    return int(peak) / 1e3, int((folder / "io").read_text().split()[1]) / 1e6
 
 
 @linux
@@ -57,6 +48,7 @@ def in_strips_and_whole(data):
 
 
 def test_strips_agree_with_a_whole_decode_for_every_kind_of_png(data, monkeypatch):
+    monkeypatch.setattr(png_reader, "WHOLE_UP_TO_PIXELS", 1)
     monkeypatch.setattr(png_reader, "_STRIP_BYTES", 1)
     paths = [p for p in data.glob("formats/png/*.png") if "interlace" not in Image.open(p).info]
     assert len(paths) > 20
@@ -68,9 +60,11 @@ def test_strips_agree_with_a_whole_decode_for_every_kind_of_png(data, monkeypatc
 @pytest.mark.parametrize(("depth", "colour_type", "length"), [(8, 2, 93), (16, 6, 248), (2, 0, 8)])
 def test_strips_undo_every_filter_across_their_borders(monkeypatch, depth, colour_type, length):
     monkeypatch.setattr(png_reader, "_STRIP_BYTES", 1)
+    monkeypatch.setattr(png_reader, "WHOLE_UP_TO_PIXELS", 1)
     random = np.random.default_rng(0)
     rows = [bytes([row % 5]) + random.bytes(length) for row in range(40)]
-    assert difference(*in_strips_and_whole(png(31, 40, rows, depth, colour_type))) == 0
+    rounding = 0.5 * (depth == 16)  # Pillow drops the low bytes.
+    assert difference(*in_strips_and_whole(png(31, 40, rows, depth, colour_type))) <= rounding
     with pytest.raises(Unreadable, match="cut off"):
         in_strips_and_whole(png(31, 40, rows[:30], depth, colour_type))
 

@@ -7,6 +7,7 @@ import click
 from suchlike.cli.output import Row
 from suchlike.cli.terminal import INTERRUPTED, notice
 from suchlike.library.records import Concept, Example, IndexReport, SidecarChange, Skipped
+from suchlike.photos.formats import other_formats_text
 from suchlike.text import counted
 
 _NAMED_AGAIN = 5
@@ -27,6 +28,8 @@ def tell_left_out(report: IndexReport, *, briefly: bool = False) -> None:
         notice(f"Passed over {counted(report.videos, 'video')}.")
     if report.videos_left:
         notice(videos_left_line(report.videos_left))
+    if report.other_formats:
+        notice(f"Passed over {other_formats_text(report.other_formats)}.")
     if report.raw_left:
         notice(raw_line(report.raw_left))
     for folder in report.away:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from suchlike.advice import Advice
 from suchlike.library.exporting import Exportable
+from suchlike.photos.dates.order import DateSource
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class IndexReport:
     completed: int = 0  # Photos indexed earlier that gained what they lacked, such as their parts.
     videos_left: int = 0  # Clips that wait for the `video` extra; not in `skipped`.
     sidecars: "tuple[SidecarChange, ...]" = ()  # What `watch(xmp=True)` changed.
+    other_formats: dict[str, int] = field(default_factory=dict, hash=False)  # As in `Status`.
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,10 @@ class Photo:
     path: Path
     width: int
     height: int
-    taken: datetime  # The camera's own clock, or else the file's modification time.
+    taken: datetime  # As a clock showed it, with no time zone.
     digest: str
     duration: float | None = None  # Of a clip, in seconds.
+    taken_from: DateSource = "file"  # Or "sidecar", "embedded", "takeout" or "name".
 
 
 @dataclass(frozen=True)
@@ -261,3 +264,5 @@ class Status:
     videos_left: int = 0
     words: bool = False  # Indexing reads every photo for search by words.
     words_unread: int | None = None  # Photos not yet read for that. None if none has been.
+    # Pictures that have no reader, counted by extension, such as {"exr": 3}.
+    other_formats: dict[str, int] = field(default_factory=dict, hash=False)

@@ -2,16 +2,22 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from importlib.util import find_spec
 
+from suchlike.text import counted
+
 # Raised whenever a change here makes some file readable that was not.
-READER_VERSION = 1
+READER_VERSION = 2
 
 MAX_PIXELS = 300_000_000
 MAX_FILE_BYTES = 2 << 30
 MAX_CLIP_HOURS = 12
 MAX_FRAME_PIXELS = 70_000_000  # Twice a frame of 8K.
+_MAX_DECODED_BYTES = 4 << 30  # What many bands, or one giant tile, could ask for at once.
+_HASH_BYTES = 17
 
+CUT_OFF = "cut off: the end of the file is missing"
 RAW_MISSING = "camera RAW needs the rawpy package: pip install rawpy"
 VIDEO_MISSING = "clips need the `video` extra: pip install av"
 
@@ -25,7 +31,15 @@ RAW_EXTENSIONS = _extensions(
     b" sr2 srf srw"
 )
 PHOTO_EXTENSIONS = RAW_EXTENSIONS | _extensions(
-    b"avif bmp gif heic heif hif jfif jpe jpeg jpg mpo png tif tiff webp"
+    b"avif bmp btf gif heic heif hif j2c j2k jfif jp2 jpe jpeg jpf jpg jpx jxl mpo png psd tf8 tif"
+    b" tiff webp"
+)
+# Plainly pictures, but with no reader here. They are counted, so that none is missed in silence.
+OTHER_PICTURE_EXTENSIONS = _extensions(
+    b"afphoto apng ari avifs bay bpg cin cpt cs1 czi dcm dcs dds dib djvu dpx drf ecw eip"
+    b" emf eps exr fits flif fpx fts gpr hdp hdr heics icns ico iff insp jls jng jpm jps jxr k25"
+    b" kra lfp lif lsm mdc mng nd2 ndpi nitf ntf ora ori pam pbm pcd pct pcx pfm pgm pict pnm ppm"
+    b" psb psp pspimage ptx pxm pxn qoi ras rwz sgi sid svg svs tga wbmp wdp wmf x3f xbm xcf xpm"
 )
 VIDEO_EXTENSIONS = _extensions(
     b"3g2 3gp asf avi dv flv insv lrv m2t m2ts m4v mkv mov mp mp4 mpeg mpg mts ogv vob webm wmv"
@@ -37,6 +51,9 @@ _SIGNATURES = {
     "GIF": (b"GIF87a", b"GIF89a"),
     "BMP": (b"BM",),
     "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "JPEG XL": (b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"),
+    "JPEG 2000": (b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  \r\n\x87\n"),
+    "PSD": (b"8BPS\0\1",),
 }
 _HEIF_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 _RAW_SIGNATURES = (b"FUJIFILMCCD-RAW", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"\0MRM")
@@ -96,6 +113,36 @@ def check_pixel_count(width: int, height: int) -> None:
         )
 
 
+def check_decoded_size(width: int, height: int, bytes_a_pixel: int) -> None:
+    """For pixels that have to be in memory all at once."""
+    check_pixel_count(width, height)
+    if width * height * bytes_a_pixel > _MAX_DECODED_BYTES:
+        raise Unreadable(f"its bands are over the limit of {_MAX_DECODED_BYTES >> 30} GiB, decoded")
+
+
+def file_digest(digest: bytes) -> bytes:
+    """A digest without the byte that is added to it when a sidecar turns the photo."""
+    return digest[:_HASH_BYTES]
+
+
+def however_turned(digest: bytes) -> list[bytes]:
+    """Every digest that the same file can have."""
+    return [file_digest(digest), *(file_digest(digest) + bytes([turn]) for turn in range(1, 9))]
+
+
+def other_formats_text(counts: Mapping[str, int]) -> str:
+    """Words for the pictures that were passed over, from their numbers by extension.
+
+    >>> other_formats_text({"exr": 3, "psb": 1})
+    '4 pictures in formats that suchlike cannot read (3 .exr, 1 .psb)'
+    """
+    each = ", ".join(f"{count:,} .{extension}" for extension, count in counts.items())
+    kinds = "formats" if len(counts) > 1 else "a format"
+    return (
+        f"{counted(sum(counts.values()), 'picture')} in {kinds} that suchlike cannot read ({each})"
+    )
+
+
 def reader_version() -> str:
     """Changes when a file that was skipped may have become readable."""
     # importlib.metadata would do, but importing it takes longer than refreshing a small library.
@@ -109,6 +156,7 @@ def reader_version() -> str:
             if name.endswith(".dist-info"):
                 package, _, version = name.removesuffix(".dist-info").lower().partition("-")
                 installed.setdefault(package, version)
-    versions = [installed.get(package, "?") for package in ("pillow", "pillow_heif", "av")]
+    decoders = ("pillow", "pillow_heif", "tifffile", "imagecodecs", "av")
+    versions = [installed.get(package, "?") for package in decoders]
     versions.append(installed.get("rawpy", "?") if raw_available() else "none")
     return "/".join([str(READER_VERSION), *versions])

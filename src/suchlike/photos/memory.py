@@ -7,17 +7,21 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from suchlike.errors import InputError
-from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.depth import eight_bits
+from suchlike.photos.decoding.layer import Layer
 from suchlike.photos.decoding.metadata import exif_of, orientation_of
+from suchlike.photos.decoding.orientation import turned
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.source import Pixels, region_of
+
+_HIGHEST_PLAIN = 300  # Resizing overshoots 255.
 
 
 class MemoryPhoto:
     """A Pillow image, or an array of shape (height, width) or (height, width, 1 to 4).
 
     An image's orientation and colour profile are applied, as a file's are. Floating-point arrays
-    run from 0 to 1, or else to 255.
+    run from 0 to 1, or else to 255. Higher values reach 8 bits as a deep file's do.
     """
 
     def __init__(self, picture: Image.Image | NDArray[Any]) -> None:
@@ -55,9 +59,8 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
         if not np.isfinite(array).all():
             raise InputError("A picture must not hold NaN or infinity.")
         high = array.max()
-        if array.dtype.kind in "bf":
-            white = 1 if high <= 1.5 else 255
-        else:
-            white = 255 if high <= 255 else 65535
+        if high > _HIGHEST_PLAIN:
+            return eight_bits(array, "plain" if array.shape[2:] in ((2,), (4,)) else "none")
+        white = 1 if array.dtype.kind in "bf" and high <= 1.5 else 255
         array = (array * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8)
     return Image.fromarray(array)

@@ -1,8 +1,11 @@
 """Where a library is, and whether it is safe there."""
 
+import functools
 import os
 import re
 import sys
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from suchlike.errors import LibraryError
@@ -17,7 +20,7 @@ _NETWORK_TYPES = frozenset(
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """The path from the root, with `~` expanded and symlinks left as they are."""
+    """The path from the root, with `~` expanded, spelled as on disk, and with its links kept."""
     text = os.path.expanduser(path)
     if not os.path.isabs(text):
         text = os.path.join(_working_directory(), text)
@@ -25,7 +28,39 @@ def absolute(path: str | os.PathLike[str]) -> Path:
     # Dropping "link/.." would name another file.
     if ".." in Path(text).parts and os.path.realpath(tidy) != os.path.realpath(text):
         return Path(os.path.realpath(text))
-    return Path(tidy)
+    return as_on_disk(Path(tidy))
+
+
+def as_on_disk(path: Path) -> Path:
+    """An absolute path in its stored spelling, where a drive ignores case or accents' forms."""
+    spelled = Path(path.anchor.upper() if path.drive.endswith(":") else path.anchor)
+    for name in path.parts[1:]:
+        spelled /= _spelling(spelled, name)
+    return spelled
+
+
+def _spelling(folder: Path, name: str) -> str:
+    # Listing a large folder is slow, so first see whether another spelling leads anywhere.
+    others = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))}
+    with suppress(OSError):
+        if any(os.path.lexists(folder / other) for other in others - {name}):
+            names = _names_by_folded(folder, folder.stat().st_mtime_ns).get(_folded(name), [])
+            if len(names) == 1 and os.path.lexists(folder / name):
+                return names[0]
+    return name
+
+
+@functools.lru_cache(maxsize=32)
+def _names_by_folded(folder: Path, mtime_ns: int) -> dict[str, list[str]]:
+    """`mtime_ns` only keeps the cache fresh."""
+    names: dict[str, list[str]] = {}
+    for name in os.listdir(folder):
+        names.setdefault(_folded(name), []).append(name)
+    return names
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _working_directory() -> str:

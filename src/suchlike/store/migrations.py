@@ -190,7 +190,30 @@ _CLIPS = (
     "ALTER TABLE contents ADD COLUMN duration REAL",  # A clip's, in seconds.
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS]
+_DATES = (
+    # The source of `taken`, which is now the best of a file's dates. NULL until it is chosen.
+    "ALTER TABLE files ADD COLUMN taken_from TEXT",
+    # A JSON object: how many pictures of each extension have no reader.
+    "ALTER TABLE directories ADD COLUMN other_formats TEXT",
+    "UPDATE directories SET signature = NULL",
+    """CREATE TABLE companions (
+        directory_id INTEGER NOT NULL REFERENCES directories ON DELETE CASCADE,
+        name BLOB NOT NULL,  -- The photo's.
+        version TEXT NOT NULL,  -- The sizes and times of its sidecar and of Takeout's JSON.
+        taken INTEGER,
+        source TEXT,
+        orientation INTEGER,
+        PRIMARY KEY (directory_id, name)
+    ) WITHOUT ROWID""",
+    "CREATE TABLE doubted (content_id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE)",
+    # Deep TIFFs and PNGs were misread, and a CRW's time was moved by the time zone. A content that
+    # has no file just now may be any of these.
+    """INSERT INTO doubted SELECT content_id FROM files WHERE content_id NOT NULL
+            AND lower(CAST(substr(name, -4) AS TEXT)) IN ('.tif', 'tiff', '.png', '.crw')
+        UNION SELECT id FROM contents WHERE copies = 0""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS, _DATES]
 
 
 def format_of(connection: sqlite3.Connection) -> int:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from suchlike.photos.dates.order import DateSource
 from suchlike.web.jobs import Kind, State
 
 
@@ -124,7 +125,8 @@ class PhotoJson(_Given):
     path: Text
     width: int
     height: int
-    taken: datetime = Field(description="The camera's clock, or else the file's time.")
+    taken: datetime = Field(description="As a clock showed it, with no time zone.")
+    taken_from: DateSource = Field(description="Where that date was found.")
 
 
 class UploadJson(_Given):
@@ -290,6 +292,7 @@ class StatusJson(_Given):
     path: Text
     photos: int
     videos: int
+    other_formats: dict[str, int] = Field(description="Pictures with no reader, by extension.")
     raw_left: int = Field(description="RAW files that wait for rawpy to be installed.")
     concepts: int
     skipped: list[SkippedJson]

@@ -14,7 +14,7 @@ Size = Literal["small", "large"]
 _SMALL_SHORT_SIDE = 240
 _SMALL_LONGEST = 960
 _LARGE_LONGEST = 2560
-_VERSION = 1
+_VERSION = 2
 
 
 class Thumbnails:

@@ -9,6 +9,7 @@ from suchlike.cli.output import show_json, show_lines
 from suchlike.cli.reporting import raw_line, videos_left_line
 from suchlike.cli.upkeep.folders import folder_row
 from suchlike.library.records import Status
+from suchlike.photos.formats import other_formats_text
 from suchlike.text import counted, size_text
 
 
@@ -42,12 +43,14 @@ def status(json: bool) -> None:
         facts += ["with videos"] * folder.videos
         facts += [f"without {pattern}" for pattern in folder.exclude]
         lines.append(f"  {folder.path}  ({', '.join(facts)})")
-    if now.videos or now.videos_left or now.raw_left:
+    if now.videos or now.videos_left or now.raw_left or now.other_formats:
         lines.append("")
     if now.videos:
         lines.append(f"Passed over {counted(now.videos, 'video')}. See `index --videos`.")
     if now.videos_left:
         lines.append(videos_left_line(now.videos_left))
+    if now.other_formats:
+        lines.append(f"Passed over {other_formats_text(now.other_formats)}.")
     if now.raw_left:
         lines.append(raw_line(now.raw_left))
     if now.skipped:

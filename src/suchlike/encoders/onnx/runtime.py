@@ -61,6 +61,7 @@ class Session:
             raise EncoderError(
                 f"Cannot load {graph} on {device}: {_one_line(error)}.{advice}"
             ) from error
+        self._session.disable_fallback()  # ONNX Runtime 1.22 ignores the argument above.
         if device.gpu is not None and CUDA not in self._session.get_providers():
             raise EncoderError(f"The device {device} did not start. {_INSTALL}")
         self.inputs: list[Any] = self._session.get_inputs()

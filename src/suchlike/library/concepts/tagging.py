@@ -35,7 +35,8 @@ def classify(
         from suchlike.library.zoom.zoomer import Target
 
         zoomed = scorers.zoom(
-            [Target(p.path, p.digest, p.width, p.height) for p in photos], progress
+            [Target(p.path, p.digest, p.width, p.height) for p in photos],
+            progress,
         )
     answers: Answers[Classification] = Answers()
     answers.concepts = scorers.all_names

@@ -9,6 +9,7 @@ import xxhash
 from suchlike import archive
 from suchlike.library.records import Example
 from suchlike.photos.geometry import Box
+from suchlike.photos.sidecar import sidecar_orientation
 from suchlike.store.caches.disk_cache import DiskCache
 from suchlike.store.tables.concepts import EncodedExample
 
@@ -22,7 +23,8 @@ class ExampleCache:
         self._new: dict[str, EncodedExample] = {}
 
     def _name(self, example: Example, size: int, mtime_ns: int) -> str:
-        key = f"2 {self._recipe} {size} {mtime_ns} {example.box} {example.path}"
+        turn = sidecar_orientation(os.fsencode(example.path))
+        key = f"3 {self._recipe} {turn} {size} {mtime_ns} {example.box} {example.path}"
         return xxhash.xxh3_128_hexdigest(os.fsencode(key))
 
     def get(self, example: Example) -> EncodedExample | None:

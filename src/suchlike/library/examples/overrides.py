@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from suchlike.photos.formats import however_turned
 from suchlike.store.tables.concepts import EncodedExample
 
 
@@ -11,4 +12,5 @@ def overrides(examples: Sequence[EncodedExample]) -> dict[bytes, bool]:
     A negative with a box says nothing about the rest of its photo, and so an example wins over it.
     """
     refused = {e.digest: False for e in examples if e.negative and e.box is None}
-    return refused | {e.digest: True for e in examples if not e.negative}
+    told = refused | {e.digest: True for e in examples if not e.negative}
+    return {same: matches for digest, matches in told.items() for same in however_turned(digest)}

@@ -17,6 +17,7 @@ from suchlike.library.indexing.encoding import Commits, VectorWriter, encode
 from suchlike.library.indexing.worklist import Task, Worklist
 from suchlike.library.records import Change, PhotoChange
 from suchlike.photos import formats
+from suchlike.photos.dates.times import to_seconds
 from suchlike.photos.videos.files import LIVE_PHOTO, is_live_photo
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, pictures
@@ -143,7 +144,7 @@ class Writer:
     def _save_content(
         self, connection: sqlite3.Connection, vectors: VectorWriter, result: Encoded
     ) -> int:
-        taken = files.to_seconds(result.taken) if result.taken else None
+        taken = to_seconds(result.taken) if result.taken else None
         id = contents.save_content(
             connection, result.digest, result.width, result.height, taken, result.duration
         )

@@ -1,5 +1,6 @@
 """One run of indexing: survey the folders, take in what is new, drop what is gone, fill gaps."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -19,7 +20,7 @@ from suchlike.photos.formats import RAW_MISSING, VIDEO_MISSING
 from suchlike.photos.videos.files import LIVE_PHOTO
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
-from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables import contents, doubted, files, folders
 from suchlike.store.tables.spaces import lacking
 
 
@@ -92,7 +93,9 @@ def index_unlocked(
     """For a caller that holds the lock on indexing. `spread` is that of `Worklist`."""
     parts = register(engine.database, paths, exclude, videos)
     report = index_parts(engine, parts, ray, progress, on_change, spread=spread)
-    return replace(report, **left_out(engine.database, paths)._asdict())
+    with engine.database.read() as connection:
+        others = folders.other_formats(connection, paths)
+    return replace(report, other_formats=others, **left_out(engine.database, paths)._asdict())
 
 
 def index_parts(
@@ -107,6 +110,13 @@ def index_parts(
 ) -> IndexReport:
     """The report lacks what is `left_out`. A file that `admits` refuses waits for a later run."""
     database = engine.database
+    with database.read() as connection:
+        in_doubt = doubted.in_use(connection)
+    if in_doubt:
+        from suchlike.library.indexing.rereading import look_again
+
+        paths = [files.join(os.fsencode(part.folder.path), part.top) for part in parts]
+        look_again(engine, in_doubt, paths, progress)
     with closing(Worklist(on_change, spread=spread)) as work:
         for part in parts:
             work.folders.add(part.folder[:2])

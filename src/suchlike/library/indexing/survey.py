@@ -12,14 +12,17 @@ from collections.abc import Iterator
 import xxhash
 
 from suchlike.library.indexing.worklist import Task, Worklist
+from suchlike.library.records import PhotoChange
 from suchlike.library.upkeep.folders import Part, is_bare
 from suchlike.photos import formats
+from suchlike.photos.dates.order import Beside
+from suchlike.photos.scanning.companions import Companions
 from suchlike.photos.scanning.directory import Listing
 from suchlike.photos.scanning.scan import reaches, walk
 from suchlike.photos.videos.files import LIVE_PHOTO, stills_beside
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.database import Database
-from suchlike.store.tables import files, folders
+from suchlike.store.tables import companions, files, folders
 from suchlike.store.tables.files import StoredFile
 from suchlike.store.tables.folders import is_under
 
@@ -36,7 +39,8 @@ class Survey:
         self._root = os.fsencode(self._folder.path)
         self._work = work
         self._reader = formats.reader_version()
-        self._changed: list[tuple[Listing, bytes]] = []
+        self._changed: list[tuple[Listing, bytes, dict[bytes, Beside]]] = []
+        self._redated: list[PhotoChange] = []
         self._weight = 0
         with database.read() as connection:
             self._stored = folders.directories(connection, self._folder.id)
@@ -123,14 +127,15 @@ class Survey:
 
     def _consider(self, listing: Listing) -> None:
         # Version 2 of marshal gives equal bytes for equal values. They are only ever hashed.
-        state = marshal.dumps((listing.photos, listing.problems, listing.videos), 2)
+        listed = (listing.photos, listing.problems, listing.videos)
+        state = marshal.dumps((*listed, list(listing.companions), dict(listing.other_formats)), 2)
         signature = xxhash.xxh3_128_digest(state)
         row = self._stored.get(listing.directory)
         self._work.counts["videos"] += listing.videos
         if row and row.signature == signature and row.id not in self._retry:
             self._work.counts["unchanged"] += row.photos
             return
-        self._changed.append((listing, signature))
+        self._changed.append((listing, signature, self._read_companions(listing)))
         self._weight += 1 + len(listing.photos)
         if self._weight >= _FILES_A_TRANSACTION:
             self._compare_changed()
@@ -138,15 +143,31 @@ class Survey:
     def _compare_changed(self) -> None:
         if self._changed:
             with self._database.write() as connection:
-                for listing, signature in self._changed:
+                for listing, signature, beside in self._changed:
                     id = folders.open_directory(
                         connection, self._folder.id, listing.directory, None
                     )
                     self._work.seals[id] = (signature, listing.videos)
-                    self._compare(connection, id, listing)
-        self._changed, self._weight = [], 0
+                    folders.set_other_formats(connection, id, listing.other_formats)
+                    redated = _note_companions(connection, id, beside)
+                    self._compare(connection, id, listing, redated)
+            self._work.tell(self._redated)
+        self._changed, self._redated, self._weight = [], [], 0
 
-    def _compare(self, connection: sqlite3.Connection, id: int, listing: Listing) -> None:
+    def _read_companions(self, listing: Listing) -> dict[bytes, Beside]:
+        """Before the transaction, so that a slow drive holds up no other command."""
+        if not listing.companions:
+            return {}
+        with self._database.read() as connection:
+            row = self._stored.get(listing.directory)
+            known = companions.in_directory(connection, row.id) if row else {}
+        here = Companions(self._path(listing.directory), listing.companions)
+        found = ((name, here.of(name, known.get(name))) for name, _, _ in listing.photos)
+        return {name: beside for name, beside in found if beside}
+
+    def _compare(
+        self, connection: sqlite3.Connection, id: int, listing: Listing, redated: set[bytes]
+    ) -> None:
         rows = files.in_directory(connection, id)
         directory = self._path(listing.directory)
         tasks = []
@@ -161,7 +182,7 @@ class Survey:
             )
             if row and (row.size, row.mtime_ns) == (size, mtime_ns) and not pairing_changed:
                 if row.content_id is not None:
-                    self._work.counts["unchanged"] += 1
+                    self._keep(connection, row, directory, name, name in redated)
                     continue
                 if not self._may_have_passed(row, os.path.join(directory, name)):
                     continue
@@ -173,6 +194,23 @@ class Survey:
                 connection, (id, name), _NOT_A_FILE, 0, problem=reason, reader=self._reader
             )
         self._work.add(tasks, rows.values())
+
+    def _keep(
+        self,
+        connection: sqlite3.Connection,
+        row: StoredFile,
+        directory: bytes,
+        name: bytes,
+        redated: bool,
+    ) -> None:
+        """A photo whose file is as it was has still changed, if what lies beside it redates it."""
+        if row.taken_from is None:
+            files.redate(connection, row.id)
+        elif redated and files.redate(connection, row.id):
+            self._redated.append(PhotoChange("changed", files.join(directory, name), row.id))
+            self._work.counts["changed"] += 1
+            return
+        self._work.counts["unchanged"] += 1
 
     def _may_have_passed(self, row: StoredFile, path: bytes) -> bool:
         return os.access(path, os.R_OK) if row.reader is None else row.reader != self._reader
@@ -199,6 +237,24 @@ class Survey:
             with self._database.write() as connection:
                 for path, mount in changes.items():
                     folders.set_mount(connection, self._folder.id, path, mount)
+
+
+def _note_companions(
+    connection: sqlite3.Connection, id: int, now: dict[bytes, Beside]
+) -> set[bytes]:
+    """Have photos that are now turned otherwise read again, and name those dated otherwise."""
+    before, nothing = companions.in_directory(connection, id), Beside()
+    if before == now:
+        return set()
+    companions.replace(connection, id, now)
+    redated = set()
+    for name, row in files.in_directory(connection, id).items():
+        old, new = before.get(name, nothing), now.get(name, nothing)
+        if old.orientation != new.orientation:
+            files.outdate(connection, row.id)
+        if old.date != new.date:
+            redated.add(name)
+    return redated
 
 
 def _lineage(directory: bytes) -> Iterator[bytes]:

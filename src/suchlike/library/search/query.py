@@ -26,9 +26,9 @@ from suchlike.library.search.results import Results
 from suchlike.library.search.scope import ZOOM_SAMPLE, Scope, zoom_target
 from suchlike.library.upkeep.folders import check_folders
 from suchlike.library.zoom.teaching import check_boxes, learn_zoom
+from suchlike.photos.dates.times import to_seconds
 from suchlike.progress import OnProgress
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
-from suchlike.store.tables.files import to_seconds
 from suchlike.store.tables.vectors import Ids
 
 

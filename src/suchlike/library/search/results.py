@@ -7,13 +7,16 @@ from typing import NamedTuple, overload
 from suchlike.advice import Advice
 from suchlike.library.exporting import Exportable
 from suchlike.library.records import Example, IndexReport, Match, Photo, Skipped
+from suchlike.photos.dates.times import from_seconds
 from suchlike.photos.geometry import Box
-from suchlike.store.tables.files import PhotoRow, from_seconds
+from suchlike.store.tables.files import PhotoRow
 
 
 def photo_of(row: PhotoRow) -> Photo:
-    taken = from_seconds(row.taken)
-    return Photo(row.id, row.path, row.width, row.height, taken, row.digest.hex(), row.duration)
+    taken, digest = from_seconds(row.taken), row.digest.hex()
+    return Photo(
+        row.id, row.path, row.width, row.height, taken, digest, row.duration, row.taken_from
+    )
 
 
 class Hit(NamedTuple):

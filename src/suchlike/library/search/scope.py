@@ -130,7 +130,7 @@ def zoom_target(copies: Sequence[PhotoRow]) -> "Target":
     from suchlike.library.zoom.zoomer import Target
 
     photo = reachable(copies)
-    return Target(photo.path, photo.digest, photo.width, photo.height)
+    return Target(photo.path, photo.digest, photo.width, photo.height, (photo.size, photo.mtime_ns))
 
 
 def _nothing_there(engine: Engine, within: Path | None) -> str:

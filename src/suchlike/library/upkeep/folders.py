@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from typing import NamedTuple
 from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.library.records import Folder
+from suchlike.photos.formats import other_formats_text
 from suchlike.photos.scanning.scan import reaches, walk
 from suchlike.photos.scanning.stores import among_previews, store_around
 from suchlike.store.database import Database
+from suchlike.store.location import as_on_disk
 from suchlike.store.tables import contents, files, folders
 from suchlike.store.tables.folders import StoredFolder
 
@@ -55,14 +58,17 @@ def check_folders(
                 "folder of the original photos."
             )
         clips = 0
+        others: Counter[str] = Counter()
         for listing in walk(path, exclude or ()):
             clips += listing.videos
+            others.update(listing.other_formats)
             if listing.photos or (clips and clips_count):
                 break
             if listing.error and not listing.directory:
                 raise InputError(f"Cannot read the folder {path}: {listing.error}")
         else:
             besides = " besides the excluded ones" if exclude else ""
+            besides += f", only {other_formats_text(others)}" if others else ""
             hint = " For its clips, index it with --videos." if clips else ""
             raise InputError(f"There are no photos in {path}{besides}.{hint}")
 
@@ -77,8 +83,7 @@ def register(
 
     `exclude` and `videos` replace what the folders remember, unless they are None.
     """
-    with database.read() as connection:
-        known = folders.all_folders(connection)
+    known = _respelled_folders(database)
     paths = sorted(set(paths)) or [folder.path for folder in known]
     for path in paths:
         outer = folders.holder(known, path)
@@ -116,6 +121,20 @@ def register(
             elif folder == folders.holder(known, path):
                 parts.append(Part(folder, folders.relative(path, folder.path)))
     return parts
+
+
+def _respelled_folders(database: Database) -> list[StoredFolder]:
+    """All folders. One that was stored as typed, or has changed case, follows the disk."""
+    with database.read() as connection:
+        known = folders.all_folders(connection)
+    taken = {str(folder.path) for folder in known}
+    for folder in known:
+        if (spelled := str(as_on_disk(folder.path))) not in taken:
+            taken.add(spelled)
+            with database.write() as connection:
+                folders.move_folder(connection, folder.id, Path(spelled))
+                known = folders.all_folders(connection)
+    return known
 
 
 def _covers(folder: StoredFolder, path: Path) -> bool:

@@ -18,6 +18,7 @@ def status(engine: Engine) -> Status:
     database, name = engine.database, engine.info.name
     with database.read() as connection:
         totals = folders.totals(connection).values()
+        other_formats = folders.other_formats(connection)
         concept_count = len(concepts.names(connection))
     skipped, raw_left, videos_left = left_out(database)
     built_in = name in catalogue.NAMES
@@ -43,6 +44,7 @@ def status(engine: Engine) -> Status:
         zoom_cache_limit=engine.zoom_cache_limit,
         words=is_always_read(engine),
         words_unread=unread_count(engine),
+        other_formats=other_formats,
     )
 
 

@@ -30,6 +30,7 @@ class Target(NamedTuple):
     digest: bytes
     width: int
     height: int
+    stamp: tuple[int, int] | None = None  # The file's size and mtime_ns when it had that digest.
 
 
 class _Stopped(Exception):
@@ -93,7 +94,11 @@ class Viewer:
                 if not self.may_encode:
                     raise Unseen(target.path, "the search was stopped", passing=True)
                 if not opened:
-                    opened.append(stack.enter_context(self._decoders.open(target.path)))
+                    # A box of an orthophoto must not cost reading all of it for its hash.
+                    same = target.stamp is not None and stamp == "{} {}".format(*target.stamp)
+                    digest = target.digest if same else b""
+                    opening = self._decoders.open(target.path, digest=digest)
+                    opened.append(stack.enter_context(opening))
                     if opened[0].digest != target.digest:
                         reason = "it has changed since it was indexed"
                         raise PhotoError(target.path, reason, passing=True)

@@ -2,7 +2,7 @@
 
 import functools
 import io
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
@@ -14,7 +14,11 @@ def flatten(picture: Image.Image) -> Image.Image:
     """An opaque 8-bit picture in mode L, RGB or CMYK. What is transparent becomes white."""
     picture.load()
     if picture.mode.startswith(("I", "F")):
-        return _to_eight_bits(picture)
+        import numpy as np
+
+        from suchlike.photos.decoding.depth import eight_bits
+
+        return eight_bits(np.asarray(picture))
     if picture.has_transparency_data:
         if picture.mode == "La":
             picture = picture.convert("LA")
@@ -34,22 +38,6 @@ def to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
     if isinstance(profile, bytes) and (transform := _transform(profile, picture.mode)):
         return transform.apply(picture)
     return picture if picture.mode == "RGB" else picture.convert("RGB")
-
-
-def _to_eight_bits(picture: Image.Image) -> Image.Image:
-    # Pillow's own conversion clips at 255, which turns a 16-bit picture white.
-    if picture.mode not in ("I", "F", "I;16"):
-        picture = picture.convert("I")
-    low, high = cast("tuple[float, float]", picture.getextrema())
-    # Scanners and microscopes put 8 to 12 bits into a 16-bit file without saying so.
-    whites = (1.5, 255, 1023, 4095, 65535) if picture.mode == "F" else (255, 1023, 4095, 65535)
-    black, white = 0.0, next((float(white) for white in whites if high <= white), high)
-    if white == 1.5:  # Floating point runs to 1, and highlights overshoot.
-        white = 1
-    if low < -0.1 * white:
-        black, white = low, max(high, low + 1)
-    scale = 255 / (white - black)
-    return picture.point(lambda value: value * scale + (0.5 - black * scale)).convert("L")
 
 
 @functools.lru_cache(maxsize=8)

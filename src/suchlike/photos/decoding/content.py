@@ -13,6 +13,8 @@ from suchlike.errors import describe_failure
 from suchlike.photos import formats
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.readers.choice import open_reader
+from suchlike.photos.readers.reader import Reader, TurnedReader
+from suchlike.photos.sidecar import sidecar_orientation
 from suchlike.photos.videos.files import clip_digest
 
 HASH_VERSION = b"\x01"  # XXH3, 128 bits, of the whole file.
@@ -20,7 +22,7 @@ HASH_VERSION = b"\x01"  # XXH3, 128 bits, of the whole file.
 _CHUNK_BYTES = 1 << 20
 _LARGE_BYTES = 64 << 20
 # Their decoders read as they go, so a large file need not be held in memory.
-_STREAMED_FORMATS = ("PNG", "TIFF", "BMP")
+_STREAMED_FORMATS = ("PNG", "TIFF", "BMP", "PSD")
 
 
 class Content(NamedTuple):
@@ -29,10 +31,26 @@ class Content(NamedTuple):
     digest: bytes
     size: int
     mtime_ns: int
+    orientation: int | None = None  # A sidecar's, where that is not the file's own.
+
+    def reader(self) -> Reader:
+        reader = open_reader(self.file, self.format)
+        return TurnedReader(reader, self.orientation) if self.orientation else reader
 
 
-def read_content(path: bytes, report_progress: Callable[[], None]) -> Content:
-    """Read and hash a file, unless its beginning shows that it is no photo, or too large."""
+def read_content(path: bytes, report_progress: Callable[[], None], known: bytes = b"") -> Content:
+    """Read and hash a file, unless its beginning shows that it is no photo, or too large.
+
+    A photo that its sidecar turns is another picture, so the orientation joins its digest.
+    """
+    content = _read_file(path, report_progress, formats.file_digest(known))
+    wanted = None if content.format == "video" else sidecar_orientation(path)
+    if wanted is None or wanted == content.reader().orientation:
+        return content
+    return content._replace(digest=content.digest + bytes([wanted]), orientation=wanted)
+
+
+def _read_file(path: bytes, report_progress: Callable[[], None], known: bytes) -> Content:
     with contextlib.ExitStack() as stack:
         try:
             file = stack.enter_context(open(path, "rb", opener=_open_regular))
@@ -51,6 +69,9 @@ def read_content(path: bytes, report_progress: Callable[[], None]) -> Content:
         streamed = large and format in _STREAMED_FORMATS
         if streamed or (large and format == "JPEG"):
             open_reader(file, format)  # Refuses too many pixels from the header alone.
+        if streamed and known:
+            stack.pop_all()
+            return Content(file, format, known, before.st_size, before.st_mtime_ns)
 
         file.seek(0)
         hasher, copy = xxhash.xxh3_128(), io.BytesIO()

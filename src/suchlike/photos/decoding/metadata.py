@@ -9,7 +9,8 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-_TIME = re.compile(r"\s*(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
+from suchlike.photos.dates.times import parse_time
+
 _XMP_TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate", "xap:CreateDate")
 
 
@@ -18,6 +19,13 @@ def exif_of(picture: Image.Image) -> Image.Exif:
         return Image.Image.getexif(picture)  # The PNG reader's own would decode the picture.
     except Exception:
         return Image.Exif()
+
+
+def parsed_exif(data: bytes) -> Image.Exif:
+    exif = Image.Exif()
+    with contextlib.suppress(Exception):
+        exif.load(data)
+    return exif
 
 
 def directory_of(exif: Image.Exif, number: int) -> Mapping[int, Any]:
@@ -42,13 +50,8 @@ def orientation_of(exif: Image.Exif) -> int:
 
 def time_taken(exif: Image.Exif, info: Mapping[Any, Any]) -> datetime | None:
     """The first valid time among those that a file records, as the camera's clock showed it."""
-    for value in _recorded_times(exif, info):
-        if match := _TIME.match(_text(value)):
-            year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
-            with contextlib.suppress(ValueError):  # An unset clock writes zeros.
-                if year >= 1800:
-                    return datetime(year, month, day, hour, minute, second)
-    return None
+    times = (parse_time(_text(value)) for value in _recorded_times(exif, info))
+    return next(filter(None, times), None)
 
 
 def _recorded_times(exif: Image.Exif, info: Mapping[Any, Any]) -> Iterator[object]:

@@ -60,12 +60,16 @@ class DecoderPool:
         _stop(processes)
 
     @contextlib.contextmanager
-    def open(self, path: Path, time: float | None = None) -> Iterator["OpenPhoto"]:
+    def open(
+        self, path: Path, time: float | None = None, *, digest: bytes = b""
+    ) -> Iterator["OpenPhoto"]:
         """Wait for a worker, and have it read and hash the file.
 
-        A clip shows its frame at `time` seconds, or else the one in its middle.
+        A clip shows its frame at `time` seconds, or else the one in its middle. A caller that knows
+        the file to be unchanged gives its `digest`, and a very large file is then read only where
+        it is decoded.
         """
-        photo = OpenPhoto(self, path, self._borrow(path), time)
+        photo = OpenPhoto(self, path, self._borrow(path), time, digest)
         try:
             photo._read()
             yield photo
@@ -115,10 +119,16 @@ class OpenPhoto:
     is_clip: bool
 
     def __init__(
-        self, pool: DecoderPool, path: Path, process: DecoderProcess, time: float | None
+        self,
+        pool: DecoderPool,
+        path: Path,
+        process: DecoderProcess,
+        time: float | None,
+        given: bytes,
     ) -> None:
         self.path = path
         self._time = time
+        self._given = given
         self._pool = pool
         self._process = process
         self._asking = threading.Lock()
@@ -173,24 +183,29 @@ class OpenPhoto:
 
         region = region_of(self.path, box, self.width, self.height)
         width, height = sizing.fit(region.width, region.height)
-        data = self._render({"do": "pixels", "box": region, "size": (width, height)})
+        data = self._decode({"do": "pixels", "box": region, "size": (width, height)}).payload
         return np.frombuffer(data, np.uint8).reshape(height, width, 3)
 
     def jpeg(self, longest: int, box: Box | None = None, quality: int = 85) -> bytes:
         """The whole photo or `box` as an upright sRGB JPEG, with no side over `longest`."""
         region = region_of(self.path, box, self.width, self.height)
         size = shrunk_to(longest, region.width, region.height)
-        return bytes(self._render({"do": "jpeg", "box": region, "size": size, "quality": quality}))
+        request = {"do": "jpeg", "box": region, "size": size, "quality": quality}
+        return bytes(self._decode(request).payload)
+
+    def was_misread(self) -> bool:
+        """Whether version 1 of the readers gave other pixels for it."""
+        return bool(self._decode({"do": "misread"}).fields["misread"])
 
     @cached_property
     def _header(self) -> dict[str, Any]:
         return self._ask({"do": "header"}, self._pool.timeout).fields
 
-    def _render(self, request: dict[str, Any]) -> bytearray:
+    def _decode(self, request: dict[str, Any]) -> Message:
         pixels = self.width * self.height
         seconds = self._pool.timeout * max(1, pixels / 16_000_000)
         with self._pool._large if pixels > _LARGE_PIXELS else contextlib.nullcontext():
-            return self._ask(request | {"time": self.time}, seconds).payload
+            return self._ask(request | {"time": self.time}, seconds)
 
     def _read(self) -> None:
         fields = self._ask(None, 0).fields
@@ -233,7 +248,9 @@ class OpenPhoto:
                 reply = self._process.ask(request, b"", seconds + 2 * self._read_seconds)
             else:
                 name = os.fsencode(Path(self.path).absolute())
-                reply = self._process.ask({"do": "open"}, name, STALLED_DRIVE_SECONDS)
+                reply = self._process.ask(
+                    {"do": "open", "digest": self._given.hex()}, name, STALLED_DRIVE_SECONDS
+                )
         except Silent:
             if request:
                 raise PhotoError(self.path, f"the decoder hung for {seconds:.0f} s") from None

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 from suchlike.errors import describe_failure
 from suchlike.photos.comparing.origin import origin_of
 from suchlike.photos.decoding import wire
-from suchlike.photos.formats import VIDEO_MISSING, Unreadable
+from suchlike.photos.formats import CUT_OFF, VIDEO_MISSING, Unreadable
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ class _Worker:
     def _carry_out(self, fields: dict[str, Any], name: bytearray) -> tuple[dict[str, Any], bytes]:
         from suchlike.photos.decoding.content import read_content
         from suchlike.photos.decoding.layer import jpeg_bytes
-        from suchlike.photos.readers.choice import open_reader
 
         if fields["do"] == "open":
             self._close()
             start = time.monotonic()
-            content = self._content = read_content(bytes(name), self._report_progress)
+            known = bytes.fromhex(fields["digest"])
+            content = self._content = read_content(bytes(name), self._report_progress, known)
             return {
                 "digest": content.digest.hex(),
                 "size": content.size,
@@ -64,9 +64,11 @@ class _Worker:
                 return {"time": clip.show_next(fields["after"])}, b""
             if fields["do"] != "header":
                 clip.show(fields["time"])
-        reader = self._reader = self._reader or open_reader(
-            self._content.file, self._content.format
-        )
+        reader = self._reader = self._reader or self._content.reader()
+        if fields["do"] == "misread":
+            from suchlike.photos.readers.first_release import was_misread
+
+            return {"misread": was_misread(self._content.file, reader)}, b""
         if fields["do"] == "header":
             taken = reader.taken and reader.taken.isoformat()
             header = {"width": reader.width, "height": reader.height, "taken": taken}
@@ -97,9 +99,11 @@ class _Worker:
         if isinstance(error, OSError) and error.errno:
             return Unreadable(detail, passing=True)
         if "truncated" in detail:
-            return Unreadable("cut off: the end of the file is missing")
+            return Unreadable(CUT_OFF)
         kind = self._content.format if self._content else "image"
-        return Unreadable(f"damaged or unsupported {kind} file ({detail})")
+        # Other errors are a parser's accidents, whose words mean nothing to a user.
+        cause = f" ({detail})" if isinstance(error, OSError) else ""
+        return Unreadable(f"damaged or unsupported {kind} file{cause}")
 
     def _report_progress(self) -> None:
         if time.monotonic() - self._reported > _SECONDS_A_SIGN_OF_LIFE:
@@ -115,10 +119,14 @@ class _Worker:
 
 
 def main(reply_descriptor: int) -> None:
+    # On Windows, importing NumPy hangs while another thread waits on descriptor 0.
+    request_descriptor = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     if sys.platform == "win32":
         import msvcrt
 
-        for descriptor in (0, reply_descriptor):
+        for descriptor in (request_descriptor, reply_descriptor):
             msvcrt.setmode(descriptor, os.O_BINARY)
     else:
         import resource
@@ -136,16 +144,16 @@ def main(reply_descriptor: int) -> None:
         wire.send(replies, {})
 
         requests: queue.SimpleQueue[wire.Message] = queue.SimpleQueue()
-        threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+        threading.Thread(target=_listen, args=(request_descriptor, requests), daemon=True).start()
         worker = _Worker(replies)
         while True:
             worker.answer(requests.get())
 
 
-def _listen(requests: "queue.SimpleQueue[wire.Message]") -> None:
+def _listen(descriptor: int, requests: "queue.SimpleQueue[wire.Message]") -> None:
     """Pass requests on, and end the process when its parent goes, even in mid-decode."""
     try:
-        with open(0, "rb", buffering=0) as pipe:
+        with open(descriptor, "rb", buffering=0) as pipe:
             while True:
                 requests.put(wire.receive(pipe))
     finally:

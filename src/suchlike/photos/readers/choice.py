@@ -25,9 +25,21 @@ def open_reader(file: IO[bytes], format: str) -> Reader:
 
             return AvifReader(file)
         case "TIFF" | "RAW":
-            from suchlike.photos.readers.tiff import open_tiff_or_raw
+            from suchlike.photos.readers.tiff.opening import open_tiff_or_raw
 
             return open_tiff_or_raw(file, named_raw=format == "RAW")
+        case "JPEG XL":
+            from suchlike.photos.readers.jpeg_xl import JpegXlReader
+
+            return JpegXlReader(file)
+        case "JPEG 2000":
+            from suchlike.photos.readers.jpeg_2000 import Jpeg2000Reader
+
+            return Jpeg2000Reader(file)
+        case "PSD":
+            from suchlike.photos.readers.psd import PsdReader
+
+            return PsdReader(file)
         case "WebP":
             from PIL.WebPImagePlugin import WebPImageFile
 

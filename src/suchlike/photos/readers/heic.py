@@ -15,7 +15,9 @@ class HeicReader(PillowReader):
         options.DECODE_THREADS = 1
         options.DEPTH_IMAGES = options.AUX_IMAGES = False
         super().__init__(file, HeifImageFile)
-        self.orientation = 1
+        self.orientation = self.header.info.get("original_orientation") or 1
+        if self.orientation not in range(1, 9):
+            self.orientation = 1
         self._thumbnail_sides = [side for side in self.header.info["thumbnails"] if side]
 
     def named_profile(self) -> bytes | None:
@@ -34,7 +36,7 @@ class HeicReader(PillowReader):
 
     def decode(self, level: Level) -> Layer:
         if not level.preview:
-            return super().decode(level)
+            return Layer(self.undecoded(), 1, self.profile)
         picture = self.undecoded()
         size = (self.width // level.reduction - 1, self.height // level.reduction - 1)
         # It takes a thumbnail only if its shape, crop, rotation and colours are the photo's.

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from functools import cached_property
 from typing import IO
 
@@ -16,6 +17,12 @@ from suchlike.photos.formats import Unreadable
 from suchlike.photos.readers.reader import Level, PillowReader
 
 _END = b"\xff\xd9"
+_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+_SCAN = b"\xff\xda"
+# What may come between two scans, each with a length that it can have: tables, or the next scan.
+_BETWEEN_SCANS = re.compile(
+    rb"\xff(\xc4[\0-\x04]|\xdb\0[\x43\x84]|\xdd\0\x04|\xda\0[\x08\n\x0c\x0e])"
+)
 # A preview is compressed hard, so it must be this much larger than what is asked for.
 _PREVIEW_MARGIN = 1.5
 # Below this size, checking a preview costs as much as it saves.
@@ -75,9 +82,10 @@ class JpegReader(PillowReader):
     def _decode_remains(self, reduction: int) -> Layer:
         self.file.seek(0)
         data = self.file.read().rstrip(b"\0")
-        picture = JpegImageFile(io.BytesIO(data + _END))
+        end = _end_of_picture(data)
+        picture = JpegImageFile(io.BytesIO(data[:end] + _END))
         extent = reduce_decoding(picture, reduction)
-        rows = picture.height if data.endswith(_END) else _rows_present(picture)
+        rows = picture.height if data.startswith(_END, end) else _rows_present(picture)
         if rows < picture.height / 2:
             raise Unreadable(f"cut off: only {rows / picture.height:.0%} of the picture is there")
         return Layer(picture, self.orientation, self.profile, extent)
@@ -106,6 +114,17 @@ class JpegReader(PillowReader):
                 reduce_decoding(top, 8)
                 return _begins_alike(self._thumbnail, top, _rows_present(top) / top.height)
         return False
+
+
+def _end_of_picture(data: bytes) -> int:
+    """Where its last scan ends. Some phones leave out the end marker, and append a video."""
+    at, scanning = 2, False
+    while marker := _MARKER.search(data, at):
+        if scanning and not _BETWEEN_SCANS.match(data, marker.start()):
+            return marker.start()
+        scanning |= marker[0] == _SCAN
+        at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
+    return len(data)
 
 
 def _rows_present(picture: Image.Image) -> int:

@@ -2,14 +2,18 @@
 
 import contextlib
 import io
+import struct
+from datetime import datetime
 from typing import IO
 
 import rawpy
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.dates.times import from_seconds
+from suchlike.photos.decoding.layer import Layer
 from suchlike.photos.decoding.metadata import exif_of, time_taken
+from suchlike.photos.decoding.orientation import turned
 from suchlike.photos.formats import Unreadable, check_pixel_count
 from suchlike.photos.readers.jpeg import reduce_decoding, reduction_for, same_shape
 from suchlike.photos.readers.reader import Level, Reader
@@ -18,10 +22,31 @@ from suchlike.photos.readers.reader import Level, Reader
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 # A sensor has a margin that the camera's own picture leaves out.
 _SHAPE_TOLERANCE = 0.04
+_CRW_FACTS, _CRW_TIME = 0x300A, 0x180E
 
 
 class UnknownCamera(Unreadable):
     """LibRaw does not take the file for RAW."""
+
+
+def _crw_time(file: IO[bytes]) -> datetime | None:
+    """A CRW counts seconds on the camera's clock, which LibRaw would move to this time zone."""
+
+    def record(heap: bytes, wanted: int) -> bytes:
+        table = int.from_bytes(heap[-4:], "little")
+        (count,) = struct.unpack_from("<H", heap, table)
+        entries = struct.iter_unpack("<HII", heap[table + 2 : table + 2 + 10 * count])
+        return next((heap[at : at + size] for kind, size, at in entries if kind == wanted), b"")
+
+    file.seek(0)
+    head = file.read(14)
+    if head[6:] != b"HEAPCCDR":
+        return None
+    file.seek(int.from_bytes(head[2:6], "little"))
+    with contextlib.suppress(struct.error):
+        (seconds,) = struct.unpack_from("<I", record(record(file.read(), _CRW_FACTS), _CRW_TIME))
+        return from_seconds(seconds) if seconds else None
+    return None
 
 
 class RawReader(Reader):
@@ -33,14 +58,14 @@ class RawReader(Reader):
             with contextlib.suppress(rawpy.LibRawError, TypeError, ValueError):
                 data = raw.extract_thumb().data
                 self._preview = data if isinstance(data, bytes) else Image.fromarray(data)
-        self._orientation = _ORIENTATIONS[sizes.flip & 7]
+        self.orientation = _ORIENTATIONS[sizes.flip & 7]
         aspect = sizes.pixel_aspect or 1
         stored = (round(sizes.width * max(aspect, 1)), round(sizes.height / min(aspect, 1)))
-        upright = turned(stored, self._orientation)
-        taken = time_taken(exif, {})
+        upright = turned(stored, self.orientation)
+        taken = time_taken(exif, {}) or _crw_time(file)
 
         self._preview_side = 0
-        self._preview_orientation = self._orientation
+        self._preview_orientation = self.orientation
         with contextlib.suppress(Exception):  # Without a sound preview, the photo is developed.
             preview = self._open_preview()
             check_pixel_count(*preview.size)
@@ -74,7 +99,7 @@ class RawReader(Reader):
                 raise
             return self._decode_preview(1)  # A new camera's compression: better soft than nothing.
         grey = pixels.shape[2] == 1
-        return Layer(Image.fromarray(pixels[:, :, 0] if grey else pixels), self._orientation)
+        return Layer(Image.fromarray(pixels[:, :, 0] if grey else pixels), self.orientation)
 
     def _decode_preview(self, reduction: int) -> Layer:
         picture = self._open_preview()

@@ -6,8 +6,9 @@ from typing import IO, NamedTuple
 
 from PIL import Image, ImageFile
 
-from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.layer import Layer
 from suchlike.photos.decoding.metadata import exif_of, orientation_of, time_taken
+from suchlike.photos.decoding.orientation import as_stored, between, turned, upright
 from suchlike.photos.formats import check_pixel_count
 from suchlike.photos.geometry import Box
 
@@ -21,6 +22,8 @@ class Level(NamedTuple):
 
 class Reader:
     """A photo whose header has been read. Each resolution is decoded once, when first needed."""
+
+    orientation = 1  # What the file itself asks for, which `render` has applied.
 
     def __init__(self, upright_size: tuple[int, int], taken: datetime | None) -> None:
         check_pixel_count(*upright_size)
@@ -43,6 +46,20 @@ class Reader:
 
     def decode(self, level: Level) -> Layer:
         raise NotImplementedError
+
+
+class TurnedReader(Reader):
+    """A photo with `orientation` in place of the one that its file asks for."""
+
+    def __init__(self, reader: Reader, orientation: int) -> None:
+        self._reader = reader
+        self._turn = between(reader.orientation, orientation)
+        self.orientation = orientation
+        super().__init__(turned((reader.width, reader.height), self._turn), reader.taken)
+
+    def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
+        box = as_stored(region, (self.width, self.height), self._turn)
+        return upright(self._reader.render(box, turned(size, self._turn)), self._turn)
 
 
 class PillowReader(Reader):

@@ -4,14 +4,16 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from suchlike.errors import describe_failure
-from suchlike.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from suchlike.photos.formats import OTHER_PICTURE_EXTENSIONS, PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions
 
 Stamp: TypeAlias = tuple[bytes, int, int]  # Name, size and mtime_ns.
+_COMPANIONS = (b"xmp", b"json")
 
 _PHOTOS_AND_VIDEOS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
 
@@ -27,6 +29,8 @@ class Listing(NamedTuple):
     device: int
     # Other names that lead nowhere just now. Each may be a folder on an unplugged drive.
     unreachable: Sequence[bytes] = ()
+    companions: Sequence[Stamp] = ()  # XMP and JSON files.
+    other_formats: Mapping[str, int] = {}  # Pictures that have no reader, by extension.
 
 
 class Directory:
@@ -44,6 +48,8 @@ class Directory:
         self._videos = 0
         self._problems: list[tuple[bytes, str]] = []
         self._unreachable: list[bytes] = []
+        self._companions: list[Stamp] = []
+        self._other_formats: Counter[str] = Counter()
         try:
             device = os.stat(path).st_dev
             with _entries(path) as entries:
@@ -61,6 +67,8 @@ class Directory:
                 None,
                 device,
                 self._unreachable,
+                self._companions,
+                dict(self._other_formats),
             )
 
     def _sort_out(self, entries: Iterator[os.DirEntry[str]]) -> None:
@@ -79,9 +87,12 @@ class Directory:
                 if exclusions and exclusions.cover(self._directory, name, is_folder):
                     continue
                 if is_file:
-                    if is_photo:
+                    if is_photo or extension in _COMPANIONS:
                         facts = entry.stat()
-                        photos.append((name, facts.st_size, facts.st_mtime_ns))
+                        stamps = photos if is_photo else self._companions
+                        stamps.append((name, facts.st_size, facts.st_mtime_ns))
+                    elif extension in OTHER_PICTURE_EXTENSIONS:
+                        self._other_formats[extension.decode()] += 1
                     elif extension in VIDEO_EXTENSIONS:
                         self._videos += 1
                 elif is_folder:

@@ -10,7 +10,8 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image
 
-from suchlike.photos.decoding.layer import Layer, turned
+from suchlike.photos.decoding.layer import Layer
+from suchlike.photos.decoding.orientation import turned
 from suchlike.photos.formats import Unreadable
 from suchlike.photos.readers.reader import Level, Reader
 from suchlike.photos.videos import dates, shots, tones

@@ -6,10 +6,11 @@ again, and one that cannot be written is not kept.
 
 import logging
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import xxhash
@@ -106,6 +107,13 @@ class PatchCache:
                 query = "UPDATE photos SET stamp = ? WHERE kind = ? AND digest = ?"
                 database.execute(query, (stamp, self._kind, digest))
 
+    def forget(self, digest: bytes) -> None:
+        """Drop a content's views, those of other encoders too."""
+        with self._writing() as database:
+            if database:
+                photos = "SELECT id FROM photos WHERE digest = ?"
+                database.execute(f"DELETE FROM views WHERE photo IN ({photos})", (digest,))
+
     def trim(self) -> None:
         """Drop the least recently used photos until the cache is within its limit."""
         if _size(self._path) > self._limit:
@@ -198,6 +206,12 @@ def trim_zoom_cache(cache_folder: Path, limit_bytes: int) -> None:
     cache = PatchCache(cache_folder, limit_bytes, "")
     cache.trim()
     cache.close()
+
+
+def forget_views(cache_folder: Path, digest: bytes) -> None:
+    if zoom_cache_bytes(cache_folder):
+        with closing(PatchCache(cache_folder, sys.maxsize, "")) as cache:
+            cache.forget(digest)
 
 
 def _shrink(database: sqlite3.Connection, size: int, before: int, vital: bool) -> bool:

@@ -4,15 +4,19 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from suchlike.photos.dates.order import DateSource, best_date
+from suchlike.photos.dates.times import from_seconds, to_seconds
+from suchlike.store.tables import companions
 from suchlike.store.tables.folders import StoredFolder, holder, relative
 
-_EPOCH = datetime(1970, 1, 1)
+OUTDATED = -2  # A size that no file has, so that indexing takes the file for changed.
 _PLACED = """files JOIN directories ON directories.id = directory_id
     JOIN folders ON folders.id = folder_id"""
+_TAKEN_FROM = "coalesce(taken_from, iif(contents.taken IS NULL, 'file', 'embedded'))"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -23,6 +27,7 @@ class StoredFile(NamedTuple):
     content_id: int | None
     problem: str | None
     reader: str | None
+    taken_from: DateSource | None  # None until this release has dated it.
 
 
 class PhotoRow(NamedTuple):
@@ -35,8 +40,11 @@ class PhotoRow(NamedTuple):
     width: int
     height: int
     taken: int
+    taken_from: DateSource
     digest: bytes
     duration: float | None
+    size: int
+    mtime_ns: int
 
     @property
     def path(self) -> Path:
@@ -47,18 +55,9 @@ def join(*parts: bytes) -> Path:
     return Path(os.fsdecode(b"/".join(part.rstrip(b"/") for part in parts if part)) or "/")
 
 
-def to_seconds(moment: datetime) -> int:
-    """Cameras seldom know their time zone, so times are kept as the clock showed them."""
-    return int((moment.replace(tzinfo=None) - _EPOCH).total_seconds())
-
-
-def from_seconds(seconds: int) -> datetime:
-    return _EPOCH + timedelta(seconds=seconds)
-
-
 def in_directory(connection: sqlite3.Connection, directory_id: int) -> dict[bytes, StoredFile]:
     rows = connection.execute(
-        "SELECT name, id, size, mtime_ns, content_id, problem, reader FROM files "
+        "SELECT name, id, size, mtime_ns, content_id, problem, reader, taken_from FROM files "
         "WHERE directory_id = ?",
         (directory_id,),
     )
@@ -85,7 +84,7 @@ def at_path(
     if not (folder := holder(folders, path.parent)):
         return None
     row = connection.execute(
-        "SELECT files.id, size, mtime_ns, content_id, files.problem, reader FROM files "
+        "SELECT files.id, size, mtime_ns, content_id, files.problem, reader, taken_from FROM files "
         "JOIN directories ON directories.id = directory_id "
         "WHERE folder_id = ? AND path = ? AND name = ?",
         (folder.id, relative(path.parent, folder.path), os.fsencode(path.name)),
@@ -115,13 +114,10 @@ def save_file(
     if problem is not None:
         problem = problem.encode(errors="backslashreplace").decode()
     connection.execute(
-        """INSERT INTO files
-            (directory_id, name, size, mtime_ns, content_id, problem, reader, taken)
-        VALUES (:directory, :name, :size, :mtime, :content, :problem, :reader, coalesce(
-            (SELECT taken FROM contents WHERE id = :content),
-            strftime('%s', :mtime / 1000000000, 'unixepoch', 'localtime'), 0))
+        """INSERT INTO files (directory_id, name, size, mtime_ns, content_id, problem, reader)
+        VALUES (:directory, :name, :size, :mtime, :content, :problem, :reader)
         ON CONFLICT (directory_id, name) DO UPDATE SET size = :size, mtime_ns = :mtime,
-            content_id = :content, problem = :problem, reader = :reader, taken = excluded.taken""",
+            content_id = :content, problem = :problem, reader = :reader""",
         {
             "directory": place[0],
             "name": place[1],
@@ -133,7 +129,37 @@ def save_file(
         },
     )
     query = "SELECT id FROM files WHERE directory_id = ? AND name = ?"
-    return int(connection.execute(query, place).fetchone()[0])
+    id = int(connection.execute(query, place).fetchone()[0])
+    redate(connection, id)
+    return id
+
+
+def redate(connection: sqlite3.Connection, id: int) -> bool:
+    """Give a file the best of its dates, and say whether that has changed anything."""
+    directory_id, name, mtime_ns, embedded, *before = connection.execute(
+        "SELECT directory_id, name, mtime_ns, contents.taken, files.taken, taken_from "
+        "FROM files LEFT JOIN contents ON contents.id = content_id WHERE files.id = ?",
+        (id,),
+    ).fetchone()
+    beside = companions.date_at(connection, (directory_id, name))
+    taken, source = best_date(
+        name, mtime_ns, None if embedded is None else from_seconds(embedded), beside
+    )
+    now = [to_seconds(taken), source]
+    connection.execute("UPDATE files SET taken = ?, taken_from = ? WHERE id = ?", (*now, id))
+    return bool(now != before)
+
+
+def set_embedded_date(connection: sqlite3.Connection, content_id: int, taken: datetime) -> None:
+    query = "UPDATE contents SET taken = ? WHERE id = ?"
+    connection.execute(query, (to_seconds(taken), content_id))
+    for photo in photos_with(connection, [content_id]):
+        redate(connection, photo.id)
+
+
+def outdate(connection: sqlite3.Connection, id: int) -> None:
+    """Have indexing take a file for changed, until it has been read again."""
+    connection.execute("UPDATE files SET size = ? WHERE id = ?", (OUTDATED, id))
 
 
 def move_file(connection: sqlite3.Connection, id: int, place: tuple[int, bytes]) -> None:
@@ -179,7 +205,7 @@ def problems(connection: sqlite3.Connection) -> list[tuple[Path, str]]:
 def _photos(connection: sqlite3.Connection, clause: str, *values: object) -> list[PhotoRow]:
     rows = connection.execute(
         f"""SELECT content_id, files.id, directory_id, folders.path, directories.path, name,
-            width, height, files.taken, digest, duration
+            width, height, files.taken, {_TAKEN_FROM}, digest, duration, size, mtime_ns
         FROM {_PLACED} JOIN contents ON contents.id = content_id {clause}""",
         values,
     )

@@ -3,7 +3,8 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -136,6 +137,24 @@ def seal_directory(
     connection.execute(
         "UPDATE directories SET signature = ?, videos = ? WHERE id = ?", (signature, videos, id)
     )
+
+
+def set_other_formats(connection: sqlite3.Connection, id: int, counts: Mapping[str, int]) -> None:
+    query = "UPDATE directories SET other_formats = ? WHERE id = ?"
+    connection.execute(query, (json.dumps(counts) if counts else None, id))
+
+
+def other_formats(connection: sqlite3.Connection, within: Sequence[Path] = ()) -> dict[str, int]:
+    """How many pictures of each extension have no reader, the commonest first."""
+    rows = connection.execute(
+        "SELECT id, other_formats FROM directories WHERE other_formats NOT NULL"
+    ).fetchall()
+    ids = {id for path in within if rows for id in directories_within(connection, path)}
+    counts: Counter[str] = Counter()
+    for id, text in rows:
+        if not within or id in ids:
+            counts.update(json.loads(text))
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def set_mount(connection: sqlite3.Connection, folder_id: int, path: bytes, mount: bool) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from suchlike.photos.geometry import Box
+from suchlike.store.tables.files import OUTDATED
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_OUTDATED = -2  # A size that no file has, so that indexing takes the file for changed.
 
 
 class Place(NamedTuple):
@@ -57,7 +57,7 @@ def read_again(connection: sqlite3.Connection, content_ids: Iterable[int]) -> No
     """Drop these contents' pictures and vectors, and have the next indexing read their files."""
     among = json.dumps(list(content_ids))
     connection.execute(f"DELETE FROM pictures WHERE content_id {_AMONG}", (among,))
-    connection.execute(f"UPDATE files SET size = ? WHERE content_id {_AMONG}", (_OUTDATED, among))
+    connection.execute(f"UPDATE files SET size = ? WHERE content_id {_AMONG}", (OUTDATED, among))
     connection.execute(
         "UPDATE directories SET signature = NULL "
         f"WHERE id IN (SELECT directory_id FROM files WHERE content_id {_AMONG})",

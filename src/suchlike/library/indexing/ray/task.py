@@ -23,7 +23,7 @@ from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.formats import reader_version
 from suchlike.photos.geometry import Box
 
-_DIGEST = np.dtype("S17")
+_DIGEST = np.dtype("S18")  # The last byte is for a photo that its sidecar turns.
 
 
 class TaskSettings(NamedTuple):

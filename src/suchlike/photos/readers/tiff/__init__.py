@@ -1,0 +1,1 @@
+"""TIFF of any depth and layout, of which only the tiles that are needed are decoded."""

@@ -1,0 +1,34 @@
+"""What the sidecars and Takeout's JSON files beside photos said when they were last read."""
+
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+from suchlike.photos.dates.order import Beside, Dated
+from suchlike.photos.dates.times import from_seconds, to_seconds
+
+_SELECT = "SELECT name, version, taken, source, orientation FROM companions WHERE directory_id = ?"
+
+
+def in_directory(connection: sqlite3.Connection, directory_id: int) -> dict[bytes, Beside]:
+    """By the photo's name."""
+    return {row[0]: _beside(*row[1:]) for row in connection.execute(_SELECT, (directory_id,))}
+
+
+def date_at(connection: sqlite3.Connection, place: tuple[int, bytes]) -> Dated | None:
+    row = connection.execute(f"{_SELECT} AND name = ?", place).fetchone()
+    return _beside(*row[1:]).date if row else None
+
+
+def replace(connection: sqlite3.Connection, directory_id: int, now: Mapping[bytes, Beside]) -> None:
+    connection.execute("DELETE FROM companions WHERE directory_id = ?", (directory_id,))
+    for name, (version, date, orientation) in now.items():
+        taken, source = (to_seconds(date.taken), date.source) if date else (None, None)
+        row = (directory_id, name, version, taken, source, orientation)
+        connection.execute("INSERT INTO companions VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def _beside(version: str, taken: int | None, source: Any, orientation: int | None) -> Beside:
+    return Beside(
+        version, None if taken is None else Dated(from_seconds(taken), source), orientation
+    )
