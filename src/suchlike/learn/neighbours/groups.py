@@ -21,9 +21,9 @@ from suchlike.progress import OnProgress, silent
 NEIGHBOURS = 10
 _ONE_WAY = 0.1  # What a link counts for while only one of its two photos chose the other.
 _RESOLUTION = 2  # How many times more links than by chance two groups need, to become one.
-# Chance is reckoned as in a collection within these sizes. Among fewer photos a whole subject would
-# be no more than chance, and among more a stray link would join two small subjects.
-_SIZES = (200, 20_000)
+# Chance is reckoned as among at least `_FEW` photos, or a whole subject would be no more than
+# chance. Past `_MANY` it falls with the root of their number, or a stray link would join subjects.
+_FEW, _MANY = 200, 2000
 _ROUNDS = 24
 _ONE_SUBJECT = 0.8  # The cosine between the centres of two groups that are joined.
 _LEAST_PHOTOS = 3
@@ -80,7 +80,8 @@ def _graph(neighbours: Neighbours) -> sparse.csr_array:
 def _communities(graph: sparse.csr_array) -> Rows:
     """Louvain's method (Blondel et al., 2008): move nodes, merge each community, and repeat."""
     labels = np.arange(graph.shape[0])
-    chance = _RESOLUTION / (np.clip(len(labels), *_SIZES) * (graph.sum() / len(labels) or 1))
+    size = np.clip(len(labels), _FEW, np.sqrt(_MANY * max(len(labels), _MANY)))
+    chance = _RESOLUTION / (size * (graph.sum() / len(labels) or 1))
     random = np.random.default_rng(0)
     while True:
         names, moved = np.unique(_moved(graph, chance, random), return_inverse=True)

@@ -22,7 +22,7 @@ _SIDE = 384
 _LEAST_VALUES = 50
 _WHOLE_LEVELS = 0.8  # What rounding the pixels to whole levels may add.
 _CLOSE = 0.35
-_NO_STRAYS, _FEW_STRAYS = 0.02, 0.15
+_FEW_STRAYS = 0.15
 # Fitted on the copies that benchmarks/copies plants with the seed 1.
 _STRAY_WEIGHT, _STRAY_FLOOR = 0.16, 0.003
 _TURN_OF_ORIENTATION = {1: 0, 2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
@@ -52,12 +52,9 @@ def lead(one: Middle, other: Middle, turn: int) -> float:
     if first and second:
         if min(first.strays, second.strays) < _FEW_STRAYS or max(first, second).close > _CLOSE:
             return second.evenness - first.evenness
-    elif jpeg := first or second:
-        if jpeg.close > _CLOSE:
-            return 1 if first else -1
-        if jpeg.strays < _NO_STRAYS:
-            return -1 if first else 1
-    # Neither came straight from the other, so only their headers are left to go by.
+    elif (jpeg := first or second) and jpeg.close > _CLOSE:
+        return 1 if first else -1
+    # Nothing shows that the finer file came from the coarser, so their headers decide.
     return float(np.log((other.origin.loss + 1) / (one.origin.loss + 1)))
 
 

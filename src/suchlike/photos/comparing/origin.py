@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 # usually stands in for: quality 92 for a phone's own format, and 50 for those of the web.
 _USUAL_LOSS = {"HEIC": 9.0, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
 _BURST_SECONDS = 600
-CLEAR_LEAD = 0.1  # From here up, one copy counts as less compressed than another.
+CLEAR_LEAD = 0.04  # From here up, one copy counts as less compressed than another.
 
 
 class Origin(NamedTuple):

@@ -59,12 +59,12 @@ def turn_between(one: Pixels, other: Pixels) -> int | None:
     if rough.edges == _WHOLE and _agree(first, second, np.array(_WHOLE)):
         return turn
     edges = _aligned(first, second, np.array(rough.edges, np.float64))
-    if edges is None:
-        return None
-    if min(*edges[2:] - edges[:2]) > 1 - _OVERHANG:  # A trim too slight for the sketches.
+    # A trim may be too slight for the sketches to tell which picture is the inner one.
+    if edges is not None and np.prod(extent := edges[2:] - edges[:2]) > 1 + _OVERHANG:
         first, second = second, first
-        edges = (np.array(_WHOLE) - np.tile(edges[:2], 2)) / np.tile(edges[2:] - edges[:2], 2)
-    return turn if _agree(first, second, edges) else None
+        inside_out = (np.array(_WHOLE) - np.tile(edges[:2], 2)) / np.tile(extent, 2)
+        edges = _aligned(first, second, inside_out.clip(0, 1))
+    return turn if edges is not None and _agree(first, second, edges) else None
 
 
 def _agree(inner: "_Sheet", outer: "_Sheet", edges: NDArray[np.float64]) -> bool:
