@@ -200,3 +200,24 @@ def test_distinct_shows_the_same_keeper(library, root):
     assert found[0].path == root / "0.jpg"
     refused = library.find(small, negatives=root / "0.jpg", top=1, distinct=True)
     assert refused[0].path == small
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".png", ".tif", ".webp"])
+def test_files_that_share_only_their_first_page_are_no_copies(library, root, scene, suffix):
+    for last in (7, 8):
+        scene(0).save(root / f"pages-{last}{suffix}", save_all=True, append_images=[scene(last)])
+    scene(1).save(root / "single.tif")
+    (found,) = library.duplicates(within=root)
+    assert {path.name for path in found.paths} == {"1.jpg", "single.tif"}
+
+
+def test_clips_are_copies_only_when_identical(library, root, data, bin):
+    pytest.importorskip("av")
+    clip = min((p for p in (data / "videos").iterdir() if p.suffix == ".mp4"), key=os.path.getsize)
+    for name in ("a.mp4", "copy.mp4", "longer.mp4"):
+        shutil.copyfile(clip, root / name)
+    with (root / "longer.mp4").open("ab") as file:
+        file.write(b"\0\0\0\x08free")
+    library.index(root, videos=True)
+    assert names(found := library.duplicates()) == [["a.mp4", "copy.mp4"]]
+    assert library.trash(found).trashed == (root / "copy.mp4",)

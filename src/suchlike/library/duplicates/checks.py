@@ -84,7 +84,9 @@ class Checks:
             failed = self.skipped.get(one.digest) or self.skipped[other.digest]
             raise PhotoError(failed.path, failed.reason)
         (first, its), (second, others) = self._overview(one), self._overview(other)
-        if its.is_another_shot_than(others) or (turn := turn_between(first, second)) is None:
+        if its.holds_more or others.holds_more or its.is_another_shot_than(others):
+            return Comparison(False)
+        if (turn := turn_between(first, second)) is None:
             return Comparison(False)
         tags = (its.tags > others.tags) - (its.tags < others.tags)
         if one.width * one.height != other.width * other.height:

@@ -21,8 +21,6 @@ from suchlike.store.tables import files
 from suchlike.store.tables.files import PhotoRow
 from suchlike.threads import map_in_order
 
-_CLIP = 2  # The first byte of a clip's digest.
-
 
 class Entrant(NamedTuple):
     """An indexed file. It has no `state` if it has changed or gone since."""
@@ -37,7 +35,7 @@ class Entrant(NamedTuple):
 
     @property
     def is_clip(self) -> bool:
-        return self.row.digest[0] == _CLIP
+        return self.row.duration is not None
 
     @property
     def seniority(self) -> tuple[bool, bool, bool, int, int]:

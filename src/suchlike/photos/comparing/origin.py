@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from suchlike.photos.readers.reader import Reader
 
 # Other lossy formats do not say how hard they were compressed, so each counts as the JPEG that it
-# usually stands in for: quality 92 for a phone's own format, and 50 for those of the web.
-_USUAL_LOSS = {"HEIC": 9.0, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
+# usually stands in for: quality 92 for formats that hold originals, and 50 for those of the web.
+_USUAL_LOSS = {"HEIC": 9.0, "JPEG XL": 9.0, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
 _BURST_SECONDS = 600
 CLEAR_LEAD = 0.04  # From here up, one copy counts as less compressed than another.
 
@@ -22,6 +22,7 @@ class Origin(NamedTuple):
     second: float | None = None  # When the shutter opened, in seconds on the camera's clock.
     fraction: str = ""  # Of that second.
     exposure: float | None = None
+    holds_more: bool = False  # Than the picture shown: frames, pages, layers or bands.
 
     def is_another_shot_than(self, other: "Origin") -> bool:
         """Whether the camera says so. Times far apart say nothing: a clock may have been set."""
@@ -46,7 +47,7 @@ def origin_of(reader: "Reader", format: str) -> Origin:
     from suchlike.photos.readers.reader import PillowReader
 
     if not isinstance(reader, PillowReader):
-        return Origin(_USUAL_LOSS.get(format, 0))
+        return Origin(_USUAL_LOSS.get(format, 0), holds_more=format in ("PSD", "RAW", "TIFF"))
     steps = tuple(getattr(reader.header, "quantization", {}).get(0, ()))
     details = directory_of(reader.exif, IFD.Exif)
     shot = reader.taken if tag(details, Base.DateTimeOriginal) else None
@@ -59,4 +60,5 @@ def origin_of(reader: "Reader", format: str) -> Origin:
         second=shot.replace(tzinfo=UTC).timestamp() if shot else None,
         fraction=str(tag(details, Base.SubsecTimeOriginal) or "").rstrip("0 \0"),
         exposure=float(exposure) if hasattr(exposure, "__float__") else None,
+        holds_more=getattr(reader.header, "is_animated", False),
     )
