@@ -1,6 +1,7 @@
 """teach, concepts, classify and tag."""
 
 import os
+import shlex
 import shutil
 
 import lxml.html
@@ -122,6 +123,28 @@ def test_a_second_photo_after_not_is_pointed_out(cli, taught, photos):
     first, second = photos["pink"][:2]
     assert "takes only" not in cli("find", second, "--not", first, "--top", 1).err
     assert f"so {second} counts as an example" in cli("teach", "red", "--not", first, second).err
+    told = cli("teach", "red", f"--not={first}", *photos["pink"][2:5]).err
+    assert f"only {first}, so {', '.join(map(str, photos['pink'][2:5]))} count as examples" in told
+
+
+@pytest.mark.parametrize(("flag", "sizes"), [("--not", (1, 3)), ("--remove", (1, 0))])
+def test_on_a_terminal_it_is_refused_with_both_spellings(
+    cli, taught, photos, monkeypatch, flag, sizes
+):
+    monkeypatch.setattr("suchlike.cli.strays.is_terminal", lambda stream: True)
+
+    def size():
+        (row,) = [row for row in cli("concepts", "--json").rows if row["name"] == "red"]
+        return row["examples"], row["negatives"]
+
+    told = cli("teach", "red", flag, *photos["red"][:3], status=2).err
+    assert "Nothing was saved" in told and size() == (4, 0)
+    all_of_them, first_only = (shlex.split(line) for line in told.splitlines() if line[0] == " ")
+    cli(*all_of_them[1:])
+    assert size() == sizes
+    cli("teach", "red", photos["red"][0])
+    cli(*first_only[1:])
+    assert size() == (3, int(flag == "--not"))
 
 
 def test_a_box_is_not_taken_for_a_name(cli, photos):

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from suchlike.cli.output import Form, default_form
-from suchlike.cli.terminal import notice
 from suchlike.cores import usable_cores
 from suchlike.errors import InputError
 from suchlike.photos.formats import PHOTO_EXTENSIONS
@@ -124,21 +123,6 @@ def encoder_options(function: Callable[..., None]) -> Callable[..., None]:
     return click.option("--encoder", metavar="NAME", help=f"For a new library: {ENCODER_NAMES}.")(
         function
     )
-
-
-class TakingExamples(click.Command):
-    """Warns of `--not a b`, in which b comes to mean the opposite of what the user may think."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        given = list(args)
-        rest = super().parse_args(ctx, args)
-        for flag, first, second in zip(given, given[1:], given[2:], strict=False):
-            if flag in ("--not", "--remove") and second in (ctx.params.get("examples") or ()):
-                notice(
-                    f"{flag} takes only {first}, so {second} counts as an example of what to "
-                    f"find. For several, repeat {flag}."
-                )
-        return rest
 
 
 class _Path(click.Path):

@@ -9,6 +9,7 @@ import click
 
 from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, Row, show_rows
+from suchlike.cli.strays import TakingExamples
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Expand, Normalisation
 from suchlike.library.search.results import Results
@@ -27,7 +28,7 @@ def _moment(text: str) -> date:
         ) from None
 
 
-@click.command(cls=options.TakingExamples)
+@click.command(cls=TakingExamples)
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
 @options.within_option("Index this folder first, and search only there.")
 @options.refresh_option

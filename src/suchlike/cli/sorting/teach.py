@@ -7,11 +7,12 @@ import click
 
 from suchlike.cli import options
 from suchlike.cli.reporting import tell_learned
+from suchlike.cli.strays import SavingExamples
 from suchlike.cli.terminal import progress_bar
 from suchlike.library.records import Normalisation, Zoom
 
 
-@click.command(cls=options.TakingExamples)
+@click.command(cls=SavingExamples)
 @click.argument("name", required=False, metavar="NAME")
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
 @click.option(
