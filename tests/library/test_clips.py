@@ -1,12 +1,17 @@
 """Clips in a library."""
 
+import base64
+import io
+import re
 import shutil
 
+import numpy as np
 import pytest
 from clips import shots, write_clip
 from fakes import picture
+from PIL import Image
 
-from suchlike import InputError
+from suchlike import Example, InputError
 
 LIVE = {
     "tags": {"com.apple.quicktime.content.identifier": "1EA799FF"},
@@ -107,3 +112,42 @@ def test_a_failing_encoder_ends_the_run_in_mid_clip(library, tmp_path, encoder, 
     with pytest.raises(ZeroDivisionError):
         library.index(tmp_path / "clips", videos=True)
     assert library.photos() == []
+
+
+def test_a_moment_of_a_clip_is_an_example(library, root, photos, encoder):
+    clip = film(root / "a.mp4", "green", "red", "blue")
+    library.index(root, videos=True)
+
+    def best_colour(example):
+        others = [match for match in library.find(example, top=4) if match.path != clip]
+        (colour,) = {match.path.parent.name for match in others}
+        return colour
+
+    assert best_colour(f"{clip}#t=0.3") == "green"
+    assert best_colour(f"{clip}#t=00:05&xywh=4,4,88,64") == "blue"
+    assert best_colour(clip) == "red"  # Its middle.
+    both = library.find([f"{clip}#t=0.3", Example(clip, time=5)])
+    assert list(map(str, both.examples)) == [f"{clip}#t=0.3", f"{clip}#t=5"]
+    encoder.seen.clear()
+    (found,) = [match for match in library.find(photos["blue"][:4]) if match.path == clip]
+    assert (best_colour(found), encoder.seen) == ("blue", [])
+    with pytest.raises(InputError, match="no frame at 60 s"):
+        library.find(f"{clip}#t=60")
+
+
+def test_a_negative_moment_leaves_the_rest_of_its_clip_in(library, root, photos):
+    clip = film(root / "a.mp4", "green", "green", "red")
+    library.index(root, videos=True)
+    for negative, listed in ((f"{clip}#t=1", True), (clip, False)):
+        found = library.find(photos["red"][:4], negatives=negative)
+        assert (clip in [match.path for match in found]) == listed
+
+
+def test_a_gallery_shows_the_best_moment_and_links_to_it(library, root, photos, tmp_path):
+    clip = film(root / "a.mp4", "green", "green", "red")
+    library.index(root, videos=True)
+    library.find(photos["red"][:4]).write_html(tmp_path / "page.html")
+    (figure,) = re.findall(r"<figure.*a\.mp4.*", (tmp_path / "page.html").read_text())
+    assert f'href="{clip.as_uri()}#t=5"' in figure and "0:05" in figure
+    shown = Image.open(io.BytesIO(base64.b64decode(re.search(r'base64,([^"]*)', figure)[1])))
+    assert np.asarray(shown).mean((0, 1)).argmax() == 0

@@ -23,13 +23,13 @@ WHOLE = Sizing(*PLAIN.size)
 
 
 def test_fragments(write):
-    assert parse_fragment("a#1.jpg") == (Path("a#1.jpg"), None)
+    assert parse_fragment("a#1.jpg") == (Path("a#1.jpg"), None, None)
     for numbers in ("1,2,30,40", "pixel:1,2,30,40", "1.2, 2, 30, 40"):
-        assert parse_fragment(f"a#1.jpg#xywh={numbers}") == (Path("a#1.jpg"), Box(1, 2, 30, 40))
+        assert parse_fragment(f"a#1.jpg#xywh={numbers}")[:2] == (Path("a#1.jpg"), Box(1, 2, 30, 40))
     turned = write(encoded(stored(PLAIN, 6), exif=exif(6)))
-    assert parse_fragment(f"{turned}#xywh=percent:25,50,50,25") == (turned, Box(48, 64, 96, 32))
+    assert parse_fragment(f"{turned}#xywh=percent:25,50,50,25")[:2] == (turned, Box(48, 64, 96, 32))
     real = write(b"", "b.jpg#xywh=1,2,3,4")
-    assert parse_fragment(str(real)) == (real, None)
+    assert parse_fragment(str(real)) == (real, None, None)
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,20 @@ def test_fragments(write):
 def test_a_malformed_fragment_shows_the_right_form(numbers):
     with pytest.raises(InputError, match="X,Y,WIDTH,HEIGHT"):
         parse_fragment(f"a.jpg#xywh={numbers}")
+
+
+@pytest.mark.parametrize(
+    "time", ["62.5", "npt:62.5", "1:02.5", "00:01:02.500", "60,65", ",125", "62.5&xywh=1,2,3,4"]
+)
+def test_a_moment_in_each_of_its_spellings(time):
+    assert parse_fragment(f"a#1.mp4#t={time}")[::2] == (Path("a#1.mp4"), 62.5)
+    assert parse_fragment(f"a.mp4#xywh=1,2,3,4&t={time}")[1:] == (Box(1, 2, 3, 4), 62.5)
+
+
+@pytest.mark.parametrize("time", ["", "-1", "nan", "1m30s", "12,5", "1&track=2"])
+def test_a_malformed_moment_is_refused(time):
+    with pytest.raises(InputError, match=r"t=SECONDS|decimal point"):
+        parse_fragment(f"a.mp4#t={time}")
 
 
 def test_boxes_are_clipped_or_refused():

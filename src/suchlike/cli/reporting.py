@@ -75,7 +75,7 @@ def tell_learned(verb: str, concept: Concept) -> None:
     size = counted(len(concept.examples) - negatives, "example")
     size += f" and {counted(negatives, 'negative')}" if negatives else ""
     notice(f"{verb} '{concept.name}', with {size}.")
-    tell_doubtful(Example(e.path, e.box) for e in concept.examples if e.suspect)
+    tell_doubtful(Example(e.path, e.box, e.time) for e in concept.examples if e.suspect)
 
 
 def tell_notes(skipped: Iterable[Skipped], notes: Iterable[str]) -> None:
@@ -95,8 +95,15 @@ def marked(rows: Iterable[Row], partial: bool) -> Iterable[Row]:
     return ({**row, "partial": True} for row in rows) if partial else rows
 
 
-def with_extras(columns: Sequence[str], *, zoomed: bool, partial: bool = False) -> list[str]:
-    return [*columns, *["box"] * zoomed, *["partial"] * partial]
+def time_field(time: float | None) -> dict[str, object]:
+    """Only a clip's row has a time."""
+    return {} if time is None else {"time": time}
+
+
+def with_extras(
+    columns: Sequence[str], *, zoomed: bool, timed: bool = False, partial: bool = False
+) -> list[str]:
+    return [*columns, *["time"] * timed, *["box"] * zoomed, *["partial"] * partial]
 
 
 def stop_if_partial(partial: bool) -> None:

@@ -55,7 +55,7 @@ def find_page(
     results: Results, room: int = MOST_MATCHES, *, concept: Concept | None = None
 ) -> Page:
     """The examples, the matches, the cut-off, and the photos that just missed it."""
-    saved = {Example(e.path, e.box): e for e in (concept.examples if concept else ())}
+    saved = {Example(e.path, e.box, e.time): e for e in (concept.examples if concept else ())}
     examples = sorted(results.examples, key=lambda example: example not in results.suspects)
     given = [_example(e, saved.get(e), e in results.suspects) for e in examples[: _others(room)]]
     matches = [_tile(match) for match in takewhile(lambda match: match.match, results)]
@@ -108,7 +108,9 @@ def tag_page(answers: Answers[Tagged], room: int = MOST_MATCHES) -> Page:
         for tag in row.matches:
             others = ", ".join(other.concept for other in row.matches if other is not tag)
             remark = f"also: {others}" if others else ""
-            groups[tag.concept].append(Tile(row.path, tag.score, tag.box, remark=remark))
+            groups[tag.concept].append(
+                Tile(row.path, tag.score, tag.box, remark=remark, time=tag.time)
+            )
     for tiles in groups.values():
         tiles.sort(key=lambda tile: -(tile.score or 0))
     rest = [row.path for row in answers if not row.matches]
@@ -205,7 +207,9 @@ def _abridged(title: str, tiles: Sequence[Tile], room: int) -> Section:
 
 
 def _tile(match: Match) -> Tile:
-    return Tile(match.path, match.score, match.box, badge="example" * match.example)
+    return Tile(
+        match.path, match.score, match.box, badge="example" * match.example, time=match.time
+    )
 
 
 def _example(example: Example, saved: ConceptExample | None, doubtful: bool) -> Tile:
@@ -213,4 +217,12 @@ def _example(example: Example, saved: ConceptExample | None, doubtful: bool) -> 
     picture = None
     with suppress(PhotoError):
         picture = saved.picture if saved else None
-    return Tile(example.path, None, example.box, picture, "doubtful" * doubtful, doubtful=doubtful)
+    return Tile(
+        example.path,
+        None,
+        example.box,
+        picture,
+        "doubtful" * doubtful,
+        doubtful=doubtful,
+        time=example.time,
+    )

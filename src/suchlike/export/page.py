@@ -16,6 +16,7 @@ from suchlike.cores import usable_cores
 from suchlike.errors import PhotoError
 from suchlike.photos.boxes import box_around, clip_box
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
+from suchlike.photos.fragment import fragment_text
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress, silent
 from suchlike.text import printable
@@ -35,6 +36,7 @@ class Tile:
     badge: str = ""
     remark: str = ""
     doubtful: bool = False
+    time: float | None = None  # Of the frame to show, in a clip.
 
 
 @dataclass(frozen=True)
@@ -152,19 +154,23 @@ def _figures(
 
 def _figure(tile: Tile, decoders: DecoderPool, paths: bool) -> str:
     """A photo that cannot be read gets a blank with the reason."""
+    time = tile.time
     try:
         if tile.picture is not None:
             shape, inner = _stored(tile.picture, tile.path)
         else:
-            with decoders.open(tile.path) as photo:
+            with decoders.open(tile.path, tile.time) as photo:
                 shape, inner = _photo(photo, tile.box)
+                time = photo.time
     except PhotoError as error:
         shape, inner = 4 / 3, _text(error.reason)
     if tile.badge:
         inner += f'<span class="badge">{_text(tile.badge)}</span>'
+    if time is not None:
+        inner += f'<span class="time">&#9654; {int(time // 60)}:{int(time % 60):02}</span>'
     caption = f'<span title="{_text(tile.path.name)}">{_text(tile.path.name)}</span>'
     if paths and tile.path.is_absolute():
-        link = escape(tile.path.as_uri())
+        link = escape(tile.path.as_uri() + fragment_text(None, tile.time))
         caption = f'<a href="{link}" title="{_text(tile.path)}">{_text(tile.path.name)}</a>'
     if tile.score is not None:
         caption += f"<b>{tile.score:.2f}</b>"

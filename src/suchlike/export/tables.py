@@ -15,7 +15,7 @@ def flat_rows(records: Iterable[Any]) -> list[dict[str, Any]]:
     """Dataclasses as rows of plain values, all with the same keys.
 
     A record inside another adds its fields, and a photo has a row for each of its tags. A box
-    becomes four columns, which are there only if some row has a box.
+    becomes four columns, which are there only if some row has a box. So with a clip's times.
     """
     rows = [row for record in records for row in _flattened(record)]
     empty = dict.fromkeys(key for row in rows for key in row)
@@ -27,7 +27,7 @@ def _flattened(record: Any) -> list[dict[str, Any]]:
     inner: list[dict[str, Any]] = []
     for field in dataclasses.fields(record):
         name, value = field.name, getattr(record, field.name)
-        if name.startswith("_") or (name == "box" and value is None):
+        if name.startswith("_") or (name in ("box", "time", "duration") and value is None):
             continue
         if isinstance(value, Box):
             row |= {f"{name}_{side}": size for side, size in value._asdict().items()}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 from suchlike.advice import Advice
 from suchlike.library.exporting import Exportable
 from suchlike.photos.dates.order import DateSource
+from suchlike.photos.fragment import fragment_text
 from suchlike.photos.geometry import Box
 
 if TYPE_CHECKING:
@@ -28,13 +29,14 @@ _Row = TypeVar("_Row")
 
 @dataclass(frozen=True)
 class Example:
-    """A photo, or the part of it inside `box`."""
+    """A photo or a clip's frame at `time` seconds, or the part of either inside `box`."""
 
     path: Path
     box: Box | None = None
+    time: float | None = None
 
     def __str__(self) -> str:
-        return str(self.path) + (f"#xywh={','.join(map(str, self.box))}" if self.box else "")
+        return str(self.path) + fragment_text(self.box, self.time)
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,7 @@ class ConceptExample:
     negative: bool
     suspect: bool  # It does not look like the other examples.
     _excerpt: "Excerpt | None" = field(repr=False, compare=False)
+    time: float | None = None  # Of a clip's frame, in seconds.
 
     @property
     def picture(self) -> bytes | None:

@@ -80,7 +80,8 @@ def find(
 ) -> None:
     """List the photos that are like the examples, best first.
 
-    An EXAMPLE is a photo, a folder of photos, or part of a photo in pixels.
+    An EXAMPLE is a photo, a folder of photos, part of a photo in pixels, or a moment of a
+    clip, as clip.mp4#t=12.5.
 
     \b
       suchlike find kayak1.jpg kayak2.jpg kayak3.jpg --in ~/Pictures
@@ -123,14 +124,22 @@ def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
     def rows() -> Iterator[Row]:
         for match in results:
             row = {"path": match.path, "score": match.score, "match": match.match}
-            yield row | {"example": match.example} | ({"box": match.box} if zoomed else {})
+            row |= {"example": match.example} | reporting.time_field(match.time)
+            yield row | ({"box": match.box} if zoomed else {})
 
-    columns = ["path", "score", "match", "example"]
+    columns, timed = ["path", "score", "match", "example"], results.has_clips
     show_rows(
         reporting.marked(rows(), results.partial),
         form,
-        reporting.with_extras(columns, zoomed=zoomed, partial=results.partial),
-        table=["score", *["match"] * ranked, "example", *["box"] * zoomed, "path"],
+        reporting.with_extras(columns, zoomed=zoomed, timed=timed, partial=results.partial),
+        table=[
+            "score",
+            *["match"] * ranked,
+            "example",
+            *["time"] * timed,
+            *["box"] * zoomed,
+            "path",
+        ],
     )
 
 

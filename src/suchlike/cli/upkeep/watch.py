@@ -1,6 +1,5 @@
 """suchlike watch"""
 
-import signal
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -33,27 +32,23 @@ def watch(folders: tuple[Path, ...], xmp: bool, short_names: bool, poll: bool, j
     """
     if short_names and not xmp:
         raise click.UsageError("--short-names needs --xmp.")
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with suppress(KeyboardInterrupt), open_library() as library:  # The ordinary way to end.
-            show: OnProgress = silent
-            reports = library.watch(
-                *folders,
-                xmp=xmp,
-                short_names=short_names,
-                poll=poll,
-                progress=lambda step: show(step),
-            )
-            with closing(reports):
-                with progress_bar() as show:  # Only for catching up, which may take hours.
-                    first = next(reports)
-                show = silent
-                _tell(first, json)
-                notice(f"Watching {counted(len(library.folders()), 'folder')}. Ctrl-C stops it.")
-                for report in reports:
-                    _tell(report, json)
-    finally:
-        signal.signal(signal.SIGTERM, usual)
+    with suppress(KeyboardInterrupt), open_library() as library:  # The ordinary way to end.
+        show: OnProgress = silent
+        reports = library.watch(
+            *folders,
+            xmp=xmp,
+            short_names=short_names,
+            poll=poll,
+            progress=lambda step: show(step),
+        )
+        with closing(reports):
+            with progress_bar() as show:  # Only for catching up, which may take hours.
+                first = next(reports)
+            show = silent
+            _tell(first, json)
+            notice(f"Watching {counted(len(library.folders()), 'folder')}. Ctrl-C stops it.")
+            for report in reports:
+                _tell(report, json)
 
 
 def _tell(report: IndexReport, json: bool) -> None:

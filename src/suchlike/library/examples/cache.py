@@ -24,7 +24,7 @@ class ExampleCache:
 
     def _name(self, example: Example, size: int, mtime_ns: int) -> str:
         turn = sidecar_orientation(os.fsencode(example.path))
-        key = f"3 {self._recipe} {turn} {size} {mtime_ns} {example.box} {example.path}"
+        key = f"3 {self._recipe} {turn} {size} {mtime_ns} {example!r}"
         return xxhash.xxh3_128_hexdigest(os.fsencode(key))
 
     def get(self, example: Example) -> EncodedExample | None:
@@ -36,7 +36,9 @@ class ExampleCache:
             return None
         box, digest = header["box"] and Box(*header["box"]), bytes.fromhex(header["digest"])
         size, parts = (header["width"], header["height"]), arrays["parts"].tobytes() or None
-        return EncodedExample(example.path, box, digest, *size, arrays["vector"], parts=parts)
+        return EncodedExample(
+            example.path, box, digest, *size, arrays["vector"], parts=parts, time=example.time
+        )
 
     def put(self, example: Example, size: int, mtime_ns: int, sample: EncodedExample) -> None:
         """Nothing is written before `save`, so a search that fails changes nothing."""

@@ -9,8 +9,9 @@ from suchlike.store.tables.concepts import EncodedExample
 def overrides(examples: Sequence[EncodedExample]) -> dict[bytes, bool]:
     """By content, whether the user said that the photo matches.
 
-    A negative with a box says nothing about the rest of its photo, and so an example wins over it.
+    A negative with a box or a time says nothing about the rest of its photo or clip, and so an
+    example wins over it.
     """
-    refused = {e.digest: False for e in examples if e.negative and e.box is None}
+    refused = {e.digest: False for e in examples if e.negative and (e.box, e.time) == (None, None)}
     told = refused | {e.digest: True for e in examples if not e.negative}
     return {same: matches for digest, matches in told.items() for same in however_turned(digest)}

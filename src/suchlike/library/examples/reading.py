@@ -19,6 +19,7 @@ from suchlike.library.arguments import (
     Examples,
     Found,
     PathLike,
+    check_number,
     checked_path,
     each,
     is_picture,
@@ -41,16 +42,19 @@ from suchlike.store.tables.vectors import Vectors, normalised
 
 
 def parse_example(given: PathLike | Found | Example) -> Example:
+    if isinstance(given, Match):
+        return Example(checked_path(given), given.box, given.time)
     if isinstance(given, Found):
-        return Example(checked_path(given), given.box if isinstance(given, Match) else None)
+        return Example(checked_path(given))
     if isinstance(given, Example):
         try:
             box = None if given.box is None else Box(*(round(float(side)) for side in given.box))
         except (OverflowError, TypeError, ValueError):
             raise InputError(f"{given.box!r} is not a box: x, y, width and height.") from None
-        return Example(checked_path(given.path), box)
-    path, box = parse_fragment(str(checked_path(given)))
-    return Example(path, box)
+        check_number("time", given.time, 0)
+        time = None if given.time is None else float(given.time)
+        return Example(checked_path(given.path), box, time)
+    return Example(*parse_fragment(str(checked_path(given))))
 
 
 def merged(
@@ -58,9 +62,9 @@ def merged(
 ) -> list[EncodedExample]:
     """Each picture once. One that is given again takes its newer role."""
     samples = {sample.identity: sample for sample in older}
-    by_place = {(sample.path, sample.box): sample for sample in older}
+    by_place = {(sample.path, sample.box, sample.time): sample for sample in older}
     for sample in newer:
-        earlier = by_place.get((sample.path, sample.box))
+        earlier = by_place.get((sample.path, sample.box, sample.time))
         if earlier and sample.identity not in samples and _same_picture(earlier, sample):
             before = samples.pop(earlier.identity, None)
         else:
@@ -174,14 +178,21 @@ class ExampleReader:
                     file = files.at_path(connection, known, path)
                     id = file.content_id if file else None
                 if id is not None:
-                    return self._stored(example.path, contents.by_id(connection, id))
+                    return self._stored(example, contents.by_id(connection, id)) or self.cache.get(
+                        example
+                    )
         return self.cache.get(example)
 
-    def _stored(self, path: Path, content: contents.ContentRow | None) -> EncodedExample | None:
-        if not (content and (found := stored(self._engine, self._info, content.digest))):
+    def _stored(
+        self, example: Example, content: contents.ContentRow | None
+    ) -> EncodedExample | None:
+        path, time = example.path, example.time
+        if not (content and (found := stored(self._engine, self._info, content.digest, time))):
             return None
         size = content.width, content.height
-        return EncodedExample(path, None, content.digest, *size, found.vector, parts=found.parts)
+        return EncodedExample(
+            path, None, content.digest, *size, found.vector, parts=found.parts, time=time
+        )
 
     def _try(
         self, example: Example, recalled: EncodedExample | None
@@ -193,15 +204,15 @@ class ExampleReader:
 
     def _read_file(self, example: Example, sample: EncodedExample | None) -> EncodedExample:
         """`sample` is what was recalled, if anything. It serves if the content is the same."""
-        path, box = example.path, example.box
-        with self._engine.decoders(bulk=False).open(path) as photo:
+        path, box, time = example.path, example.box, example.time
+        with self._engine.decoders(bulk=False).open(path, time) as photo:
             width, height = photo.width, photo.height
             if box is not None:
                 box = check_box(path, box, width, height)
             if sample is None or sample.digest != photo.digest:
                 with self._engine.database.read() as connection:
                     content = None if box else contents.by_digest(connection, photo.digest)
-                    sample = self._stored(path, content)
+                    sample = self._stored(example, content)
             if sample is None:
                 encoders = self._engine.encoders(spaces_of(self._info))
                 part = enclosing_square(box, width, height) if box and self._square else box
@@ -209,7 +220,9 @@ class ExampleReader:
                 if not np.isfinite(made[self._info.kind]).all():
                     raise PhotoError(path, "the encoder gave a vector that is not finite")
                 vector, parts = Description.of(made, self._info)
-                sample = EncodedExample(path, box, photo.digest, width, height, vector, parts=parts)
+                sample = EncodedExample(
+                    path, box, photo.digest, width, height, vector, parts=parts, time=time
+                )
             if path in self._spool:  # Nothing else will be left of it.
                 return replace(sample, excerpt=take_excerpt(photo, box))
             self.cache.put(example, photo.size, photo.mtime_ns, sample)
@@ -226,6 +239,6 @@ def _without_file(outcome: EncodedExample | PhotoError, number: int) -> EncodedE
 def _unfold(example: Example) -> list[Example]:
     if not os.path.isdir(example.path):
         return [example]
-    if example.box:
-        raise InputError(f"{example.path} is a folder, and only a photo can have a box.")
+    if example.box or example.time is not None:
+        raise InputError(f"{example.path} is a folder, and only a file can have a box or a time.")
     return [Example(path) for path in unfold([example.path])]

@@ -23,10 +23,12 @@ class Description(NamedTuple):
         return cls(as_stored(vectors[info.kind]), None if parts is None else parts.tobytes())
 
 
-def stored(engine: Engine, info: EncoderInfo, digest: bytes) -> Description | None:
-    """Of a whole photo. It has no parts if it was indexed without."""
+def stored(
+    engine: Engine, info: EncoderInfo, digest: bytes, time: float | None = None
+) -> Description | None:
+    """Of a whole photo or frame. It has no parts if it was indexed without."""
     with engine.database.read() as connection:
-        id = pictures.of_content(connection, digest).get(pictures.Place())
+        id = pictures.of_content(connection, digest).get(pictures.Place(time))
         if id is None:
             return None
         ids, vectors = read_vectors(connection, info.kind, np.array([id]), info.dimensions)

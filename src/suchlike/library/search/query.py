@@ -162,7 +162,7 @@ class _Search:
 
     def _results(self, scope: Scope, scored: Scored) -> Results:
         positives = split(self.concept.samples)[0]
-        examples = tuple(Example(sample.path, sample.box) for sample in positives)
+        examples = tuple(Example(sample.path, sample.box, sample.time) for sample in positives)
         distinct = None
         if self.query.distinct:
             from suchlike.library.duplicates.distinct import Distinct

@@ -50,6 +50,10 @@ class Results(Sequence[Match], Exportable):
     partial: bool = False  # A zoom was interrupted.
     indexed: IndexReport | None = None
 
+    @property
+    def has_clips(self) -> bool:
+        return any(hit.time is not None for hit in self._hits)
+
     def __len__(self) -> int:
         return len(self._hits)
 

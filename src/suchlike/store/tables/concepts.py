@@ -31,10 +31,11 @@ class EncodedExample:
     suspect: bool = False
     id: int | None = None  # Once it is saved.
     parts: bytes | None = None  # Packed. With a box, those of what is inside it.
+    time: float | None = None  # Of a clip's frame. Without it, the middle one stands for the clip.
 
     @property
-    def identity(self) -> tuple[bytes, Box | None]:
-        return self.digest, self.box
+    def identity(self) -> tuple[bytes, Box | None, float | None]:
+        return self.digest, self.box, self.time
 
 
 @dataclass(frozen=True)
