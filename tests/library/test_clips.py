@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 import pytest
 from clips import shots, write_clip
-from fakes import picture
+from fakes import FakeEncoder, picture
 from PIL import Image
 
 from suchlike import Example, InputError
@@ -151,3 +151,20 @@ def test_a_gallery_shows_the_best_moment_and_links_to_it(library, root, photos, 
     assert f'href="{clip.as_uri()}#t=5"' in figure and "0:05" in figure
     shown = Image.open(io.BytesIO(base64.b64decode(re.search(r'base64,([^"]*)', figure)[1])))
     assert np.asarray(shown).mean((0, 1)).argmax() == 0
+
+
+def test_a_change_of_encoder_keeps_a_clips_frames(library, root, photos):
+    clip = film(root / "a.mp4", "green", "red")
+    library.index(root, videos=True)
+    library.change_encoder(FakeEncoder("fake-2"))
+    assert [match.time for match in library.find(photos["red"][:4]) if match.path == clip] == [3]
+
+
+def test_a_clip_whose_frames_are_now_chosen_otherwise_is_indexed_anew(library, root, photos):
+    clip = film(root / "a.mp4", "green", "red")
+    library.index(root, videos=True)
+    with library._database.write() as connection:
+        connection.execute("UPDATE pictures SET time = time + 0.25")
+    library.change_encoder(FakeEncoder("fake-2"))
+    library.index()
+    assert [match.time for match in library.find(photos["red"][:4]) if match.path == clip] == [3]

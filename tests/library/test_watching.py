@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import watchfiles
@@ -22,6 +24,10 @@ from suchlike.web.workspace import Workspace
 
 PATIENCE = 60
 COUNTS = ("added", "changed", "moved", "removed")
+SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description
+xmlns:exif="http://ns.adobe.com/exif/1.0/" exif:DateTimeOriginal="{}-08-02T10:00:00"/>
+</rdf:RDF></x:xmpmeta>"""
 
 
 @pytest.fixture(autouse=True)
@@ -183,15 +189,27 @@ def test_a_network_drive_is_polled(indexed, root, monkeypatch):
         reports.expect(changed=1)
 
 
+def test_another_programs_sidecar_is_a_change(indexed, photos):
+    sidecar = photos["red"][0].with_name("0.jpg.xmp")
+    with watching(indexed) as reports:
+        for year in (1987, 1988):  # The second time it is written in place.
+            sidecar.write_text(SIDECAR.format(year))
+            reports.expect(changed=1)
+            assert indexed.photos()[-1].taken.year == year
+
+
 def test_it_tags_new_photos_only_and_its_sidecars_start_nothing(indexed, root, photos):
     def tagged():
         return {path.name for path in root.rglob("*.xmp")}
 
     indexed.teach("red", photos["red"][:4])
-    with watching(indexed, xmp=True) as reports:
+    steps = []
+    with watching(indexed, xmp=True, progress=steps.append) as reports:
         picture("red", 50).save(root / "blue/new.jpg")
         assert [change.added for change in reports.expect(added=1).sidecars] == [("red",)]
+        steps.clear()
         reports.expect_silence()
+        assert steps == []
     picture("red", 51).save(root / "blue/between.jpg")
     indexed.index()
     with watching(indexed, xmp=True):
@@ -233,6 +251,21 @@ def test_the_pages_server_watches_once_its_own_indexing_is_done(library, root):
         assert library.revision != revision
     finally:
         workspace.close()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd")
+def test_systemd_accepts_the_documented_unit(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/watching.md").read_text()
+    (unit := tmp_path / "suchlike.service").write_text(re.search(r"```ini\n([^`]*)", page)[1])
+    (tmp_path / ".local/bin").mkdir(parents=True)
+    (tmp_path / ".local/bin/suchlike").symlink_to(sys.executable)
+    checked = subprocess.run(
+        ["systemd-analyze", "--user", "verify", unit],
+        env={"HOME": tmp_path, "XDG_RUNTIME_DIR": tmp_path, "PATH": os.environ["PATH"]},
+        capture_output=True,
+        text=True,
+    )
+    assert checked.returncode == 0 and unit.name not in checked.stderr, checked.stderr
 
 
 COMMAND = """

@@ -12,7 +12,7 @@ from suchlike.library.engine import Engine
 from suchlike.library.indexing.encoding import Commits, VectorWriter, encode
 from suchlike.library.search.scope import grouped, reachable
 from suchlike.progress import OnProgress, Progress, silent
-from suchlike.store.tables import files, pictures
+from suchlike.store.tables import contents, files, pictures
 from suchlike.store.tables.spaces import lacking
 
 _CHUNK = 256
@@ -50,6 +50,9 @@ def fill(
                     filled += 1
                     for place, id in stored.items():
                         writer.save(id, made[place])
+                elif stored and (content := contents.by_digest(connection, result.digest)):
+                    # Another version of the decoder has chosen other frames of this clip.
+                    pictures.read_again(connection, [content.id])
 
     for bits in sorted(set(wants.values())):
         wanted = [space for bit, space in enumerate(spaces) if bits >> bit & 1]

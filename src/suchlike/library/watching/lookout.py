@@ -11,13 +11,14 @@ from suchlike.library.watching.events import Events
 from suchlike.library.watching.polling import DirectoryStamps, Pace, stamp_of
 from suchlike.library.watching.settling import Settling
 from suchlike.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from suchlike.photos.scanning.directory import COMPANION_EXTENSIONS
 from suchlike.store.database import Database
 from suchlike.store.location import network_type
 from suchlike.store.tables import files, folders
 from suchlike.store.tables.folders import StoredFolder
 
 _POLL_SECONDS = 1.5
-_EXTENSIONS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
+_EXTENSIONS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS | COMPANION_EXTENSIONS
 
 
 class Lookout:
@@ -35,6 +36,7 @@ class Lookout:
         self._roots: dict[Path, tuple[int, ...]] = {}  # Those that are there, by their identity.
         self._silent: list[Path] = []
         self._events: Events | None = None
+        self._ours: dict[str, tuple[int, ...] | None] = {}  # Stamps of the last files written.
         self._poll()
 
     @property
@@ -78,8 +80,15 @@ class Lookout:
             }
         self._stamps.follow(self._places)
 
+    def overlook(self, written: Iterable[Path]) -> None:
+        """These files are our own work, and no news."""
+        self._ours = {path: stamp_of(path) for path in map(str, written)}
+        if self.hears_all:  # Or else a photo that came at the same moment would be missed.
+            self._stamps.renew(set(map(os.path.dirname, self._ours)))
+
     def _matters(self, path: str) -> bool:
-        """Sidecars are left to the polling, so that writing ours starts nothing."""
+        if path in self._ours and stamp_of(path) == self._ours[path]:
+            return False
         if path in self._settling or os.path.basename(path).startswith("."):
             return False
         extension = os.fsencode(path.rpartition(".")[2].lower())

@@ -24,14 +24,17 @@ class DirectoryStamps:
         """One that is new counts as changed once, since it may have done so after it was listed."""
         self._stamps = {path: self._stamps.get(path, ()) for path in directories}
 
+    def renew(self, directories: set[str]) -> None:
+        self._stamps |= {path: stamp_of(path) for path in directories & self._stamps.keys()}
+
     def changed(self) -> set[str]:
         before, self._stamps = self._stamps, {path: stamp_of(path) for path in self._stamps}
         return {path for path, stamp in before.items() if stamp != self._stamps[path]}
 
 
-def stamp_of(directory: str) -> tuple[int, ...] | None:
+def stamp_of(path: str) -> tuple[int, ...] | None:
     try:
-        status = os.stat(directory)
+        status = os.stat(path)
     except OSError:
         return None
     return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns

@@ -102,8 +102,9 @@ class _Watcher:
                         continue
                     report = self._sweep(changes) if sweep else self._look(pending, changes)
                 pending.clear()
-            if self._tagger:
-                report = replace(report, sidecars=self._tagger.tag(changes, self._progress))
+            if self._tagger and (written := self._tagger.tag(changes, self._progress)):
+                report = replace(report, sidecars=written)
+                self._lookout.overlook(change.sidecar for change in written)
             if first or changes or report.sidecars or report != _counts_only(report):
                 yield self._with_total(report)
             first = False

@@ -13,7 +13,7 @@ from suchlike.photos.formats import OTHER_PICTURE_EXTENSIONS, PHOTO_EXTENSIONS, 
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions
 
 Stamp: TypeAlias = tuple[bytes, int, int]  # Name, size and mtime_ns.
-_COMPANIONS = (b"xmp", b"json")
+COMPANION_EXTENSIONS = frozenset({b"xmp", b"json"})
 
 _PHOTOS_AND_VIDEOS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
 
@@ -87,7 +87,7 @@ class Directory:
                 if exclusions and exclusions.cover(self._directory, name, is_folder):
                     continue
                 if is_file:
-                    if is_photo or extension in _COMPANIONS:
+                    if is_photo or extension in COMPANION_EXTENSIONS:
                         facts = entry.stat()
                         stamps = photos if is_photo else self._companions
                         stamps.append((name, facts.st_size, facts.st_mtime_ns))
