@@ -1,8 +1,8 @@
 """Time whole `suchlike index` processes beside rclip's recipe, and print the machine's limits.
 
-    python benchmarks/speed/indexing.py DATA [--only PART]... [--scale 0.2]
+    python benchmarks/speed/indexing.py DATA [--only PART]... [--scale 0.2] [--earlier SRC]
 
-DATA holds objects/ and formats/cameras/. It takes three to four minutes on two idle cores.
+DATA holds objects/ and formats/cameras/. It takes about five minutes on two idle cores.
 """
 
 import argparse
@@ -22,13 +22,13 @@ import numpy as np
 import psutil
 from indexing_files import write_heics, write_large_jpegs
 from indexing_peer import write_random_model
+from timing import SUCHLIKE
 
 from suchlike.cores import usable_cores
-from suchlike.encoders.catalogue import DEFAULT, load_encoder, precision_in_use
+from suchlike.encoders.catalogue import DEFAULT, FAST, load_encoder, precision_in_use
 from suchlike.encoders.devices import Device
 from suchlike.encoders.onnx.graph import Graph, WeightFile
 from suchlike.encoders.onnx.runtime import Session
-from suchlike.encoders.parallel import encode_all
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.scanning.scan import photo_paths
 
@@ -42,19 +42,18 @@ class Timing(NamedTuple):
     output: str
 
 
-def timed(command):
+def timed(command, **variables):
     before, start = os.times(), time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     seconds, after = time.perf_counter() - start, os.times()
     if done.returncode:
         sys.exit(done.stderr)
     return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), done.stdout)
 
 
-def index_command(folder, scratch):
+def index_command(folder, scratch, *options):
     library = Path(tempfile.mkdtemp(dir=scratch)) / "library"
-    start = "import sys; from suchlike.cli import main; sys.exit(main())"
-    return [sys.executable, "-c", start, "index", folder, "--json", "--library", library]
+    return [*SUCHLIKE, "index", folder, "--json", "--library", library, *options]
 
 
 def decode(paths, sizing):
@@ -72,9 +71,12 @@ def decode(paths, sizing):
 
 
 def model_rate(encoder, pictures):
-    encode_all(encoder, pictures[: 4 * CORES], CORES)
-    start = time.perf_counter()
-    encode_all(encoder, pictures, CORES)
+    """With the patch tokens, as indexing runs it."""
+    batches = [[picture] for picture in pictures]
+    with ThreadPoolExecutor(CORES) as threads:
+        list(threads.map(encoder.encode_tokens, batches[: 4 * CORES]))
+        start = time.perf_counter()
+        list(threads.map(encoder.encode_tokens, batches))
     return len(pictures) / (time.perf_counter() - start)
 
 
@@ -99,25 +101,30 @@ def multiply_rate(dtype, scratch):
         return sum(threads.map(work, range(CORES)))
 
 
-def race(label, folder, target, peer_model, encoder, scratch):
-    """Print one row of the table, and return our photos a second."""
+def race(label, folder, peer_model, earlier, encoder, scratch):
+    """Print the table's rows for one folder, and return the default encoder's photos a second."""
     paths = photo_paths(folder)
     _, decoding = decode(paths[:: max(1, len(paths) // 100)], encoder.sizing)
-    for path in paths:
-        path.read_bytes()  # So that neither side waits for the disk.
-    ours = timed(index_command(folder, scratch))
+    megabytes = sum(len(path.read_bytes()) for path in paths) / len(paths) / 1e6  # Now cached.
+    runs = {DEFAULT: timed(index_command(folder, scratch))}
+    if earlier:
+        runs["the earlier version"] = timed(index_command(folder, scratch), PYTHONPATH=earlier)
+    runs[FAST] = timed(index_command(folder, scratch, "--encoder", FAST))
     peer = timed([sys.executable, Path(__file__).with_name("indexing_peer.py"), peer_model, folder])
-    if not json.loads(ours.output)["added"] == int(peer.output) == len(paths):
-        sys.exit(f"Not every file in {folder} was indexed: {ours.output}")
-    megabytes = sum(path.stat().st_size for path in paths) / len(paths) / 1e6
-    print(
-        f"{label:<22}{len(paths):>6}{megabytes:>9.2f}{decoding:>10.1f}"
-        f"{len(paths) / ours.seconds:>10.1f}{len(paths) / peer.seconds:>7.1f}"
-        f"{peer.seconds / ours.seconds:>7.2f}{target:>8}"
-        f"{peer.processor_seconds / ours.processor_seconds:>13.2f}",
-        flush=True,
-    )
-    return len(paths) / ours.seconds
+    if {json.loads(run.output)["added"] for run in runs.values()} | {int(peer.output)} != {
+        len(paths)
+    }:
+        sys.exit(f"Not every file in {folder} was indexed.")
+    print(f"{len(paths):,} {label} of {megabytes:.2f} MB, decoded alone at {decoding:.0f} a second")
+    for name, run in (runs | {"the peer": peer}).items():
+        print(
+            f"  {name:<22}{len(paths) / run.seconds:>6.1f} a second, "
+            f"{peer.seconds / run.seconds:5.2f} times the peer's "
+            f"({peer.processor_seconds / run.processor_seconds:.2f} by processor time; "
+            f"{run.processor_seconds / run.seconds:.2f} cores busy)",
+            flush=True,
+        )
+    return len(paths) / runs[DEFAULT].seconds
 
 
 def peak_memory(folder, scratch):
@@ -160,20 +167,24 @@ def measure(arguments, scratch):
         if not arguments.peer_model:
             write_random_model(peer_model)
         print(f"the peer: rclip 4.0.8's recipe, with {arguments.peer_model or 'random weights'}")
-        print("\nphotos/s               files  MB each  decoding  suchlike   peer  ratio  target"
-              "  by CPU time")  # fmt: skip
-        common = peer_model, encoder, scratch
+        load_encoder(FAST)  # Models are built before any clock starts.
+        if arguments.earlier:
+            timed(
+                index_command(min(data.glob("objects/*/")), scratch), PYTHONPATH=arguments.earlier
+            )
+        common = peer_model, arguments.earlier, encoder, scratch
         if "small" in parts:
-            whole = race("small JPEGs", small, 3.5, *common)
+            whole = race("small JPEGs", small, *common)
+            bare = (bare + model_rate(encoder, pictures)) / 2  # Before and after.
         if "large" in parts:
             write_large_jpegs(data, scratch / "large", max(4, round(240 * scale)))
-            race("12-megapixel JPEGs", scratch / "large", 2.5, *common)
+            race("12-megapixel JPEGs", scratch / "large", *common)
         if "heic" in parts:
             write_heics(data, scratch / "heic", max(4, round(56 * scale)))
-            race("HEICs with a thumbnail", scratch / "heic", 10, *common)
+            race("HEICs with a thumbnail", scratch / "heic", *common)
         print()
     if "small" in parts:
-        print(f"indexing small JPEGs: {whole / bare:.0%} of the model alone (target 85%)")
+        print(f"indexing small JPEGs: {whole / bare:.0%} of the model alone")
     if "memory" in parts:
         peak = peak_memory(small, scratch)
         print(f"peak memory of a first index, with workers: {peak / 1e6:.0f} MB (target 700)")
@@ -185,6 +196,7 @@ def main():
     parser.add_argument("--only", action="append", choices=PARTS)
     parser.add_argument("--scale", type=float, default=1, help="the share of the files to use")
     parser.add_argument("--peer-model", type=Path, help="rclip's own visual.onnx")
+    parser.add_argument("--earlier", metavar="SRC", help="src/ of another version, to time too")
     with tempfile.TemporaryDirectory() as scratch:
         measure(parser.parse_args(), Path(scratch))
 

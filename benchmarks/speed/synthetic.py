@@ -1,7 +1,8 @@
 """A large library of synthetic vectors, with real rows in the database and no photo files.
 
 The vectors have the mean and covariance of the packaged statistics of real photos, and cluster as
-real ones do: into subjects of very unequal sizes, and within those into occasions.
+real ones do: into subjects of very unequal sizes, and within those into occasions. Half of a
+photo's parts show its subject, two another thing that its own vector misses, and two nothing.
 """
 
 import os
@@ -11,7 +12,9 @@ import numpy as np
 import xxhash
 
 from suchlike.encoders import catalogue
+from suchlike.encoders.spaces import spaces_of
 from suchlike.learn.packaged import packaged_background
+from suchlike.learn.parts import PARTS, pack_parts
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, files, folders, spaces, vectors
 from suchlike.store.tables.pictures import Place, add_picture
@@ -43,6 +46,25 @@ def clustered_vectors(count, seed=0):
         yield subjects, vectors.normalised(made, "l2")
 
 
+def packed_parts(made, random):
+    """For each of these vectors, its photo's parts as an array of bytes."""
+    mean = made.mean(0)
+    own, count = made - mean, len(made)
+    # Differences between photos have the right covariance, and cost less than fresh noise.
+    parts = own[random.integers(0, count, (count, PARTS))] * np.float32(0.5)
+    parts *= random.choice(np.float32([-1, 1]), (count, PARTS, 1))
+    parts += (
+        random.standard_normal((PARTS, 1 << 8, len(mean)), np.float32)[
+            np.arange(PARTS), random.integers(0, 1 << 8, (count, PARTS))
+        ]
+        * own.std()
+    )
+    parts[:, :4] += own[:, None]
+    parts[:, 4:6] += np.float32(0.6) * own[random.permutation(count), None]
+    planes = np.frombuffer(pack_parts((parts + mean).reshape(-1, len(mean))), np.uint8)
+    return planes.reshape(3, count, -1).swapaxes(0, 1).reshape(count, -1)
+
+
 def make_library(path, count, seed=0, folder=None, pictures=None):
     """Make a library of `count` photos, and return each one's subject. Photo i has the id i + 1.
 
@@ -56,17 +78,20 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
     with database.write() as connection:
         connection.execute("PRAGMA cache_size = -200000")
         database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
-        space = spaces.ensure_space(connection, info.kind)
+        whole, parts = (spaces.ensure_space(connection, space.kind) for space in spaces_of(info))
         folder_id = folders.save_folder(connection, folder, ()).id
         for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
             directory = f"{number:05}"
             directory_id = folders.open_directory(connection, folder_id, directory.encode(), None)
+            packed = iter(packed_parts(made, np.random.default_rng([seed, number])))
             for index, vector in enumerate(made, number * PHOTOS_A_DIRECTORY):
                 name = f"IMG_{index:07}.jpg"
                 digest = b"\0" + xxhash.xxh3_128_digest(name.encode())
                 taken = 1_100_000_000 + index * 600_000_000 // count
                 id = contents.save_content(connection, digest, *_SHAPES[digest[1] % 5], taken)
-                vectors.save_vector(connection, space, add_picture(connection, id, Place()), vector)
+                picture = add_picture(connection, id, Place())
+                vectors.save_vector(connection, whole, picture, vector)
+                vectors.save_vector(connection, parts, picture, next(packed))
                 state = _link(pictures, index, folder / directory / name) if pictures else (1, 1)
                 files.save_file(connection, (directory_id, name.encode()), *state, content_id=id)
             all_subjects.append(subjects)
