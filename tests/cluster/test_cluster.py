@@ -4,15 +4,19 @@ import json
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import types
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pytest
+from clips import shots, write_clip
+from cluster.two_nodes import index_every_space
 from fakes import FakeEncoder, picture, write_photos
 
 from suchlike import Library, SuchlikeError
@@ -31,6 +35,14 @@ def contents(folder, encoder):
         return photos, library.status().skipped, [scores[photo[0]] for photo in photos]
 
 
+def vectors(folder):
+    query = """SELECT kind, digest, duration, time, data FROM vectors
+        JOIN spaces ON spaces.id = space_id JOIN pictures ON pictures.id = picture_id
+        JOIN contents ON contents.id = content_id"""
+    with closing(sqlite3.connect(folder / "library.sqlite")) as connection:
+        return set(connection.execute(query))
+
+
 def test_two_nodes_give_the_local_library_through_kills_and_an_interruption(tmp_path, require):
     require(importlib.util.find_spec("ray"), "Ray is not installed")
     if not (shutil.which("unshare") and shutil.which("ip")):
@@ -44,6 +56,8 @@ def test_two_nodes_give_the_local_library_through_kills_and_an_interruption(tmp_
     shutil.copy(photos / "blue/0.jpg", photos / "copy.jpg")
     picture("pink", 99).save(photos / os.fsdecode(b"odd\xff\n.jpg"))
     (photos / "broken.jpg").write_bytes(b"junk")
+    write_photos(tmp_path / "mixed", 2, first_seed=200)
+    write_clip(tmp_path / "mixed/clip.mp4", shots((picture("red"), 2), (picture("blue"), 2)))
     here = Path(__file__).parent
     with tempfile.TemporaryDirectory(dir="/tmp") as home:  # Ray's sockets need a short path.
         run = subprocess.run(
@@ -65,6 +79,13 @@ def test_two_nodes_give_the_local_library_through_kills_and_an_interruption(tmp_
     assert "Cannot join the Ray cluster" in story["no cluster"]["error"]
     assert "a machine of the Ray cluster" in story["no model"]["error"]
     assert all(line.startswith("Ray: ") for line in run.stderr.splitlines()), run.stderr
+
+    assert index_every_space(tmp_path / "local-spaces", tmp_path, None) >= 12 + 2 + 30
+    assert story["spaces"]["read_here"] == 0
+    made = vectors(tmp_path / "spaces")
+    assert made == vectors(tmp_path / "local-spaces")
+    in_clips = [kind for kind, _, _, time, _ in made if time is not None]
+    assert all(in_clips.count(kind) >= 2 for kind in ("fake-1", "fake-1 parts8-v1", "fake-words-1"))
 
     for name, encoder, folder in (("remote", FakeEncoder(), ""), ("built-in", "hog", "blue")):
         with Library(tmp_path / f"local-{name}", encoder=encoder) as library:

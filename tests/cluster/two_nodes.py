@@ -16,11 +16,13 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
-from fakes import FakeEncoder
+from fakes import FakeEncoder, FakePartsEncoder, FakeWords
 
 from suchlike import Library, SuchlikeError
+from suchlike.encoders import catalogue
 
 ADDRESS = "127.0.0.1:6379"
 
@@ -103,6 +105,21 @@ def when_caught(folder, node, act):
     return thread
 
 
+def index_every_space(path, folder, ray):
+    """A folder with its clips, for words afterwards, and another folder for everything at once."""
+    words = FakeWords()
+    info = catalogue.EncoderInfo(catalogue.WORDS, words.kind, words.dimensions, words.sizing, None)
+    with (
+        mock.patch.dict(catalogue.ENTRIES, {catalogue.WORDS: catalogue.Entry(info)}),
+        mock.patch.object(catalogue, "load_text_encoder"),
+        Library(path, encoder=FakePartsEncoder()) as library,
+    ):
+        library._engine.describe(words)  # So that it is sent to the workers.
+        library.index(folder / "mixed", videos=True, ray=ray)
+        library.index(folder / "mixed", folder / "photos/pink", words=True, ray=ray)
+    return words.read
+
+
 def main(folder, home):
     isolate(home)
     photos, story = folder / "photos", {}
@@ -144,6 +161,8 @@ def main(folder, home):
 
     with Library(folder / "built-in", encoder="hog") as library:
         tell("built-in", added=library.index(photos / "blue", ray=ADDRESS).added)
+
+    tell("spaces", read_here=index_every_space(folder / "spaces", folder, ADDRESS))
 
     with Library(folder / "no-model", model_folder=folder / "nowhere") as library:
         try:
