@@ -148,3 +148,14 @@ def test_photos_whose_folder_has_moved_are_not_copied_again(photos, tmp_path):
     moved = (tmp_path / "photos").rename(tmp_path / "moved")
     again = fill_album(tmp_path / "album", sorted(moved.glob("*/0.jpg")), link=False)
     assert (again.added, again.present) == (0, 6)
+
+
+@pytest.mark.parametrize("refuses", [True, False])
+def test_where_links_cannot_be_made_none_is_reported(photos, tmp_path, monkeypatch, refuses):
+    def symlink_to(path, target):
+        if refuses:
+            raise OSError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(type(tmp_path), "symlink_to", symlink_to)
+    with pytest.raises(SuchlikeError, match=r"Links cannot be made in .*album\. Use --copy-to"):
+        fill_album(tmp_path / "album", photos["red"], link=True)

@@ -55,6 +55,12 @@ def test_what_has_no_data_does_not_dim_the_rest(gap):
     assert difference(np.asarray(eight_bits(heights))[:, 20:], COLOUR[:, 20:, 1]) < 1
 
 
+@pytest.mark.parametrize("speck", [np.nan, -9999, 60_000])
+def test_scattered_gaps_and_hot_pixels_take_their_neighbours_values(speck):
+    values = with_spots(COLOUR[:, :, 1] * np.float32(16), speck, 200)
+    assert np.abs(np.asarray(eight_bits(values), int) - COLOUR[:, :, 1]).max() < 60
+
+
 def test_a_declared_no_data_value_may_lie_close_to_the_rest(read):
     values = 1300 + COLOUR[:, :, 1].astype(np.uint16) * 3
     values[:, :20] = 1000

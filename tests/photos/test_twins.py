@@ -1,9 +1,20 @@
 """With the real model, a picture's vector does not depend on its container."""
 
+import imagecodecs
 import numpy as np
 import pillow_heif
 import pytest
-from photos.samples import BT2020, dng, encoded, exif, exif_with_thumbnail, in_space, stored
+from photos.samples import (
+    BT2020,
+    dng,
+    encoded,
+    exif,
+    exif_with_thumbnail,
+    in_space,
+    psd,
+    stored,
+    tiff,
+)
 from PIL import Image
 
 from suchlike.encoders.catalogue import load_encoder
@@ -21,6 +32,8 @@ def test_twins_have_a_cosine_above_095(decoders, write, data, require):
     plain = large.resize((640, 480))
     grey = plain.convert("L")
     whole = encoded(plain, quality=90)
+    heights = 300 + np.asarray(grey) / np.float32(4)
+    heights[np.random.default_rng(0).random(heights.shape) < 0.01] = np.nan
     twins = {
         "reduced decode": (plain, camera.read_bytes()),
         "thumbnail": (plain, encoded(large, exif=exif_with_thumbnail(large.resize((512, 384))))),
@@ -30,6 +43,12 @@ def test_twins_have_a_cosine_above_095(decoders, write, data, require):
         "palette": (plain, encoded(plain, "GIF")),
         "wide": (plain, encoded(in_space(plain, BT2020), "TIFF", icc_profile=coded_profile(9, 13))),
         "16 bits": (grey, encoded(Image.fromarray(np.asarray(grey) * np.uint16(257)), "PNG")),
+        "12 bits in 16": (plain, tiff(np.asarray(plain) * np.uint16(16))),
+        "heights with gaps": (grey, tiff(heights, photometric="minisblack")),
+        "jpeg xl": (plain, imagecodecs.jpegxl_encode(np.asarray(plain), distance=1, effort=3)),
+        "jpeg 2000": (plain, encoded(plain, "JPEG2000", quality_layers=[10])),
+        "psd": (plain, psd(np.asarray(plain) * np.uint16(257))),
+        "no end marker": (plain, whole[:-2] + np.random.default_rng(0).bytes(9000)),
         "heic": (plain, encoded(stored(plain, 6), "HEIF", exif=exif(6))),
         "avif": (plain, encoded(stored(plain, 7), "AVIF", exif=exif(7))),
         "raw preview": (plain, dng(plain, 8, stored(plain, 8))),

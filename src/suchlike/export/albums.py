@@ -3,6 +3,7 @@
 Nothing is ever overwritten. Only what we put there is removed, and never a picture's last copy.
 """
 
+import errno
 import filecmp
 import hashlib
 import itertools
@@ -24,6 +25,8 @@ from suchlike.text import shortened
 
 # What torchvision's ImageFolder picks up.
 _DATASET_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+_NO_LINKS = (errno.EPERM, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
+_WINDOWS_NO_LINKS = (1, 50, 1314)  # No such function; not supported; the privilege is not held.
 _JPEG_END = b"\xff\xd9"
 _CONVERTED_SIDE = 4096
 
@@ -171,7 +174,7 @@ class _Filling:
             return
         folder.mkdir(parents=True, exist_ok=True)
         if self._link and jpeg is None:
-            target.symlink_to(photo)
+            _link(target, photo)
         else:
             _create(target, photo, jpeg)
             content, status = checksum(target), target.stat()
@@ -245,6 +248,22 @@ def _names(photo: Path, folder: Path, suffix: str) -> Iterator[Path]:
     yield folder / f"{stem}{suffix}"
     for number in itertools.count(2):
         yield folder / f"{stem}-{number}{suffix}"
+
+
+def _link(target: Path, photo: Path) -> None:
+    try:
+        target.symlink_to(photo)
+    except OSError as error:
+        if (
+            error.errno not in _NO_LINKS
+            and getattr(error, "winerror", None) not in _WINDOWS_NO_LINKS
+        ):
+            raise
+    if not target.is_symlink():  # Some systems report success, and make nothing.
+        raise SuchlikeError(
+            f"Links cannot be made in {target.parent}. Use --copy-to (in Python, link=False). "
+            "Windows makes links only in Developer Mode, and FAT and exFAT drives hold none."
+        )
 
 
 def _create(target: Path, photo: Path, content: bytes | None) -> None:

@@ -55,27 +55,47 @@ class Tones:
         self._colours = pieces[0].shape[2] - (alpha != "none")
         self._premultiplied = alpha == "premultiplied"
         self._opaque = None if alpha == "none" else _opaque_value(pieces, alpha == "doubtful")
-        self.black, self.white = 0.0, 255.0
+        self._no_data = no_data
+        self.black, self.white, self._median = 0.0, 255.0, 0.0
         if pieces[0].dtype != np.uint8:
-            known = [self._known(piece, no_data) for piece in pieces]
+            known = [self._known(piece) for piece in pieces]
             self.black, self.white = _range(known, pieces[0].dtype.kind == "f")
+            self._median = float(np.median(numbers)) if len(numbers := _numbers(known)) else 0.0
 
     def picture(self, values: Values) -> Image.Image:
         """In mode L, RGB or CMYK, or one of the first two with alpha."""
-        bands = _scaled(values[:, :, : self._colours], self.black, self.white)
+        bands = self._scaled(values[:, :, : self._colours])
         mode = {1: "L", 3: "RGB", 4: "CMYK"}[self._colours]
         if self._opaque and mode != "CMYK":
-            bands = np.dstack([bands, _scaled(values[:, :, -1:], 0, self._opaque)])
+            alpha = values[:, :, -1] * np.float32(255 / self._opaque) + 0.5
+            bands = np.dstack([bands, np.fmin(np.fmax(alpha, 0), 255).astype(np.uint8)])
             mode += "a" if self._premultiplied else "A"
         return Image.frombytes(mode, (values.shape[1], values.shape[0]), bands.tobytes())
 
-    def _known(self, piece: Values, no_data: float | None) -> Values:
+    def _scaled(self, values: Values) -> NDArray[np.uint8]:
+        if values.dtype == np.uint8:
+            return values if self.black < self.white else ~values
+        result, scale = np.empty(values.shape, np.uint8), 255 / (self.white - self.black)
+        rows = max(1, _BLOCK_VALUES // values[0].size)
+        for top in range(0, len(values), rows):
+            stored = values[top : top + rows]
+            with np.errstate(all="ignore"):
+                block = stored.astype(np.promote_types(values.dtype, np.float32))
+                block = (block - self.black) * scale
+                # A no-data value inside the range, such as 0, is a true colour in other places.
+                if self._no_data is not None and not self.black <= self._no_data <= self.white:
+                    block[stored == self._no_data] = np.nan
+            _mend(block, (self._median - self.black) * scale)
+            result[top : top + rows] = block.clip(0, 255) + 0.5
+        return result
+
+    def _known(self, piece: Values) -> Values:
         """The colours, with NaN for whatever is not a part of the picture."""
         colours = piece[:, :, : self._colours]
         known = np.isfinite(colours)
-        if no_data is not None:
+        if self._no_data is not None:
             with np.errstate(over="ignore"):
-                known &= colours != no_data
+                known &= colours != self._no_data
         if self._opaque:
             known &= piece[:, :, -1:] > 0
         return np.where(known, colours.astype(float), np.nan)
@@ -131,15 +151,22 @@ def _numbers(pieces: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate([piece[np.isfinite(piece)] for piece in pieces])
 
 
-def _scaled(values: Values, black: float, white: float) -> NDArray[np.uint8]:
-    """NaN becomes black, and what lies outside the range is clipped."""
-    if values.dtype == np.uint8 and (black, white) == (0, 255):
-        return values
-    result = np.empty(values.shape, np.uint8)
-    rows = max(1, _BLOCK_VALUES // values[0].size)
-    for top in range(0, len(values), rows):
-        block = values[top : top + rows].astype(np.promote_types(values.dtype, np.float32))
-        with np.errstate(all="ignore"):
-            block = (block - black) * (255 / (white - black)) + 0.5
-        result[top : top + rows] = np.fmin(np.fmax(block, 0), 255)
-    return result
+def _mend(block: Values, filling: float) -> None:
+    """In values from 0 to 255, give gaps and hot pixels the mean of their sound neighbours.
+
+    Specks of black or white would change what the encoder sees far more. The inside of a large gap
+    gets `filling`, and that of a glint stays white.
+    """
+    sound = (block > -255) & (block < 2 * 255)
+    if sound.all():
+        return
+    glints = np.isfinite(block) & (block > 255)
+    sums, counts = (_sum_of_nine(part) for part in (np.where(sound, block, 0), sound.astype("u1")))
+    patches = np.where(counts > 0, sums / np.maximum(counts, 1), np.where(glints, 255, filling))
+    np.copyto(block, patches, where=~sound)
+
+
+def _sum_of_nine(values: Values) -> Values:
+    padded = np.pad(values, ((1, 1), (1, 1), (0, 0)))
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    return np.asarray(rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:])
