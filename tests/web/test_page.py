@@ -138,6 +138,7 @@ def test_the_keyboard_alone(visit, library, ids):
     keys("Enter")
     keys("ArrowRight")
     expect(page.locator(".viewer .name")).to_have_text("5.jpg")
+    expect(page.locator(".viewer")).to_contain_text(", by its file's time")
     keys("Escape")
     expect(page.locator(".viewer")).to_be_hidden()
     assert marked(page) == ids["pink"][5]

@@ -15,8 +15,8 @@ from suchlike.encoders.pipeline import Encoded
 from suchlike.errors import SuchlikeError
 from suchlike.photos.geometry import Box
 
-# A new format gets a new file, so that two versions of suchlike can share a machine.
-FILE_NAME = "study-vectors-1.sqlite"
+# A new format, or a mended reader, gets a new file, so that two versions can share a machine.
+FILE_NAME = "study-vectors-2.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, size, mtime_ns, digest);
 CREATE TABLE IF NOT EXISTS vectors (kind, box, digest, vector, PRIMARY KEY (kind, box, digest));

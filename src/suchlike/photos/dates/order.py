@@ -4,7 +4,6 @@ import os
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
 
-from suchlike.photos.dates.names import date_in_name
 from suchlike.photos.dates.times import local_time
 
 DateSource: TypeAlias = Literal["sidecar", "embedded", "takeout", "name", "file"]
@@ -25,6 +24,8 @@ class Beside(NamedTuple):
 
 def best_date(name: bytes, mtime_ns: int, embedded: datetime | None, beside: Dated | None) -> Dated:
     """`beside` is from a file beside the photo: its sidecar, or else Takeout's JSON."""
+    from suchlike.photos.dates.names import date_in_name  # Its patterns would slow every start.
+
     if beside and (beside.source == "sidecar" or not embedded):
         return beside
     if embedded:

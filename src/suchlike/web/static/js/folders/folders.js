@@ -72,13 +72,15 @@ function folderList({ folders, error }) {
   return [h("header", {}, h("h1", {}, "Folders"), look, add), h("ul.rows", {}, folders.map(row))];
 }
 
-function statusOf({ skipped, videos, raw_left: raw, ...status }) {
+function statusOf({ skipped, videos, raw_left: raw, other_formats: others, ...status }) {
+  const unread = Object.entries(others).map(([extension, count]) => `${count} .${extension}`);
   const advice = "Each is tried again when it changes, or when its reason may have gone.";
   return [
     h("h2", {}, skipped.length ? counted(skipped.length, "skipped file") : "No skipped files"),
     h("p.quiet", {}, skipped.length ? advice : "A photo that cannot be read is listed here."),
     raw > 0 && note(`${counted(raw, "RAW file")} left out. To read RAW, run: pip install rawpy`),
     videos > 0 && note(`${counted(videos, "video")} passed over. suchlike reads only photos.`),
+    unread.length > 0 && note(`Passed over pictures that suchlike cannot read: ${unread.join(", ")}.`),
     skipped.length > 0 && skippedList(skipped),
     h("h2", {}, "Library"),
     h(

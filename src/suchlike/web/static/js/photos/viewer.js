@@ -14,6 +14,14 @@ import { follow } from "../core/signal.js";
 import { toasts } from "../widgets/toast.js";
 import { fileName, moment, parentOf } from "../core/words.js";
 
+const DATE_SOURCES = {
+  sidecar: ", by its sidecar",
+  embedded: ", by its own metadata",
+  takeout: ", by Google Takeout",
+  name: ", by its name",
+  file: ", by its file's time",
+};
+
 const SWIPE_PIXELS = 50;
 
 let grid = () => null;
@@ -148,7 +156,8 @@ async function load(wanted) {
   }
   const { path, taken, width, height } = facts;
   title.textContent = path ? fileName(path) : "From outside the library";
-  const parts = [taken && moment(taken), `${width} × ${height}`, path && parentOf(path)];
+  const when = taken && moment(taken) + (DATE_SOURCES[facts.taken_from] ?? "");
+  const parts = [when, `${width} × ${height}`, path && parentOf(path)];
   details.textContent = parts.filter(Boolean).join("  ·  ");
   frame.style.setProperty("--aspect", width / height);
   frame.style.setProperty("--widest", `${4 * width}px`);
