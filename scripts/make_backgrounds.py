@@ -9,17 +9,22 @@ MiniPlaces (Zhou et al.).
 """
 
 import argparse
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
+from suchlike import Library
 from suchlike.atomic import replacing
 from suchlike.encoders.catalogue import DEFAULT, NAMES, describe
+from suchlike.encoders.spaces import parts_kind
 from suchlike.learn.background import Background
 from suchlike.learn.packaged import compress, packaged_path
+from suchlike.learn.parts import unpack_parts
+from suchlike.library.examples.batches import read_photos
+from suchlike.progress import silent
 from suchlike.store.tables.vectors import normalised
 from suchlike.studies.datasets import read_class_folders
-from suchlike.studies.vectors import VectorSource
 
 SETS = {DEFAULT: ["objects", "scenes15:40", "places:25"]}
 SETS_OF_OTHERS = ["objects"]
@@ -36,17 +41,23 @@ def main():
     for text in arguments.sets or SETS.get(arguments.encoder, SETS_OF_OTHERS):
         name, _, count = text.partition(":")
         paths += read_class_folders(arguments.data / name, int(count) if count else None).paths
-    with VectorSource() as source:
-        encoded = source.vectors(arguments.encoder, paths)
-    vectors = np.array(encoded.values[encoded.readable])
+    with tempfile.TemporaryDirectory() as folder, Library(folder, encoder=arguments.encoder) as own:
+        photos, _ = read_photos(own._engine, own._engine.info, paths, silent, reuse=False)
+    vectors = np.array([photo.vector for photo in photos])
 
     kind = describe(arguments.encoder).kind
     for normalisation in ("l2", "l1", "none") if arguments.encoder == DEFAULT else ("l2",):
-        path = packaged_path(kind, normalisation)
-        path.parent.mkdir(exist_ok=True)
-        with replacing(path) as file:
-            file.write(compress(Background.of(normalised(vectors, normalisation)), kind))
-        print(f"{path.name}: {len(vectors)} photos, {path.stat().st_size // 1000} kB")
+        write(normalised(vectors, normalisation), kind, normalisation)
+    if photos[0].parts:
+        parts = unpack_parts(b"".join(photo.parts for photo in photos), vectors.shape[1])
+        write(parts.reshape(-1, vectors.shape[1]), parts_kind(kind), "l2")
+
+
+def write(vectors, kind, normalisation):
+    path = packaged_path(kind, normalisation)
+    with replacing(path) as file:
+        file.write(compress(Background.of(vectors), kind))
+    print(f"{path.name}: {len(vectors)} vectors, {path.stat().st_size // 1000} kB")
 
 
 if __name__ == "__main__":

@@ -20,9 +20,11 @@ from suchlike.encoders.onnx.precision import cosines
 from suchlike.encoders.onnx.weights import find_weights, read_tensors
 from suchlike.encoders.parallel import encode_all
 from suchlike.learn.background import Background
+from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.pool import ArrayPool
-from suchlike.learn.ranking import rank
+from suchlike.learn.scorer import Pictures, PictureVectors
+from suchlike.learn.searching.ranking import rank
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.studies.datasets import read_class_folders
 from suchlike.studies.metrics import step_average_precision
@@ -48,7 +50,11 @@ def mean_average_precision(vectors, labels, kind):
     found = []
     for label in np.resize(np.unique(labels), QUERIES):
         examples = random.choice(np.flatnonzero(labels == label), EXAMPLES, replace=False)
-        order = np.argsort(-rank(vectors[examples], pool, background, packaged).scores)
+        order = np.argsort(
+            -rank(
+                PictureVectors(vectors[examples]), Setting(Pictures(pool), background, packaged)
+            ).scores
+        )
         found.append(step_average_precision(labels[order[~np.isin(order, examples)]] == label))
     return 100 * np.mean(found)
 

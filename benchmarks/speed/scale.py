@@ -18,9 +18,9 @@ from timing import SUCHLIKE, medians, peak_megabytes, run
 
 from suchlike import Library
 from suchlike.learn.pool import ArrayPool, best_rows
-from suchlike.learn.ranking import rank
+from suchlike.learn.scorer import Pictures
 from suchlike.library.concepts import teaching
-from suchlike.library.examples.reading import vectors_of
+from suchlike.library.concepts.learning import saved_scorer
 from suchlike.progress import silent
 from suchlike.store.caches.pools import StoredPool
 from suchlike.store.tables import contents
@@ -58,10 +58,8 @@ def queries(library):
     names = [f"{number:02}" for number in range(0, CONCEPTS, CONCEPTS // QUERIES)]
     recalls = []
     for name in names:
-        examples = vectors_of(
-            teaching.load_concept(engine, name, pixels=False).samples, engine.info, "l2"
-        )
-        truth = rank(examples, ArrayPool(exact), snapshot.background, engine.packaged()).scores
+        scorer = saved_scorer(engine, teaching.load_concept(engine, name, pixels=False))
+        truth = scorer.scores(Pictures(ArrayPool(exact)))
         found = {
             match.photo.id for match in library.find(concept=name, top=105) if not match.example
         }

@@ -3,7 +3,9 @@ import pytest
 
 from suchlike.learn.background import Background
 from suchlike.learn.copies import unit
+from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.pool import ArrayPool
+from suchlike.learn.scorer import Pictures
 
 
 class World:
@@ -27,8 +29,7 @@ class World:
 
     @staticmethod
     def setting(vectors):
-        """The pool, library and packaged arguments for a library of these vectors."""
-        return ArrayPool(vectors), Background.of(vectors), None
+        return Setting(Pictures(ArrayPool(vectors)), Background.of(vectors))
 
 
 @pytest.fixture

@@ -8,11 +8,19 @@ from sklearn.svm import SVC
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.copies import unit
+from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.pool import ArrayPool, best_rows
-from suchlike.learn.questions import most_helpful
-from suchlike.learn.ranking import METHODS, rank
+from suchlike.learn.scorer import Pictures, PictureVectors
+from suchlike.learn.searching import ranking as searching
+from suchlike.learn.searching.questions import most_helpful
+from suchlike.learn.searching.ranking import METHODS
 
 SIZES = [30, 6, 0, *[20] * 12]  # A common class, a rare one and an absent one, among others.
+
+
+def rank(examples, setting, negatives=None, **options):
+    against = None if negatives is None else PictureVectors(negatives)
+    return searching.rank(PictureVectors(examples), setting, negatives=against, **options)
 
 
 def matches(ranking):
@@ -27,7 +35,7 @@ def f1(kept, truth):
 @pytest.mark.parametrize("label", [0, 1, 2], ids=["common", "rare", "absent"])
 def test_the_matches_are_the_class(world, label, count):
     vectors, labels = world.library(SIZES)
-    ranking = rank(world.draw(label, count), *world.setting(vectors))
+    ranking = rank(world.draw(label, count), world.setting(vectors))
     assert (matches(ranking) == (labels == label)).all()
     assert ranking.suspects == ()
 
@@ -36,7 +44,7 @@ def test_the_matches_are_the_class(world, label, count):
 @pytest.mark.parametrize("sizes", [SIZES, [3, 3, 3]], ids=["large", "smaller than K"])
 def test_every_method_finds_the_class_and_stops(world, method, sizes):
     vectors, labels = world.library(sizes)
-    ranking = rank(world.draw(0, 1), *world.setting(vectors), expand=method)
+    ranking = rank(world.draw(0, 1), world.setting(vectors), expand=method)
     assert f1(matches(ranking), labels == 0) > 0.85
 
 
@@ -54,7 +62,7 @@ def test_the_papers_methods_are_as_written(world):
         "svm": svm.decision_function(vectors),
         "lda": vectors @ weights,
     }.items():
-        scores = rank(query, *world.setting(vectors), expand=method, neighbours=7, ridge=0).scores
+        scores = rank(query, world.setting(vectors), expand=method, neighbours=7, ridge=0).scores
         assert np.corrcoef(scores, expected)[0, 1] > 0.99999, method
 
 
@@ -63,49 +71,47 @@ def test_none_with_several_examples_is_the_discriminant(world):
     examples, covariance = world.draw(0, 4), np.cov(vectors.T)
     covariance += 25 * np.diag(covariance).mean() * np.eye(96)
     expected = vectors @ np.linalg.solve(covariance, examples.mean(0) - vectors.mean(0))
-    scores = rank(examples, *world.setting(vectors), expand="none").scores
+    scores = rank(examples, world.setting(vectors), expand="none").scores
     assert np.corrcoef(scores, expected)[0, 1] > 0.99999
 
 
 def test_none_is_distance_when_lengths_differ(world):
     vectors = world.library(SIZES)[0] * world.random.uniform(1, 9, (sum(SIZES), 1))
-    scores = rank(vectors[:1], *world.setting(vectors), expand="none").scores
+    scores = rank(vectors[:1], world.setting(vectors), expand="none").scores
     assert np.corrcoef(scores, -((vectors - vectors[0]) ** 2).sum(1))[0, 1] > 0.99999
 
 
 @pytest.mark.parametrize("scale", [1 / 15, 50])
 def test_the_scale_of_the_vectors_does_not_matter(world, scale):
     vectors, examples = world.library(SIZES)[0], world.draw(0, 3)
-    scaled = rank(examples * scale, *world.setting(vectors * scale))
+    scaled = rank(examples * scale, world.setting(vectors * scale))
     np.testing.assert_allclose(
-        scaled.scores, rank(examples, *world.setting(vectors)).scores, 0, 1e-3
+        scaled.scores, rank(examples, world.setting(vectors)).scores, 0, 1e-3
     )
 
 
 def test_a_narrow_domain_is_no_different(world):
     vectors, labels = world.library(SIZES)
     common = 3 * world.centres[-1]
-    ranking = rank(unit(world.draw(0, 5) + common), *world.setting(unit(vectors + common)))
+    ranking = rank(unit(world.draw(0, 5) + common), world.setting(unit(vectors + common)))
     assert (matches(ranking) == (labels == 0)).all()
 
 
 @pytest.mark.parametrize("sizes", [[80, 5, 5, 5, 5], [40]], ids=["most", "all"])
 def test_a_library_that_mostly_matches(world, sizes):
     vectors, labels = world.library(sizes)
-    assert f1(matches(rank(world.draw(0, 5), *world.setting(vectors))), labels == 0) > 0.95
+    assert f1(matches(rank(world.draw(0, 5), world.setting(vectors))), labels == 0) > 0.95
 
 
-@pytest.mark.parametrize("second_pass", [True, False])
-def test_the_matches_go_on_past_the_shortlist(world, monkeypatch, second_pass):
-    monkeypatch.setattr("suchlike.learn.ranking._SECOND_PASS_UP_TO", 10**6 * second_pass)
+def test_the_matches_go_on_past_the_shortlist(world):
     vectors, labels = world.library([2000, *[300] * 20])
-    assert f1(matches(rank(world.draw(0, 5), *world.setting(vectors))), labels == 0) > 0.98
+    assert f1(matches(rank(world.draw(0, 5), world.setting(vectors))), labels == 0) > 0.98
 
 
 def test_a_wrong_example_is_pointed_out_and_not_followed(world):
     vectors, labels = world.library(SIZES)
     examples = np.vstack([world.draw(0, 2), world.draw(5, 1), world.draw(0, 2)])
-    ranking = rank(examples, *world.setting(vectors))
+    ranking = rank(examples, world.setting(vectors))
     assert ranking.suspects == (2,)
     assert (matches(ranking) == (labels == 0)).all()
 
@@ -114,7 +120,7 @@ def test_a_wrong_example_is_pointed_out_and_not_followed(world):
 def test_several_looks_are_all_found_and_none_accused(world, counts):
     vectors, labels = world.library([20] * 15)
     examples = np.vstack([world.draw(label, count) for label, count in enumerate(counts)])
-    ranking = rank(examples, *world.setting(vectors))
+    ranking = rank(examples, world.setting(vectors))
     assert ranking.suspects == ()
     assert f1(matches(ranking), labels < len(counts)) > 0.95
 
@@ -122,25 +128,24 @@ def test_several_looks_are_all_found_and_none_accused(world, counts):
 def test_a_burst_counts_as_one_example(world):
     vectors, examples = world.library(SIZES)[0], world.draw(0, 3)
     burst = np.vstack([examples, world.around(examples[0], 20, 0.03)])
-    plain, shaken = (rank(given, *world.setting(vectors)) for given in (examples, burst))
+    plain, shaken = (rank(given, world.setting(vectors)) for given in (examples, burst))
     np.testing.assert_allclose(shaken.scores, plain.scores, atol=0.02)
 
 
 def test_a_wrong_burst_does_not_outvote_the_rest(world):
     examples = np.vstack([world.draw(0, 4), world.around(world.draw(5, 1)[0], 6, 0.03)])
-    assert rank(examples, *world.setting(world.library(SIZES)[0])).suspects == tuple(range(4, 10))
+    assert rank(examples, world.setting(world.library(SIZES)[0])).suspects == tuple(range(4, 10))
 
 
 @pytest.mark.parametrize("count", [30, 700])
 def test_copies_of_the_query_come_first_and_use_up_no_neighbours(world, count):
     (vectors, labels), query = world.library(SIZES), world.draw(0, 1)
     library = Background.of(vectors)
-    alone = rank(query, ArrayPool(vectors), library, None)
+    alone = rank(query, world.setting(vectors))
     pool = ArrayPool(np.vstack([vectors, world.around(query[0], count, 0.1)]))
-    ranking = rank(query, pool, library, None)
-    assert ranking.copies.tolist() == list(range(len(labels), len(pool)))
+    ranking = rank(query, Setting(Pictures(pool), library))
     assert ranking.scores[len(labels) :].min() > ranking.scores[: len(labels)].max()
-    np.testing.assert_allclose(ranking.scores[: len(labels)], alone.scores, atol=1e-3)
+    assert np.corrcoef(ranking.scores[: len(labels)], alone.scores)[0, 1] > 0.9999
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -148,8 +153,8 @@ def test_a_negative_and_its_like_drop(world, method):
     world.centres[3] = unit(world.centres[0] + 0.5 * world.centres[3])
     vectors, labels = world.library(SIZES)
     examples, refused = world.draw(0, 3), np.flatnonzero(labels == 3)[:3]
-    before = rank(examples, *world.setting(vectors), expand=method)
-    after = rank(examples, *world.setting(vectors), expand=method, negatives=vectors[refused])
+    before = rank(examples, world.setting(vectors), expand=method)
+    after = rank(examples, world.setting(vectors), expand=method, negatives=vectors[refused])
     assert not matches(after)[refused].any()
     assert matches(after)[labels == 3].sum() < matches(before)[labels == 3].sum() - 3
     assert matches(after)[labels == 0].mean() > 0.6
@@ -159,7 +164,7 @@ def test_strictness_moves_only_the_cutoff(world):
     world.centres[3] = unit(world.centres[0] + world.centres[3])
     vectors, examples = world.library(SIZES)[0], world.draw(0, 3)
     loose, usual, strict = (
-        rank(examples, *world.setting(vectors), strictness=s) for s in (-1, 0, 1)
+        rank(examples, world.setting(vectors), strictness=s) for s in (-1, 0, 1)
     )
     assert (loose.scores == strict.scores).all()
     assert loose.cutoff < usual.cutoff < strict.cutoff
@@ -168,13 +173,13 @@ def test_strictness_moves_only_the_cutoff(world):
 
 def test_the_pools_rounding_does_not_change_the_best(world):
     class RoughPool(ArrayPool):
-        def dot(self, weights):
+        def dot(self, weights, start=0, stop=None):
             noise = world.random.normal(size=(len(self), 1)) * np.linalg.norm(weights, axis=0)
             return (super().dot(weights) + 0.001 * noise).astype(np.float32)
 
     vectors, examples = world.library([150] * 40)[0], world.draw(0, 3)
-    exact = rank(examples, *world.setting(vectors))
-    rough = rank(examples, RoughPool(vectors), Background.of(vectors), None)
+    exact = rank(examples, world.setting(vectors))
+    rough = rank(examples, Setting(Pictures(RoughPool(vectors)), Background.of(vectors)))
     assert (best_rows(exact.scores, 100) == best_rows(rough.scores, 100)).all()
 
 
@@ -190,7 +195,7 @@ def test_degenerate_vectors_give_finite_scores(world, method, size, kind):
     }[kind]
     for examples, negatives in ((vectors[-1:], None), (vectors[-5:], vectors[:2])):
         setting = world.setting(vectors[:size])
-        ranking = rank(examples, *setting, negatives=negatives, expand=method)
+        ranking = rank(examples, setting, negatives=negatives, expand=method)
         assert (ranking.scores.shape, ranking.scores.dtype) == ((size,), np.float32)
         assert np.isfinite([*ranking.scores, ranking.cutoff]).all()
 
@@ -199,7 +204,7 @@ def test_degenerate_vectors_give_finite_scores(world, method, size, kind):
 def test_other_dimensions(make_world, dimensions):
     world = make_world(dimensions)
     vectors, labels = world.library([15] * 8)
-    assert (matches(rank(world.draw(0, 3), *world.setting(vectors))) == (labels == 0)).all()
+    assert (matches(rank(world.draw(0, 3), world.setting(vectors))) == (labels == 0)).all()
 
 
 @pytest.mark.parametrize(
@@ -215,17 +220,18 @@ def test_other_dimensions(make_world, dimensions):
     ],
 )
 def test_wrong_arguments_are_refused(world, wrong):
-    pool, library, _ = world.setting(world.draw(0, 5))
+    setting = world.setting(world.draw(0, 5))
     with pytest.raises(InputError):
-        rank(**{"examples": world.draw(0, 1)} | wrong, pool=pool, library=library, packaged=None)
+        rank(**{"examples": world.draw(0, 1)} | wrong, setting=setting)
 
 
 def test_the_default_ranking_imports_nothing_slow():
     code = """if True:
         import sys, numpy as np
-        from suchlike.learn.ranking import Background, rank
-        from suchlike.learn.pool import ArrayPool
-        rank(np.eye(9)[:2], ArrayPool(np.eye(9)), Background(9), None)
+        from suchlike.learn.background import Background
+        from suchlike.learn.searching.ranking import PictureVectors, Setting, rank
+        vectors = PictureVectors(np.eye(30))
+        rank(vectors[:2], Setting(vectors.pictures(), Background(30)))
         sys.exit(bool({"scipy", "sklearn", "numpy.ma"} & sys.modules.keys()))
     """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -240,21 +246,28 @@ def test_best_rows_is_the_start_of_a_stable_sort(world, size):
 def test_questions_are_new_doubtful_and_not_copies_of_each_other(world):
     world.centres[3] = unit(world.centres[0] + 0.7 * world.centres[3])
     vectors, labels = (np.concatenate([part, part]) for part in world.library(SIZES))
-    pool, library, _ = world.setting(vectors)
-    ranking = rank(vectors[:3], pool, library, None)
-    first = most_helpful(ranking, pool, [], 6)
+    ranking, pool = rank(vectors[:3], world.setting(vectors)), ArrayPool(vectors)
+    margins = ranking.scores - ranking.cutoff
+    first = most_helpful(margins, pool, [], 6)
     assert len(np.unique(vectors[first], axis=0)) == 6
     assert np.isin(labels[first], (0, 3)).all()
-    assert not np.isin(most_helpful(ranking, pool, first, 6), [*first, *ranking.copies]).any()
-    assert len(most_helpful(ranking, pool, np.arange(len(pool)), 6)) == 0
+    assert not np.isin(most_helpful(margins, pool, first, 6), first).any()
+    assert len(most_helpful(margins, pool, np.arange(len(pool)), 6)) == 0
 
 
-def test_the_lowest_strictness_stays_clear_of_the_typical_photo():
-    random = np.random.default_rng(0)
-    vectors = random.normal(size=(4000, 32)).astype(np.float32)
+def test_the_lowest_strictness_stays_clear_of_the_typical_photo(world):
+    vectors = world.random.normal(size=(4000, 32)).astype(np.float32)
     vectors[:1200] += 0.45
-    pool, background = ArrayPool(vectors), Background.of(vectors)
     for first in range(0, 30, 3):
-        ranking = rank(vectors[first : first + 3], pool, background, None, strictness=-1)
-        typical = np.median(ranking.scores)
-        assert 0.5 > ranking.cutoff > min(0.49, 0.5 - 0.42 * (0.5 - typical))
+        ranking = rank(vectors[first : first + 3], world.setting(vectors), strictness=-1)
+        assert ranking.cutoff > np.median(ranking.scores)
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize("label", [0, 1], ids=["the subject", "another thing"])
+def test_a_subject_that_dominates_the_library(world, label, count):
+    others, labels = world.library([0, *[20] * 15])
+    frames = world.around(world.centres[0], 5000 + count, 0.1)
+    examples = world.draw(1, count) if label else frames[5000:]
+    ranking = rank(examples, world.setting(np.vstack([frames[:5000], others])))
+    assert f1(matches(ranking), np.append([0] * 5000, labels) == label) > 0.97

@@ -1,35 +1,54 @@
-"""What `teach` fixes: scores and a cut-off that judge each photo on its own."""
+"""The scorer of examples: weights and a cut-off that judge each picture on its own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
 from suchlike.learn.background import Background
-from suchlike.learn.detector_level import choose_level
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.looks import study
-from suchlike.learn.pool import Pool, Rows
-from suchlike.learn.rerank import look_closer, rough_scores
-from suchlike.learn.scorer import LEVEL, Pictures, cutoff_for
-from suchlike.learn.separating import separate
+from suchlike.learn.pool import Rows, best_rows
+from suchlike.learn.scorer import Pictures, PictureVectors
 
 if TYPE_CHECKING:
     from suchlike.learn.classifier_weights import ClassWeights
 
-_VERSION = 1
-_TYPICAL = 0.35  # How far above the cut-off a typical member scores.
-_MOST_KEPT = 48  # Examples of each look.
 _CHUNK_SCORES = 4_000_000
+_ALL_PARTS_UP_TO = 20_000  # Pictures. Of more, only those with a chance have their parts read:
+_HOPELESS = 0.4  # not those whose whole vector puts them this far under the cut-off.
+_EXACT = 512  # So many of the best scores are worked out from exact vectors.
+
+Scores = NDArray[np.float32]
+
+
+class LinearScore(NamedTuple):
+    """`weights . whole + the highest of part_weights . part + bias`, for one look.
+
+    With parts, `rough_weights . whole + rough_bias` stands in for it where they are not at hand.
+    """
+
+    weights: Floats
+    bias: float
+    part_weights: Floats | None = None
+    rough_weights: Floats | None = None
+    rough_bias: float = 0.0
+
+
+class PartWeights(NamedTuple):
+    """What a detector that uses parts has besides. Each look has a column, as in `Detector`."""
+
+    part_weights: NDArray[np.float32]
+    rough_weights: NDArray[np.float32]
+    rough_biases: NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """A linear score for each look. A photo matches when the best of them is above `cutoff`."""
+    """A `LinearScore` for each look. A picture matches when the best of them is above `cutoff`."""
 
     weights: NDArray[np.float32]  # (d, looks)
     biases: NDArray[np.float32]  # (looks,)
@@ -38,23 +57,62 @@ class Detector:
     # Some of the examples and their looks, to settle between concepts that claim one photo.
     examples: NDArray[np.float32]
     looks: NDArray[np.int64]
+    parts: PartWeights | None = None
+    version: int = 2  # Of its stored form. Version 1 has no parts.
+
+    @classmethod
+    def of(
+        cls,
+        scores: Sequence[LinearScore],
+        cutoff: float,
+        suspects: tuple[int, ...],
+        examples: NDArray[np.float32],
+        looks: NDArray[np.int64],
+    ) -> "Detector":
+        columns = list(zip(*scores, strict=True))
+        with_parts = scores[0].part_weights is not None
+        weights, biases, *rest = (
+            np.array(c, np.float32).T for c in columns[: 5 if with_parts else 2]
+        )
+        parts = PartWeights(*rest) if with_parts else None
+        return cls(weights, biases, cutoff, suspects, examples, looks, parts)
 
     @property
     def dimensions(self) -> int:
         return len(self.weights)
 
-    def score(self, vectors: Floats) -> NDArray[np.float32]:
+    def score(self, pictures: PictureVectors) -> Scores:
+        """Exactly. A picture whose parts are all zero has none."""
         # In double precision, so that the other rows do not show in the rounding.
-        scores = np.asarray(vectors, np.float64) @ self.weights + self.biases
-        best: NDArray[np.float32] = scores.max(1).astype(np.float32)
+        whole = np.asarray(pictures.whole, np.float64)
+        scores = whole @ self.weights + self.biases
+        if self.parts:
+            rough = whole @ self.parts.rough_weights + self.parts.rough_biases
+            if pictures.parts is None:
+                scores = rough
+            else:
+                scores += (pictures.parts @ self.parts.part_weights.astype(np.float64)).max(1)
+                scores = np.where(pictures.parts[:, :1].any(2), scores, rough)
+        best: Scores = scores.max(1).astype(np.float32)
         return best
 
-    def scores(self, pictures: Pictures) -> NDArray[np.float32]:
-        return score_all([self], pictures.whole)[:, 0]
+    def scores(self, pictures: Pictures) -> Scores:
+        """Exact for the best and for those at the cut-off, and else within the pool's rounding."""
+        scores = _scan([self], pictures, 0, len(pictures))[:, 0]
+        doubtful = np.flatnonzero(np.abs(scores - self.cutoff) < self.rounding / 4)
+        rows = np.concatenate([best_rows(scores, _EXACT), doubtful[:_EXACT]])
+        scores[rows] = self.score(pictures.take(rows, parts=bool(self.parts)))
+        return scores
+
+    @property
+    def rounding(self) -> float:
+        """The most by which `Pool.dot` may put a score wrong, with room to spare."""
+        length = np.linalg.norm(self.examples, axis=1).max()
+        return float(0.005 * length * np.linalg.norm(self.weights, axis=0).max())
 
     def to_arrays(self) -> Arrays:
-        return {
-            "version": np.array([_VERSION], np.int64),
+        arrays: Arrays = {
+            "version": np.array([self.version], np.int64),
             "weights": self.weights,
             "biases": self.biases,
             "cutoff": np.array([self.cutoff]),
@@ -62,6 +120,8 @@ class Detector:
             "examples": self.examples,
             "looks": self.looks,
         }
+        arrays |= self.parts._asdict() if self.parts else {}
+        return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Detector":
@@ -75,15 +135,20 @@ class Detector:
                 raise ValueError(f"its detector's {name} cannot be used")
             return value
 
-        if array("version", "i", 1).tolist() != [_VERSION]:
+        if (version := array("version", "i", 1).tolist()) not in ([1], [2]):
             raise ValueError("a newer version of suchlike made its detector")
         weights = array("weights", "f", 2).astype(np.float32)
         biases = array("biases", "f", 1).astype(np.float32)
         examples = array("examples", "f", 2).astype(np.float32)
         looks = array("looks", "i", 1).astype(np.int64)
         cutoff, suspects = array("cutoff", "f", 1), array("suspects", "i", 1).astype(np.int64)
+        parts = None
+        if arrays.keys() & set(PartWeights._fields):
+            each = zip(PartWeights._fields, (2, 2, 1), strict=True)
+            parts = PartWeights(*(array(name, "f", rank).astype(np.float32) for name, rank in each))
         if (
             not weights.size
+            or (parts and [one.shape for one in parts] != [*[weights.shape] * 2, biases.shape])
             or weights.shape[1] != len(biases)
             or examples.shape != (len(looks), len(weights))
             or np.unique(looks).tolist() != list(range(len(biases)))
@@ -91,86 +156,65 @@ class Detector:
             or (suspects < 0).any()
         ):
             raise ValueError("its detector's arrays do not fit together")
-        return cls(weights, biases, float(cutoff[0]), tuple(suspects.tolist()), examples, looks)
+        doubted = tuple(suspects.tolist())
+        return cls(weights, biases, float(cutoff[0]), doubted, examples, looks, parts, version[0])
 
 
-def learn_detector(
-    examples: Floats,
-    pool: Pool,
-    library: Background,
-    packaged: Background | None,
-    *,
-    negatives: Floats | None = None,
-    strictness: float = 0.0,
-) -> Detector:
-    """Search `pool` as `rank` does, and learn from what is found and what only looks like it."""
-    cutoff = cutoff_for(strictness)
-    lesson = study(examples, negatives, library, packaged)
-    discriminants = lesson.discriminants()
-    roughs = rough_scores(lesson, discriminants, pool)
-    columns, biases, kept = [], [], []
-    for look, discriminant, rough in zip(lesson.looks, discriminants.T, roughs, strict=True):
-        _, found = look_closer(lesson, look, discriminant, pool, rough)
-        separator = separate(lesson, look, found.vectors, found.belief)
-        level = choose_level(lesson, look, separator, found)
-        if len(lesson.negatives):
-            # No negative may match, unless the examples could then hardly match either.
-            refused = float(((lesson.negatives - lesson.centre) @ separator.weights).max())
-            level = max(level, min(refused + 0.1 * (1 - refused), (1 + level) / 2))
-        scale = _TYPICAL / (1 - level)
-        columns.append(scale * separator.weights)
-        biases.append(LEVEL - scale * (level + float(lesson.centre @ separator.weights)))
-        kept.append(look.vectors[:: (len(look.vectors) - 1) // _MOST_KEPT + 1])
-    looks = np.repeat(np.arange(len(kept), dtype=np.int64), [len(vectors) for vectors in kept])
-    weights = np.stack(columns, 1, dtype=np.float32)
-    return Detector(
-        weights, np.array(biases, np.float32), cutoff, lesson.suspects, np.vstack(kept), looks
-    )
-
-
-def score_all(detectors: Sequence[Detector], pool: Pool) -> NDArray[np.float32]:
-    """Shape (len(pool), len(detectors)), within the pool's rounding."""
-    if not len(pool) or not detectors:
-        return np.zeros((len(pool), len(detectors)), np.float32)
-    scores = pool.dot(np.hstack([detector.weights for detector in detectors]))
-    scores = scores + np.concatenate([detector.biases for detector in detectors])
+def _scan(detectors: Sequence[Detector], pictures: Pictures, start: int, stop: int) -> Scores:
+    """Shape (stop - start, len(detectors)), from one pass, and within the pool's rounding."""
+    if start == stop:
+        return np.zeros((0, len(detectors)), np.float32)
+    with_parts = [detector.parts for detector in detectors if detector.parts]
+    weights = [d.weights for d in detectors] + [parts.rough_weights for parts in with_parts]
+    biases = [d.biases for d in detectors] + [parts.rough_biases for parts in with_parts]
+    products = pictures.whole.dot(np.hstack(weights), start, stop)
+    products += np.concatenate(biases)
+    looks = [len(detector.biases) for detector in detectors]
+    scores, rough = np.hsplit(products, [sum(looks)])
+    if with_parts:
+        columns = np.flatnonzero(np.repeat([bool(d.parts) for d in detectors], looks))
+        if pictures.parts is not None:
+            wanted = pictures.parts.present[start:stop]
+            if len(pictures) > _ALL_PARTS_UP_TO:
+                cutoffs = np.repeat([detector.cutoff for detector in detectors], looks)[columns]
+                wanted = wanted & (rough > cutoffs - _HOPELESS).any(1)
+            rows = np.flatnonzero(wanted)
+            part_weights = np.hstack([parts.part_weights for parts in with_parts])
+            rough[rows] = scores[rows][:, columns] + pictures.parts.best(part_weights, start + rows)
+        scores[:, columns] = rough
+    if len(detectors) == sum(looks):
+        return scores
     return np.maximum.reduceat(scores, _first_columns(detectors), axis=1)
 
 
-def find_matches(
-    detectors: Sequence[Detector], pool: Pool
-) -> list[tuple[Rows, NDArray[np.float32]]]:
+def find_matches(detectors: Sequence[Detector], pictures: Pictures) -> list[tuple[Rows, Scores]]:
     """For each detector, the rows that match, in order, and their exact scores. One pass in all."""
     if not detectors:
         return []
-    weights = np.hstack([detector.weights for detector in detectors])
-    bars = np.concatenate([_lowest_product(detector) for detector in detectors])
-    owners = np.repeat(np.arange(len(detectors)), [len(d.biases) for d in detectors])
+    bars = np.array([detector.cutoff - detector.rounding for detector in detectors])
     found = [([np.zeros(0, np.intp)], [np.zeros(0, np.float32)]) for _ in detectors]
-    step = min(max(_CHUNK_SCORES // len(bars), 1024), 32768)
-    for start in range(0, len(pool), step):
-        passed = pool.dot(weights, start, min(start + step, len(pool))) > bars
-        rows, columns = np.divmod(np.flatnonzero(passed), len(bars))
-        claims = owners[columns]
-        for index in np.unique(claims):
-            candidates = start + np.unique(rows[claims == index])
-            scores = detectors[index].score(pool.take(candidates))
-            kept = scores > detectors[index].cutoff
+    step = min(max(_CHUNK_SCORES // len(bars), 1024), 8192)
+    for start in range(0, len(pictures), step):
+        passed = _scan(detectors, pictures, start, min(start + step, len(pictures))) > bars
+        for index in np.flatnonzero(passed.any(0)).tolist():
+            detector, candidates = detectors[index], start + np.flatnonzero(passed[:, index])
+            scores = detector.score(pictures.take(candidates, parts=bool(detector.parts)))
+            kept = scores > detector.cutoff
             found[index][0].append(candidates[kept])
             found[index][1].append(scores[kept])
     return [(np.concatenate(rows), np.concatenate(scores)) for rows, scores in found]
 
 
 def decide(
-    detectors: Sequence[Detector], vectors: Floats, always: bool = False
+    detectors: Sequence[Detector], pictures: PictureVectors, always: bool = False
 ) -> tuple[Rows, NDArray[np.float32], Rows]:
-    """Each vector's concept, its score and the runner-up, among one or more detectors.
+    """Each picture's concept, its score and the runner-up, among one or more detectors.
 
     -1 stands for none. Where no concept matches, the score is that of the runner-up.
     """
-    scores = np.stack([detector.score(vectors) for detector in detectors], 1)
+    scores = np.stack([detector.score(pictures) for detector in detectors], 1)
     passed = (scores > np.array([detector.cutoff for detector in detectors], np.float32)) | always
-    claims = _claims(detectors, vectors) if len(detectors) > 1 else scores
+    claims = _claims(detectors, pictures.whole) if len(detectors) > 1 else scores
     best = np.where(passed.any(1), np.where(passed, claims, -np.inf).argmax(1), -1)
     others = np.where(np.arange(len(detectors)) == best[:, None], -np.inf, claims)
     runner_up = np.where(np.isfinite(others.max(1)), others.argmax(1), -1)
@@ -199,11 +243,3 @@ def _rivalry(detectors: tuple[Detector, ...]) -> "ClassWeights":
 
 def _first_columns(detectors: Sequence[Detector]) -> Rows:
     return np.cumsum([0, *(len(detector.biases) for detector in detectors[:-1])])
-
-
-def _lowest_product(detector: Detector) -> Floats:
-    """For each look, the least that `Pool.dot` may give for a photo that matches."""
-    rounding = 0.005 * np.linalg.norm(detector.examples, axis=1).max()
-    lowest: Floats = detector.cutoff - detector.biases
-    lowest -= rounding * np.linalg.norm(detector.weights, axis=0)
-    return lowest

@@ -44,6 +44,10 @@ def pack_parts(parts: NDArray[Any]) -> bytes:
     return np.packbits([levels.ravel() >> bit & 1 for bit in range(_BITS)], axis=1).tobytes()
 
 
+def packed_size(dimensions: int) -> int:
+    return _BITS * dimensions * PARTS // 8
+
+
 def part_codes(packed: bytes, dimensions: int) -> NDArray[np.int8]:
     """The parts of pictures packed one after another, as odd numbers from -7 to 7.
 

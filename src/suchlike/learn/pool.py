@@ -86,6 +86,12 @@ def middle(values: NDArray[Any]) -> float:
     return float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
 
 
+def every_nth(total: int, step: int) -> Rows:
+    """One row of each `step`, at places that follow no period that the rows might have."""
+    blocks = np.arange(total // step)
+    return blocks * step + (blocks * 0.6180339887 % 1 * step).astype(np.intp)
+
+
 def best_rows(scores: NDArray[Any], count: int) -> Rows:
     """The rows of the `count` highest scores, best first, and in their own order when tied."""
     rows = None

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
 from suchlike.errors import InputError
-from suchlike.learn.pool import PartsPool, Pool
+from suchlike.learn.discriminant import Floats
+from suchlike.learn.pool import ArrayParts, ArrayPool, PartsPool, Pool, Rows
 
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
 REACH = 0.2  # How far strictness moves it, either way.
@@ -23,6 +24,31 @@ class Pictures:
 
     def __len__(self) -> int:
         return len(self.whole)
+
+    def take(
+        self, rows: Rows, whole: Floats | None = None, *, parts: bool = True
+    ) -> "PictureVectors":
+        """These rows, exactly. `whole` has their whole vectors, if those were read already."""
+        taken = self.parts.take(rows) if parts and self.parts is not None else None
+        return PictureVectors(self.whole.take(rows) if whole is None else whole, taken)
+
+
+@dataclass(frozen=True)
+class PictureVectors:
+    """A few pictures in memory, such as the examples."""
+
+    whole: Floats  # (n, d)
+    parts: Floats | None = None  # (n, parts, d)
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __getitem__(self, rows: Rows | slice) -> "PictureVectors":
+        return PictureVectors(self.whole[rows], None if self.parts is None else self.parts[rows])
+
+    def pictures(self) -> Pictures:
+        parts = None if self.parts is None else ArrayParts(self.parts)
+        return Pictures(ArrayPool(self.whole), parts)
 
 
 class Scorer(Protocol):

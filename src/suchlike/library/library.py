@@ -205,7 +205,9 @@ class Library:
         self,
         examples: Examples = (),
         *,
-        concept: str | None = None,
+        concept: str | Sequence[str] | None = None,
+        any: bool = False,
+        without: str | Sequence[str] = (),
         within: PathLike | None = None,
         refresh: bool = True,
         negatives: Examples = (),
@@ -226,14 +228,17 @@ class Library:
         """The photos like these examples, or like a saved concept, best first.
 
         Those above the cut-off are listed, unless `top` or `all` is given. `within` is indexed
-        first, unless `refresh` is false, and is the only folder searched.
+        first, unless `refresh` is false, and is the only folder searched. Of several concepts,
+        a photo must have all, or with `any` one, and none of those `without`.
         """
         from suchlike.library.search.query import Query, find
 
         query = Query(
             examples=examples,
             negatives=negatives,
-            concept=concept,
+            concepts=() if concept is None else as_list(concept),
+            any=any,
+            without=as_list(without),
             within=None if within is None else checked_path(within),
             refresh=refresh,
             top=top,

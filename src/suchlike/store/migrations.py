@@ -213,7 +213,9 @@ _DATES = (
         UNION SELECT id FROM contents WHERE copies = 0""",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS, _DATES]
+_EXAMPLES_PARTS = ("ALTER TABLE examples ADD COLUMN parts BLOB",)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS, _DATES, _EXAMPLES_PARTS]
 
 
 def format_of(connection: sqlite3.Connection) -> int:

@@ -11,9 +11,11 @@ from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, Row, show_rows
 from suchlike.cli.strays import TakingExamples
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.library.records import Expand, Normalisation
+from suchlike.library.records import Expand, Match, Normalisation
 from suchlike.library.search.results import Results
 from suchlike.text import counted
+
+_CLOSEST = 5
 
 
 def _moment(text: str) -> date:
@@ -32,7 +34,14 @@ def _moment(text: str) -> date:
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
 @options.within_option("Index this folder first, and search only there.")
 @options.refresh_option
-@click.option("--concept", metavar="NAME", help="Search for a saved concept.")
+@click.option(
+    "--concept",
+    metavar="NAME",
+    multiple=True,
+    help="Search for a saved concept. Repeat it for photos that have several.",
+)
+@click.option("--any", is_flag=True, help="One of the concepts is enough.")
+@click.option("--without", metavar="NAME", multiple=True, help="Leave out photos of this concept.")
 @options.negatives_option
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="The best N, whatever the cut-off."
@@ -86,10 +95,11 @@ def find(
     \b
       suchlike find kayak1.jpg kayak2.jpg kayak3.jpg --in ~/Pictures
       suchlike find 'beach.jpg#xywh=810,400,60,60' --in ~/Pictures --zoom 4
+      suchlike find --concept dog --concept beach --without person
       suchlike find --concept kayaking --after 2019 --html kayaking.html
     """
-    name = query["concept"]
-    if not examples and name is None:
+    names = query["concept"]
+    if not examples and not names:
         raise click.UsageError("Give at least one EXAMPLE, or --concept NAME.")
     options.at_most_one(top=query["top"], all=query["all"])
     # As text, a date sorts just before the times of its day.
@@ -99,7 +109,7 @@ def find(
     with options.open_library(encoder, normalisation) as library:
         with progress_bar() as progress:
             results = library.find(examples, **query, progress=progress)
-        concept = library.concept(name) if html and name is not None else None
+        concept = library.concept(names[0]) if html and len(names) == 1 else None
 
     if report := results.indexed:
         reporting.tell_left_out(report, briefly=not (report.added or report.changed))
@@ -110,19 +120,29 @@ def find(
         handing.write_gallery(html, find_page(results, concept=concept))
     if album and not results.partial:
         handing.make_album(album, [match.path for match in results])
-    _show(results, form, ranked=bool(query["top"] or query["all"]), zoom=bool(query["zoom"]))
+    ranked = bool(query["top"] or query["all"])
+    _show(results, form, ranked=ranked, zoom=bool(query["zoom"]))
     reporting.tell_doubtful(results.suspects)
     reporting.tell_notes(results.skipped, results.notes)
     reporting.stop_if_partial(results.partial)
-    _tell_count(results, form)
+    _tell_count(results, form, ranked=ranked)
+
+
+def _closest(results: Results, form: Form, *, ranked: bool) -> tuple[Match, ...]:
+    """Where nothing is found, a person is shown what came nearest. A script is not."""
+    found = ranked or form != "table" or any(not match.example for match in results)
+    return () if found else results.near_misses[:_CLOSEST]
 
 
 def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
     # A concept may zoom by itself. Photos that were looked at come first.
     zoomed = zoom or any(match.box for match in results[:100])
 
+    listed = [*results, *_closest(results, form, ranked=ranked)] if len(results) < 100 else results
+    ranked = ranked or len(listed) > len(results)
+
     def rows() -> Iterator[Row]:
-        for match in results:
+        for match in listed:
             row = {"path": match.path, "score": match.score, "match": match.match}
             row |= {"example": match.example} | reporting.time_field(match.time)
             yield row | ({"box": match.box} if zoomed else {})
@@ -143,9 +163,12 @@ def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
     )
 
 
-def _tell_count(results: Results, form: Form) -> None:
+def _tell_count(results: Results, form: Form, *, ranked: bool) -> None:
     among = counted(results.searched, "photo")
     hint = "--top 20 lists the closest ones, and --strictness -1 lowers the cut-off."
+    if closest := _closest(results, form, ranked=ranked):
+        shown = "The closest is" if len(closest) == 1 else f"The {len(closest)} closest are"
+        hint = f"{shown} shown. --top 20 lists more, and --strictness -1 lowers the cut-off."
     if not results.searched:
         notice("There was no photo to search.")
     elif not results.match_count:

@@ -12,6 +12,7 @@ from suchlike import archive
 from suchlike.atomic import replacing
 from suchlike.errors import InputError
 from suchlike.learn.detector import Detector
+from suchlike.learn.parts import packed_size
 from suchlike.library.arguments import check_number, chosen_zoom
 from suchlike.library.concepts.teaching import LOCK, checked_name, fit_all, load_concept, save
 from suchlike.library.engine import Engine
@@ -24,8 +25,9 @@ from suchlike.store.tables import concepts
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 _FORMAT = "suchlike-concept"
-VERSION = 1
+VERSION = 2
 _MAX_BYTES = 1 << 30
+_KEPT = "overview", "detail", "parts"  # Of each example, where it has them.
 
 
 class _Contents(NamedTuple):
@@ -42,7 +44,7 @@ def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> No
     blobs = {"detector": concept.detector, "zoom_detector": concept.zoom_detector}
     examples = []
     for number, sample in enumerate(concept.samples):
-        excerpt = sample.excerpt
+        excerpt, blobs[f"parts.{number}"] = sample.excerpt, sample.parts
         if excerpt:
             blobs |= {f"overview.{number}": excerpt.overview, f"detail.{number}": excerpt.detail}
         examples.append(
@@ -137,7 +139,7 @@ def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
         raise ValueError("it has not one vector for each example")
     blobs = {key: array.tobytes() for key, array in arrays.items()}
     samples = tuple(
-        _sample(example, vectors[n], blobs.get(f"overview.{n}"), blobs.get(f"detail.{n}"))
+        _sample(example, vectors[n], *(blobs.get(f"{name}.{n}") for name in _KEPT))
         for n, example in enumerate(header["examples"])
     )
     if all(sample.negative for sample in samples):
@@ -166,8 +168,14 @@ def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
 
 
 def _sample(
-    example: dict[str, Any], vector: Any, overview: bytes | None, detail: bytes | None
+    example: dict[str, Any],
+    vector: Any,
+    overview: bytes | None,
+    detail: bytes | None,
+    parts: bytes | None,
 ) -> EncodedExample:
+    if parts is not None and len(parts) != packed_size(len(vector)):
+        raise ValueError("the parts of an example have the wrong size")
     width, height = _whole(example["width"], 1), _whole(example["height"], 1)
     box, detail_box = (_box(example[key], width, height) for key in ("box", "detail_box"))
     excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None
@@ -179,7 +187,7 @@ def _sample(
     digest = bytes.fromhex(example["digest"])
     roles = bool(example["negative"]), bool(example["suspect"])
     return EncodedExample(
-        Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles
+        Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles, parts=parts
     )
 
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from suchlike import archive
 from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.learn.detector import Detector
 from suchlike.library.arguments import chosen_zoom
 from suchlike.library.concepts import teaching
+from suchlike.library.concepts.learning import saved_scorer
 from suchlike.library.engine import Engine
 from suchlike.library.examples.overrides import overrides
 from suchlike.library.records import Zoom
-from suchlike.library.zoom.teaching import saved_zoom, unusable, with_zoom
+from suchlike.library.zoom.teaching import saved_zoom, with_zoom
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.store.tables.concepts import StoredConcept
@@ -69,19 +69,13 @@ class Scorers:
                 self._by_budget[budget].append(concept)
             else:
                 self.names.append(concept.name)
-                self.detectors.append(self._detector(concept))
+                self.detectors.append(saved_scorer(engine, concept))
             for digest, matches in overrides(concept.samples).items():
                 self.told[digest][concept.name] = matches
         self.zooms = bool(self._by_budget)
         if self.zooms:
             engine.zoomer(self.info)
         engine.check_device()
-
-    def _detector(self, concept: StoredConcept) -> Detector:
-        try:
-            return Detector.from_arrays(archive.unpack(concept.detector)[1])
-        except (TypeError, ValueError) as error:
-            raise unusable(self._engine, concept) from error
 
     def _zoom_detector(self, concept: StoredConcept, progress: OnProgress) -> "PatchConcept":
         engine = self._engine
@@ -94,13 +88,7 @@ class Scorers:
         return saved_zoom(engine, concept)
 
     def notes(self) -> tuple[Advice, ...]:
-        size = teaching.library_size(self._engine)
-        old = [concept.name for concept in self._concepts if teaching.outgrown(concept, size)]
-        if not old:
-            return ()
-        which = f"'{old[0]}' was" if len(old) == 1 else f"{len(old)} concepts were"
-        fact = f"The library has grown much since {which} taught."
-        return (Advice("outgrown", fact, "Run `suchlike concepts refresh`."),)
+        return teaching.advice_on(self._engine, self._concepts)
 
     def zoom(self, targets: Sequence["Target"], progress: OnProgress) -> Zoomed:
         zoomed = Zoomed({number: [] for number in range(len(targets))})

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.blas import one_core_a_product
-from suchlike.learn.detector import decide, find_matches, score_all
-from suchlike.learn.pool import ArrayPool
+from suchlike.learn.detector import decide, find_matches
+from suchlike.learn.scorer import PictureVectors
 from suchlike.library.arguments import unfold
+from suchlike.library.concepts.learning import vectors_of
 from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
 from suchlike.library.engine import Engine
 from suchlike.library.examples.batches import Read, read_photos
@@ -20,7 +21,6 @@ from suchlike.library.records import Answers, Classification, Skipped, Tag, Tagg
 from suchlike.library.search.scope import Scope, grouped, zoom_target
 from suchlike.progress import OnProgress
 from suchlike.store.tables import files
-from suchlike.store.tables.vectors import Vectors, normalised
 
 
 @one_core_a_product()
@@ -42,7 +42,7 @@ def classify(
     answers.concepts = scorers.all_names
     for number, closer in zoomed.verdicts.items():
         photo = photos[number]
-        vector = normalised(photo.vector[None], scorers.normalisation)
+        vector = vectors_of([photo], scorers.info, scorers.normalisation)
         verdicts = heapq.merge(
             _whole_photo(scorers, vector, photo.digest, always=always),
             sorted(closer, key=_strongest_first),
@@ -63,7 +63,7 @@ def _strongest_first(verdict: Verdict) -> tuple[bool, float]:
 
 
 def _whole_photo(
-    scorers: Scorers, vector: Vectors, digest: bytes, *, always: bool
+    scorers: Scorers, vector: PictureVectors, digest: bytes, *, always: bool
 ) -> list[Verdict]:
     """The best concept and the runner-up, then those that have the photo as an example.
 
@@ -75,7 +75,7 @@ def _whole_photo(
         return []
     detectors = [scorers.detectors[number] for number in numbers]
     best, _, runner_up = decide(detectors, vector, always)
-    scores = score_all(detectors, ArrayPool(vector))[0].tolist()
+    scores = [float(detector.score(vector)[0]) for detector in detectors]
     taught = [at for at, number in enumerate(numbers) if scorers.names[number] in told]
     return [
         Verdict(
@@ -148,14 +148,14 @@ def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
     verdicts: dict[int, list[Verdict]] = defaultdict(list)
     if not scorers.detectors:
         return verdicts
-    found = find_matches(scorers.detectors, scope.pool)
+    found = find_matches(scorers.detectors, scope.pictures)
     examples = scope.rows_of(scorers.told)
-    own = score_all(scorers.detectors, ArrayPool(scope.pool.take(examples)))
+    own = scope.pictures.take(examples)
     for number, (rows, scores) in enumerate(found):
         name, cutoff = scorers.names[number], scorers.detectors[number].cutoff
         rest = ~np.isin(examples, rows)
         best = np.full(len(scope.pool), -np.inf, np.float32)
-        best[rows], best[examples[rest]] = scores, own[rest, number]
+        best[rows], best[examples[rest]] = scores, scorers.detectors[number].score(own)[rest]
         scope.pool.keep_best(best)
         for part, match in ((rows, True), (examples[rest], False)):
             part = part[best[part] > -np.inf]

@@ -14,8 +14,9 @@ from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError, UnknownConcept
-from suchlike.learn.detector import learn_detector
+from suchlike.learn.fitting.fit import fit_detector
 from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
+from suchlike.library.concepts.learning import library_setting, saved_scorer, vectors_of, with_parts
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import (
     ExampleReader,
@@ -23,7 +24,6 @@ from suchlike.library.examples.reading import (
     merged,
     parse_example,
     split,
-    vectors_of,
 )
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
 from suchlike.library.upkeep.folders import is_bare
@@ -89,6 +89,21 @@ def library_size(engine: Engine) -> int:
 
 def outgrown(concept: StoredConcept, size: int) -> bool:
     return size >= max(2 * concept.library_size, concept.library_size + 30)
+
+
+def advice_on(engine: Engine, used: Sequence[StoredConcept]) -> tuple[Advice, ...]:
+    """Whether refreshing these concepts would do them good."""
+    size, info = library_size(engine), engine.info
+
+    def advice(code: str, fact: str, old: Sequence[StoredConcept]) -> tuple[Advice, ...]:
+        which = f"'{old[0].name}' was" if len(old) == 1 else f"{len(old)} concepts were"
+        return (Advice(code, fact.replace("{}", which), "Run `suchlike concepts refresh`."),)
+
+    if old := [concept for concept in used if outgrown(concept, size)]:
+        return advice("outgrown", "The library has grown much since {} taught.", old)
+    if info.parts and (old := [c for c in used if saved_scorer(engine, c).version == 1]):
+        return advice("old-concept", "{} taught by an older version, which found less.", old)
+    return ()
 
 
 def teach(
@@ -206,7 +221,7 @@ def fit_all(
     """
     fitted = []
     for concept in taught:
-        concept = fit(engine, info, concept)
+        concept = fit(engine, info, with_parts(engine, info, concept))
         fitted.append(with_zoom(engine, info, concept, progress) if concept.zoom else concept)
         progress(Progress("Learning", len(fitted), len(taught)))
     return fitted
@@ -225,13 +240,10 @@ def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConc
         )
     with engine.database.read():
         engine.expect(info)
-        snapshot = engine.snapshot()
-        detector = learn_detector(
-            vectors_of(positives, info, snapshot.normalisation),
-            snapshot.pool(),
-            snapshot.background,
-            engine.packaged(),
-            negatives=vectors_of(negatives, info, snapshot.normalisation) if negatives else None,
+        detector = fit_detector(
+            vectors_of(positives, info, engine.normalisation),
+            library_setting(engine),
+            negatives=vectors_of(negatives, info, engine.normalisation),
             strictness=concept.strictness,
         )
     return replace(

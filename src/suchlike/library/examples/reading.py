@@ -38,7 +38,6 @@ from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.tables import contents, files, folders
 from suchlike.store.tables.concepts import EncodedExample
-from suchlike.store.tables.vectors import Vectors, normalised
 
 
 def parse_example(given: PathLike | Found | Example) -> Example:
@@ -87,11 +86,6 @@ def is_small(sample: EncodedExample) -> bool:
 def split(samples: Sequence[EncodedExample]) -> tuple[list[EncodedExample], list[EncodedExample]]:
     """The positives and the negatives."""
     return [s for s in samples if not s.negative], [s for s in samples if s.negative]
-
-
-def vectors_of(samples: Sequence[EncodedExample], info: EncoderInfo, normalisation: str) -> Vectors:
-    vectors = np.array([sample.vector for sample in samples], np.float32)
-    return normalised(vectors.reshape(len(samples), info.dimensions), normalisation)
 
 
 class ExampleReader:

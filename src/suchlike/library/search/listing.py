@@ -28,7 +28,6 @@ class Scored:
     scores: NDArray[np.float32]
     cutoff: float
     suspects: tuple[int, ...]
-    questions: Ids
     boxes: NDArray[np.int64] | None = None
 
 
@@ -53,6 +52,7 @@ class MatchListing:
         scope.pool.keep_best(scores)
         self._rows = int(np.count_nonzero(scores > -np.inf))
 
+        self._answered = scope.rows_of(sample.digest for sample in samples)
         told = overrides(samples)
         refused = scope.rows_of(digest for digest, matches in told.items() if not matches)
         below = np.float32(self.cutoff - max(abs(self.cutoff) / 2, 0.01))
@@ -83,6 +83,16 @@ class MatchListing:
             self.hits(misses)[:_NEAR_MISSES],
             match_count,
         )
+
+    def questions(self, count: int) -> list[Hit]:
+        """The photos whose yes or no would help most."""
+        if not count:
+            return []
+        from suchlike.learn.searching.questions import most_helpful
+
+        margins = self._scores - np.float32(self.cutoff)
+        rows = most_helpful(margins, self._scope.pool, self._answered, count)
+        return self.hits(rows, one_each=True)
 
     def hits(self, rows: Ids, *, one_each: bool = False) -> list[Hit]:
         hits = []

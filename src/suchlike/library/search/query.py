@@ -1,5 +1,6 @@
 """`find`: learn afresh from the examples and the library as it is now, and list the results."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
@@ -12,24 +13,32 @@ from numpy.typing import NDArray
 from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
-from suchlike.errors import InputError
+from suchlike.errors import InputError, PhotoError
 from suchlike.learn.pool import best_rows
-from suchlike.learn.ranking import rank
+from suchlike.learn.searching.ranking import Ranking, rank
 from suchlike.library.arguments import Examples, check_count, check_number, chosen_zoom
-from suchlike.library.concepts.teaching import load_concept
+from suchlike.library.concepts.learning import (
+    lacks_parts,
+    library_setting,
+    saved_scorer,
+    vectors_of,
+    with_parts,
+)
+from suchlike.library.concepts.teaching import advice_on, load_concept
 from suchlike.library.engine import Engine
-from suchlike.library.examples.reading import ExampleReader, is_small, merged, split, vectors_of
+from suchlike.library.examples.reading import ExampleReader, is_small, merged, split
 from suchlike.library.indexing.run import refresh
 from suchlike.library.records import Example, Expand, Skipped, Zoom
+from suchlike.library.search.combining import combined, margins_of
 from suchlike.library.search.listing import MatchListing, Scored
 from suchlike.library.search.results import Results
 from suchlike.library.search.scope import ZOOM_SAMPLE, Scope, zoom_target
 from suchlike.library.upkeep.folders import check_folders
-from suchlike.library.zoom.teaching import check_boxes, learn_zoom
+from suchlike.library.zoom.teaching import check_boxes, learn_zoom, saved_zoom
 from suchlike.photos.dates.times import to_seconds
 from suchlike.progress import OnProgress
+from suchlike.store.tables import concepts
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
-from suchlike.store.tables.vectors import Ids
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +47,9 @@ class Query:
 
     examples: Examples
     negatives: Examples
-    concept: str | None
+    concepts: Sequence[str]
+    any: bool
+    without: Sequence[str]
     within: Path | None
     refresh: bool
     top: int | None
@@ -82,58 +93,67 @@ def _seconds(moment: date) -> int:
     return to_seconds(moment if isinstance(moment, datetime) else datetime.combine(moment, time()))
 
 
+@dataclass(frozen=True)
+class _Term:
+    """A concept to look for, saved or not, with all that the query adds to it."""
+
+    concept: StoredConcept
+    saved: bool  # Nothing was added, so its stored weights serve, as they do for `tag`.
+
+
 @dataclass
 class _Search:
     engine: Engine
     info: EncoderInfo
     query: Query
-    concept: StoredConcept  # Saved or not, with all that the query adds.
+    wanted: Sequence[_Term]
+    unwanted: Sequence[_Term]
+    given: Sequence[EncodedExample]  # The user's word on the result as a whole.
     progress: OnProgress
     skipped: list[Skipped] = field(default_factory=list)
     partial: bool = False
 
     @one_core_a_product()
     def run(self) -> Results:
+        terms = [*self.wanted, *self.unwanted]
         with self.engine.database.read():
             self.engine.expect(self.info)
             scope = Scope(self.engine, self.query.within, self.query.period)
-            scored = self._rank(scope)
-            if not self.concept.zoom:
-                return self._results(scope, scored)
+            each = [self._rank(scope, term) for term in terms]
+            if not any(term.concept.zoom for term in terms):
+                return self._results(scope, each)
         # A zoom can take hours, and a transaction that long would make the database's log grow.
-        scored = self._zoom(scope, scored, self.concept.zoom)
+        for number, term in enumerate(terms):
+            if term.concept.zoom and not self.partial:
+                each[number] = self._zoom(scope, term, each[number], term.concept.zoom)
+            elif term.concept.zoom:
+                each[number].scores.fill(-np.inf)
         with self.engine.database.read():
             self.engine.expect(self.info)
-            return self._results(scope, scored)
+            return self._results(scope, each)
 
-    def _rank(self, scope: Scope) -> Scored:
-        positives, negatives = (
-            vectors_of(samples, self.info, scope.snapshot.normalisation)
-            for samples in split(self.concept.samples)
-        )
-        ranking = rank(
-            positives,
-            scope.pool,
-            scope.snapshot.background,
-            scope.packaged,
-            negatives=negatives if len(negatives) else None,
-            expand=self.query.expand,
-            neighbours=self.query.neighbours,
-            ridge=self.query.ridge,
-            strictness=self.concept.strictness,
-        )
-        questions = np.empty(0, np.int64)
-        if self.query.questions and not self.concept.zoom:
-            from suchlike.learn.questions import most_helpful
+    def _rank(self, scope: Scope, term: _Term) -> Scored:
+        if term.saved:
+            ranking = Ranking.by(saved_scorer(self.engine, term.concept), scope.pictures)
+        else:
+            positives, negatives = (
+                vectors_of(examples, self.info, scope.snapshot.normalisation)
+                for examples in split(term.concept.samples)
+            )
+            ranking = rank(
+                positives,
+                library_setting(self.engine),
+                scope.pictures,
+                negatives=negatives,
+                expand=self.query.expand,
+                neighbours=self.query.neighbours,
+                ridge=self.query.ridge,
+                strictness=term.concept.strictness,
+            )
+        return Scored(ranking.scores, ranking.cutoff, ranking.suspects)
 
-            answered = np.concatenate([self._answered(scope), np.flatnonzero(scope.copies == 0)])
-            questions = most_helpful(ranking, scope.pool, answered, self.query.questions)
-        return Scored(ranking.scores, ranking.cutoff, ranking.suspects, questions)
-
-    def _answered(self, scope: Scope) -> Ids:
-        return scope.rows_of(sample.digest for sample in self.concept.samples)
-
-    def _zoom(self, scope: Scope, whole: Scored, zoom: Zoom) -> Scored:
+    def _zoom(self, scope: Scope, term: _Term, whole: Scored, zoom: Zoom) -> Scored:
+        concept = term.concept
         order = best_rows(whole.scores, len(whole.scores))
         groups = scope.photos(order)
         rows = order[[bool(group) for group in groups]]
@@ -141,9 +161,10 @@ class _Search:
         targets = [zoom_target(group) for group in groups]
         sample = sorted(targets, key=lambda target: target.digest)[:ZOOM_SAMPLE]
         zoomer = self.engine.zoomer(self.info)
-        detector = learn_zoom(
-            self.engine, zoomer, self.concept, sample, self.progress, partial=True
-        )
+        if term.saved and concept.zoom_detector:
+            detector = saved_zoom(self.engine, concept)
+        else:
+            detector = learn_zoom(self.engine, zoomer, concept, sample, self.progress, partial=True)
         outcome = zoomer.search([detector], targets, zoom, progress=self.progress)
         self.partial = outcome.partial
         for number, error in sorted(outcome.failed.items()):
@@ -152,23 +173,31 @@ class _Search:
         scores[rows] = np.nan_to_num(outcome.scores[:, 0], nan=-np.inf)
         boxes: NDArray[np.int64] = np.zeros((len(scores), 4), np.int64)
         boxes[rows] = outcome.boxes[:, 0]
-        for example in reversed(split(self.concept.samples)[0]):
+        for example in reversed(split(concept.samples)[0]):
             if example.box:
                 boxes[scope.rows_of([example.digest])] = example.box
-        doubt = np.abs(scores - detector.cutoff)
-        doubt[self._answered(scope)] = np.inf
-        questions = best_rows(-doubt, min(self.query.questions, int(np.isfinite(doubt).sum())))
-        return Scored(scores, detector.cutoff, detector.suspects, questions, boxes)
+        return Scored(scores, detector.cutoff, detector.suspects, boxes)
 
-    def _results(self, scope: Scope, scored: Scored) -> Results:
-        positives = split(self.concept.samples)[0]
+    def _combined(self, scope: Scope, each: Sequence[Scored]) -> Scored:
+        if len(each) == 1:
+            return each[0]
+        terms = zip(each, [*self.wanted, *self.unwanted], strict=True)
+        margins = [margins_of(scope, scored, term.concept.samples) for scored, term in terms]
+        count = len(self.wanted)
+        scored = combined(margins[:count], margins[count:], any_of=self.query.any)
+        boxes = next((one.boxes for one in each[:count] if one.boxes is not None), None)
+        return replace(scored, suspects=each[0].suspects, boxes=boxes)
+
+    def _results(self, scope: Scope, each: Sequence[Scored]) -> Results:
+        scored = self._combined(scope, each)
+        positives = [e for term in self.wanted for e in split(term.concept.samples)[0]]
         examples = tuple(Example(sample.path, sample.box, sample.time) for sample in positives)
         distinct = None
         if self.query.distinct:
             from suchlike.library.duplicates.distinct import Distinct
 
             distinct = Distinct(self.engine, scope, self.progress)
-        listing = MatchListing(scope, scored, self.concept.samples, distinct)
+        listing = MatchListing(scope, scored, self.given, distinct)
         hits, near_misses, match_count = listing.choose(self.query.top, everything=self.query.all)
         return Results(
             _hits=hits,
@@ -178,45 +207,92 @@ class _Search:
             examples=examples,
             suspects=tuple(examples[number] for number in scored.suspects),
             near_misses=tuple(hit.built() for hit in near_misses),
-            questions=tuple(hit.built() for hit in listing.hits(scored.questions, one_each=True)),
+            questions=tuple(hit.built() for hit in listing.questions(self.query.questions)),
             skipped=tuple(self.skipped),
             notes=self._notes(positives) + scope.notes(),
             partial=self.partial,
         )
 
     def _notes(self, positives: Sequence[EncodedExample]) -> tuple[Advice, ...]:
-        could_zoom = self.info.patch_size and not self.concept.zoom and self.query.zoom is None
-        if could_zoom and any(map(is_small, positives)):
+        terms = [*self.wanted, *self.unwanted]
+        notes = advice_on(self.engine, [term.concept for term in terms if term.saved])
+        zooms = self.query.zoom is not None or any(term.concept.zoom for term in terms)
+        if self.info.patch_size and not zooms and any(map(is_small, positives)):
             remedy = "To find things that small, add --zoom 4."
-            return (Advice("small-box", "A box is a small part of its photo.", remedy),)
-        return ()
+            return (*notes, Advice("small-box", "A box is a small part of its photo.", remedy))
+        return notes
 
 
 def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
     info = engine.info
-    concept = StoredConcept("", ())
-    if query.concept is not None:
-        concept = load_concept(engine, query.concept, pixels=False)
-    zoom = chosen_zoom(query.zoom, concept.zoom)
     # Whatever can be refused is refused before the library is touched.
-    if zoom:
-        engine.zoomer(info)
-        if query.concept is not None:
-            concept = load_concept(engine, query.concept, pixels=True)
+    wanted, unwanted = (_saved(engine, query, names) for names in (query.concepts, query.without))
+    if both := {term.concept.name for term in wanted} & {term.concept.name for term in unwanted}:
+        raise InputError(f"'{both.pop()}' is both searched for and left out. Choose one.")
+    # Examples add to a single concept. Beside several, they are one more.
+    first = (
+        wanted[0].concept if len(wanted) == 1 else _as_asked(engine, query, StoredConcept("", ()))
+    )
     if query.within:
         check_folders(engine.database, [query.within], None)
     engine.check_device()
-    reader = ExampleReader(engine, info, pixels=bool(zoom), square=query.square)
-    samples = merged(concept.samples, reader.read(query.examples, query.negatives, progress))
-    if not split(samples)[0]:
+    reader = ExampleReader(engine, info, pixels=bool(first.zoom), square=query.square)
+    given = _read(engine, reader, query, progress)
+    if len(wanted) < 2 or split(given)[0]:
+        if given or not wanted:
+            own = _Term(_extended(first, given), saved=False)
+            wanted = [own, *wanted[len(wanted) == 1 :]]
+        if len(wanted) == 1 and not unwanted:
+            given = list(wanted[0].concept.samples)
+    report, notes = refresh(engine, query.within if query.refresh else None, progress)
+    wanted, unwanted = (
+        [t if t.saved else replace(t, concept=with_parts(engine, info, t.concept)) for t in terms]
+        for terms in (wanted, unwanted)
+    )
+    results = _Search(engine, info, query, wanted, unwanted, given, progress).run()
+    reader.cache.save()
+    return replace(results, indexed=report, notes=notes + results.notes)
+
+
+def _saved(engine: Engine, query: Query, names: Sequence[str]) -> list[_Term]:
+    as_taught = query.expand in ("auto", "graph") and query.neighbours is query.ridge is None
+    terms = {}
+    for name in names:
+        concept = load_concept(engine, name, pixels=False)
+        if chosen_zoom(query.zoom, concept.zoom) or lacks_parts(engine.info, concept):
+            concept = load_concept(engine, name, pixels=True)
+        terms[concept.name] = _Term(_as_asked(engine, query, concept), as_taught)
+    return list(terms.values())
+
+
+def _as_asked(engine: Engine, query: Query, concept: StoredConcept) -> StoredConcept:
+    if zoom := chosen_zoom(query.zoom, concept.zoom):
+        engine.zoomer(engine.info)
+    strictness = concept.strictness if query.strictness is None else query.strictness
+    return replace(concept, strictness=strictness, zoom=zoom)
+
+
+def _read(
+    engine: Engine, reader: ExampleReader, query: Query, progress: OnProgress
+) -> list[EncodedExample]:
+    try:
+        return reader.read(query.examples, query.negatives, progress)
+    except PhotoError as error:
+        with engine.database.read() as connection:
+            names = {name.casefold(): name for name in concepts.names(connection)}
+        name = names.get(concepts.key(Path(error.path).name).casefold())
+        if name is None or os.path.lexists(error.path):
+            raise
+        reason = f"{error.reason.rstrip('.')}. To search for the concept, use --concept '{name}'."
+        raise PhotoError(error.path, reason) from None
+
+
+def _extended(concept: StoredConcept, given: Sequence[EncodedExample]) -> StoredConcept:
+    examples = merged(concept.samples, given)
+    if not split(examples)[0]:
         if concept.samples:
             raise InputError(f"Every example of '{concept.name}' is ruled out. Keep at least one.")
         raise InputError("Give at least one example, or the name of a concept.")
-    if zoom:
-        check_boxes(samples)
-    strictness = concept.strictness if query.strictness is None else query.strictness
-    concept = replace(concept, samples=tuple(samples), strictness=strictness, zoom=zoom)
-    report, notes = refresh(engine, query.within if query.refresh else None, progress)
-    results = _Search(engine, info, query, concept, progress).run()
-    reader.cache.save()
-    return replace(results, indexed=report, notes=notes + results.notes)
+    if concept.zoom:
+        check_boxes(examples)
+    return replace(concept, samples=tuple(examples))

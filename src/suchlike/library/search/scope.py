@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from suchlike.advice import Advice
 from suchlike.encoders.spaces import Space
 from suchlike.errors import InputError
+from suchlike.learn.scorer import Pictures
 from suchlike.library.engine import Engine
 from suchlike.store.tables import files, folders, pictures
 from suchlike.store.tables.files import PhotoRow
+from suchlike.store.tables.pictures import Place
 from suchlike.store.tables.vectors import Ids, id_array
 from suchlike.text import counted
 
@@ -73,6 +75,10 @@ class Scope:
     def parts(self) -> "StoredParts":
         return self._engine.parts(self.pool)
 
+    @property
+    def pictures(self) -> Pictures:
+        return Pictures(self.pool, self.parts if self._engine.info.parts else None)
+
     def notes(self) -> tuple[Advice, ...]:
         """What `index` would add to these photos."""
         if not self._engine.info.parts or self.parts.present.all():
@@ -95,7 +101,7 @@ class Scope:
             found = [pictures.of_content(connection, digest) for digest in digests]
         return self.pool.rows_of([id for content in found for id in content.values()])
 
-    def places(self, rows: Ids) -> list[pictures.Place]:
+    def places(self, rows: Ids) -> list[Place]:
         """For each of the pool's rows, its time in a clip and its box, if it has them."""
         with self._database.read() as connection:
             return pictures.places(connection, self.pool.ids[rows].tolist())

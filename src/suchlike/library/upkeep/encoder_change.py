@@ -5,37 +5,29 @@ import shutil
 import sqlite3
 from dataclasses import replace
 
-import numpy as np
-
 from suchlike.encoders.catalogue import EncoderInfo
-from suchlike.encoders.parallel import encode_all
 from suchlike.encoders.spaces import SKETCHES, spaces_of
-from suchlike.errors import EncoderError, InputError
+from suchlike.errors import InputError
 from suchlike.library.concepts import teaching
 from suchlike.library.engine import Engine
+from suchlike.library.examples.stored import described_again
 from suchlike.library.indexing.filling import fill
 from suchlike.library.indexing.run import index_unlocked, out_of_reach
 from suchlike.progress import OnProgress
-from suchlike.store.tables import pictures, spaces, vectors
+from suchlike.store.tables import pictures, spaces
 from suchlike.store.tables.concepts import StoredConcept
 
 
 def encoded_again(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConcept:
     """The concept with its examples' vectors made by `info`, from the pixels that it keeps."""
-    encoder = engine.encoder(info)
-    pixels = []
     for sample in concept.samples:
         if sample.excerpt is None:
             raise InputError(
                 f"The concept '{concept.name}' came without the picture of {sample.path.name}, so "
                 "it cannot move to another encoder. Remove that example or the concept first."
             )
-        pixels.append(sample.excerpt.pixels(encoder.sizing, sample.box))
-    encoded = encode_all(encoder, pixels, engine.threads)
-    if not np.isfinite(encoded).all():
-        raise EncoderError(f"{info.name} gave a vector that is not finite for '{concept.name}'.")
-    pairs = zip(concept.samples, encoded, strict=True)
-    samples = tuple(replace(sample, vector=vectors.as_stored(vector)) for sample, vector in pairs)
+    pairs = zip(concept.samples, described_again(engine, info, concept.samples), strict=True)
+    samples = tuple(replace(sample, **made._asdict()) for sample, made in pairs)
     zoom = concept.zoom if info.patch_size else None
     if zoom != concept.zoom:
         message = "'%s' no longer zooms, since the encoder %s has no patch tokens."

@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from suchlike.learn.parts import packed_size
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box
 from suchlike.store.tables.vectors import Vectors
@@ -72,17 +73,19 @@ def load(connection: sqlite3.Connection, name: str, *, pixels: bool) -> StoredCo
     if row is None:
         return None
     examples = connection.execute(
-        "SELECT id, path, digest, width, height, box, negative, suspect, vector, detail_box, "
-        f"{'overview, detail' if pixels else 'NULL, NULL'} "
+        "SELECT id, path, digest, width, height, box, negative, suspect, vector, parts, "
+        f"detail_box, {'overview, detail' if pixels else 'NULL, NULL'} "
         "FROM examples WHERE concept_id = ? ORDER BY id",
         (row[0],),
     )
     samples = []
-    for id, path, digest, width, height, box, negative, suspect, vector, *kept in examples:
+    for id, path, digest, width, height, box, negative, suspect, vector, parts, *kept in examples:
         try:
             box, (detail_box, overview, detail) = _box(box), kept
             excerpt = overview and Excerpt(width, height, box, overview, detail, _box(detail_box))
             vector = np.frombuffer(vector, "<f4")
+            if parts is not None and len(parts) != packed_size(len(vector)):
+                raise ValueError("its parts have the wrong size")
         except (TypeError, ValueError) as error:
             raise sqlite3.DatabaseError("an example cannot be read") from error
         place = Path(os.fsdecode(path))
@@ -98,6 +101,7 @@ def load(connection: sqlite3.Connection, name: str, *, pixels: bool) -> StoredCo
                 bool(negative),
                 bool(suspect),
                 id,
+                parts,
             )
         )
     return StoredConcept(row[1], tuple(samples), *row[2:])
@@ -116,7 +120,7 @@ def save(connection: sqlite3.Connection, concept: StoredConcept) -> None:
     (id,) = connection.execute(query, (key(concept.name),)).fetchone()
     connection.execute("DELETE FROM examples WHERE concept_id = ?", (id,))
     connection.executemany(
-        "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(sample.id, id, *_columns(sample)) for sample in concept.samples],
     )
 
@@ -144,6 +148,7 @@ def _columns(sample: EncodedExample) -> Sequence[object]:
         sample.suspect,
         sample.vector.astype("<f4").tobytes(),
         *((_text(excerpt.detail_box), excerpt.overview, excerpt.detail) if excerpt else [None] * 3),
+        sample.parts,
     )
 
 

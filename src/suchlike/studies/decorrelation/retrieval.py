@@ -12,9 +12,11 @@ from suchlike.encoders.catalogue import DEFAULT, describe
 from suchlike.errors import InputError, PhotoError
 from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
+from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.pool import ArrayPool, best_rows
-from suchlike.learn.ranking import rank
+from suchlike.learn.scorer import Pictures, PictureVectors
+from suchlike.learn.searching.ranking import rank
 from suchlike.photos.boxes import check_box, enclosing_square
 from suchlike.photos.scanning.scan import photo_paths
 from suchlike.progress import Progress
@@ -81,6 +83,7 @@ def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> l
     vectors = normalised(found.values[rows], "l2")
     pool, library = ArrayPool(vectors), Background.of(vectors)
     packaged = packaged_background(info.kind, "l2")
+    setting = Setting(Pictures(pool), library, packaged)
     neighbours = sorted(set(settings.neighbours))
     runs = _runs(neighbours, outside=bool(settings.backgrounds))
     inside = outside = Decorrelator.of(library)
@@ -91,7 +94,7 @@ def retrieval(settings: RetrievalSettings, source: VectorSource, out: Path) -> l
         if run.outside or run.ridge == 0:  # The paper's formula knows only one background.
             return _generative(example, vectors, outside if run.outside else inside, run)
         return rank(
-            example[None], pool, library, packaged, expand=run.expand, neighbours=run.neighbours
+            PictureVectors(example[None]), setting, expand=run.expand, neighbours=run.neighbours
         ).scores
 
     shown = min(neighbours, key=lambda k: abs(k - SHEET_NEIGHBOURS))

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from suchlike.learn.copies import squared_distances
 from suchlike.learn.discriminant import Floats, default_ridge
-from suchlike.learn.looks import SortedExamples
+from suchlike.learn.fitting.looks import SortedExamples
 from suchlike.learn.pool import Pool, best_rows
 
 NEIGHBOURS = 10

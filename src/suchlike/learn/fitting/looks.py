@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from suchlike.errors import InputError
 from suchlike.learn.background import Background
 from suchlike.learn.copies import copy_radius, squared_distances, unit
-from suchlike.learn.discriminant import Decorrelator, Floats, default_ridge
-from suchlike.learn.pool import middle
+from suchlike.learn.discriminant import Decorrelator, Floats
+from suchlike.learn.fitting.setting import Setting
+from suchlike.learn.pool import Rows, middle
 
 MOST_LOOKS = 4
 _MOST_EXAMPLES = 512  # Of more than these, an even sample is used.
@@ -22,14 +23,14 @@ _SUSPECT = 0.2  # An example less like its look than this looks wrong.
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
-_DOUBT = 0.055  # A photo must be this much more like a negative before that counts.
-_BLAME = 0.6
+_TRUST_OF_ONE = 0.85  # One example cannot show whether it stands out.
 
 
 @dataclass(frozen=True)
 class Look:
     """Examples that are alike. A burst shares a weight of about one."""
 
+    numbers: Rows  # Which of the examples.
     vectors: Floats
     weights: Floats
     pairs: Floats  # The weight of each pair of examples: none within a burst.
@@ -39,9 +40,9 @@ class Look:
         return float(self.weights.sum())
 
     @property
-    def mean(self) -> Floats:
-        mean: Floats = self.weights @ self.vectors / self.count
-        return mean
+    def several(self) -> bool:
+        """Whether there is more than one example, or one burst."""
+        return float(self.pairs.sum()) > 0.5
 
     def agreement(self, vectors: Floats) -> float | None:
         """The mean product of two separate examples, given as `vectors`. None if there is one."""
@@ -59,47 +60,23 @@ class SortedExamples:
     background: Decorrelator
     centre: Floats  # Where the photos that do not match lie, on the whole.
     radius: float  # The squared distance within which two photos are near copies.
-    library_size: int
+    trust: float  # How far the library's mean stands for photos that do not match.
 
-    def directions(self, vectors: Floats) -> Floats:
-        """Unit vectors from the centre, whose products are similarities free of any scale."""
-        return unit(vectors - self.centre)
-
-    def discount(self, look: Look, directions: Floats, margins: Floats) -> Floats:
-        """Lower the margins of photos that are more like a negative than like any example."""
-        against = (directions @ self.directions(self.negatives).T).max(1)
-        credit = (directions @ self.directions(look.vectors).T).max(1)
-        excess = (against - credit - _DOUBT) / _DOUBT
-        # However sure a match was, it falls to the cut-off first, and then further.
-        kept = np.where(margins > 0, (1 - np.tanh(excess)) / 2, 1)
-        lowered: Floats = margins * kept - _BLAME * _DOUBT * np.logaddexp(0, excess)
-        return lowered
-
-    def discriminants(self, ridge: float | None = None) -> Floats:
-        """Weights of shape (d, looks), scaled so that the looks compete fairly."""
-        differences = np.stack([look.mean for look in self.looks]) - self.centre
-        if count := len(self.negatives):
-            differences -= (self.negatives.mean(0) - self.centre) * (0.4 * count / (count + 2))
-        if ridge is None:
-            ridge = default_ridge(sum(look.count for look in self.looks) / len(self.looks))
-        weights = self.background.solve_once(differences, ridge)
-        # In these units a score is about the cosine to the look, whatever the ridge.
-        weights *= (1 + ridge) * self.background.mean_eigenvalue
-        lengths = np.sqrt(np.maximum((weights * differences).sum(1), 0) * self.background.variance)
-        return (weights.T / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+    def centre_of(self, background: Decorrelator, packaged: Background | None) -> Floats:
+        """The like of `centre` in another space."""
+        return _centre(background, packaged, self.trust)
 
 
-def study(
-    examples: Floats, negatives: Floats | None, library: Background, packaged: Background | None
-) -> SortedExamples:
+def study(examples: Floats, negatives: Floats | None, setting: Setting) -> SortedExamples:
     """Sort out examples of shape (n, d)."""
+    library, packaged = setting.library, setting.packaged
     examples = _checked(examples, library.dimensions)
     if not len(examples):
         raise InputError("Give at least one example.")
     if negatives is None or not len(negatives):
         negatives = examples[:0]
     negatives = _checked(negatives, library.dimensions)[-_MOST_EXAMPLES:]
-    background = Decorrelator.of(library, packaged)
+    background = setting.whole
     if packaged is None and not library.count:
         # Nothing is known but the examples' size.
         spread = float(np.mean(examples.astype(np.float64) ** 2))
@@ -107,22 +84,26 @@ def study(
     # Without a library, examples that are very alike may be of a narrow domain and not a burst.
     radius = copy_radius(background) * (1 - 5 / (library.count + 10))
     used = np.linspace(0, len(examples) - 1, min(len(examples), _MOST_EXAMPLES)).round().astype(int)
-    whole = _look(examples[used], radius)
+    whole = _look(examples, used, radius)
 
     # Where most of the library matches, its mean is the concept's own and says nothing of the rest.
-    anchor = packaged.mean if packaged else np.zeros_like(background.mean)
     shared = whole.agreement(whole.vectors - background.mean.astype(np.float32))
     # Many examples measure it well enough to tell a broad concept from that.
     enough = _STANDING_OUT * np.clip(np.sqrt(10 / whole.count), 0.25, 1) * background.variance
-    trust = 0.85 if shared is None else np.clip(shared / enough, 0, 1)
+    trust = _TRUST_OF_ONE if shared is None else float(np.clip(shared / enough, 0, 1))
     if packaged is None:
         trust *= library.count / (library.count + 2)
-    centre = (anchor + trust * (background.mean - anchor)).astype(np.float32)
+    centre = _centre(background, packaged, trust)
 
     groups = _group(unit(whole.vectors - centre), whole)
-    looks = tuple(_look(whole.vectors[groups == k], radius) for k in sorted(set(groups) - {-1}))
+    looks = tuple(_look(examples, used[groups == k], radius) for k in sorted(set(groups) - {-1}))
     suspects = tuple(used[groups < 0].tolist())
-    return SortedExamples(looks, suspects, negatives, background, centre, radius, library.count)
+    return SortedExamples(looks, suspects, negatives, background, centre, radius, trust)
+
+
+def _centre(background: Decorrelator, packaged: Background | None, trust: float) -> Floats:
+    anchor = packaged.mean if packaged else np.zeros_like(background.mean)
+    return (anchor + trust * (background.mean - anchor)).astype(np.float32)
 
 
 def _checked(vectors: Floats, dimensions: int) -> Floats:
@@ -136,17 +117,18 @@ def _checked(vectors: Floats, dimensions: int) -> Floats:
     return vectors
 
 
-def _look(vectors: Floats, radius: float) -> Look:
+def _look(examples: Floats, numbers: Rows, radius: float) -> Look:
+    vectors = examples[numbers]
     same = np.clip(2 - squared_distances(vectors, vectors) / (0.75 * radius), 0, 1)
     np.fill_diagonal(same, 1)
     weights = 1 / same.sum(1)
-    return Look(vectors, weights, np.outer(weights, weights) * (1 - same))
+    return Look(numbers, vectors, weights, np.outer(weights, weights) * (1 - same))
 
 
 def _group(directions: Floats, whole: Look) -> NDArray[np.intp]:
     """Each example's look, or -1 for one that is like no other."""
     together = np.zeros(len(directions), np.intp)
-    if whole.pairs.sum() <= 0.5:
+    if not whole.several:
         return together
     similar = directions @ directions.T
     nearest = np.where(whole.pairs > 0, similar, -1).max(1)

@@ -1,0 +1,1 @@
+"""From examples to a scorer. `fit.py` has the steps, in order."""

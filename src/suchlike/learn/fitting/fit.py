@@ -1,0 +1,150 @@
+"""Fits the scorer that `find` applies and `teach` saves. docs/ranking.md explains each step."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from suchlike.learn.copies import unit
+from suchlike.learn.detector import Detector, LinearScore
+from suchlike.learn.discriminant import Floats
+from suchlike.learn.fitting.answers import pulls
+from suchlike.learn.fitting.cutoff import Evidence, level_of
+from suchlike.learn.fitting.draft import Draft, regressed
+from suchlike.learn.fitting.graph import NEIGHBOURS
+from suchlike.learn.fitting.lens import Facet, Weights, chosen, scored
+from suchlike.learn.fitting.looks import Look, SortedExamples, study
+from suchlike.learn.fitting.setting import Setting
+from suchlike.learn.fitting.shortlist import Shortlist, draw_up
+from suchlike.learn.pool import middle
+from suchlike.learn.scorer import LEVEL, PictureVectors, cutoff_for
+
+# In mean eigenvalues: for scores, and for finding neighbours.
+_WHOLE_RIDGES = 11.0, 45.0
+_PARTS_RIDGES = 9.5, 17.0
+_SPAN = 1.2  # From the score of a picture without the thing to that of a typical match.
+_FEWEST_FOR_GRAPH = 12
+_MOST_KEPT = 48  # Examples of each look.
+_KERNEL_POWER = 1.0
+_ANSWER_STIFFNESS = 0.3, 0.03  # Ridges: of the shortlist's photos, and of the answered ones.
+
+
+def fit_detector(
+    examples: PictureVectors,
+    setting: Setting,
+    *,
+    negatives: PictureVectors | None = None,
+    strictness: float = 0.0,
+    neighbours: int | None = None,
+    ridge: float | None = None,
+) -> Detector:
+    """Parts are used if the library, the examples and the negatives have them."""
+    cutoff = cutoff_for(strictness)
+    lesson, fits = fit_looks(examples, setting, negatives, neighbours, ridge)
+    kept = [look.vectors[:: (len(look.vectors) - 1) // _MOST_KEPT + 1] for look in lesson.looks]
+    looks = np.repeat(np.arange(len(kept), dtype=np.int64), [len(vectors) for vectors in kept])
+    scores = [fit.score() for fit in fits]
+    return Detector.of(scores, cutoff, lesson.suspects, np.vstack(kept), looks)
+
+
+@dataclass(frozen=True)
+class LookFit:
+    """One look, with all that its cut-off and its answers need."""
+
+    draft: Draft
+    listed: Shortlist
+    negatives: Weights
+    evidence: Evidence
+
+    def score(self) -> LinearScore:
+        draft, lens = self.draft, self.draft.lens
+        level, typical = level_of(self.evidence)
+        scale, weights = _SPAN / typical, draft.weights
+        bias = -scale * (level + lens.chance(weights))
+        weights, bias = self._answered([scale * each for each in weights], bias, scale)
+        bias += LEVEL - sum(float(f.centre @ w) for f, w in zip(lens.facets, weights, strict=True))
+        if len(weights) == 1:
+            return LinearScore(weights[0], bias)
+        # Where parts are not read, the whole vector's discriminant stands in, on the same scale.
+        whole = lens.facets[0]
+        rough = whole.discriminant(draft.concept[0])
+        best = [stack[:10] for stack in self.listed.centred] if len(self.listed) else draft.examples
+        lifts = scored(best, draft.weights) - lens.chance(draft.weights)
+        rough *= scale * float(lifts.mean()) / max(float((best[0] @ rough).mean()), 0.5)
+        rough_bias = LEVEL - scale * level - float(whole.centre @ rough)
+        return LinearScore(weights[0], bias, weights[1], rough, rough_bias)
+
+    def _answered(
+        self, weights: list[Floats], bias: float, scale: float
+    ) -> tuple[list[Floats], float]:
+        """Push each example and negative that is not clear of the line, and its like, past it."""
+        draft, lens = self.draft, self.draft.lens
+        if not (draft.look.several or len(self.negatives[0])):
+            return weights, bias
+        yes = scale * draft.held_out if draft.look.several else scored(draft.examples, weights)
+        margins = np.concatenate([yes, scored(self.negatives, weights)]) + bias
+        signs = np.where(np.arange(len(margins)) < len(yes), 1.0, -1.0)
+        stacks = zip(draft.examples, self.negatives, self.listed.centred, strict=True)
+        best = chosen([np.vstack(each) for each in stacks], weights)
+        nodes = lens.nodes(best)
+        similar = np.maximum(nodes @ nodes[: len(signs)].T, 0) ** _KERNEL_POWER
+        strengths, shift = pulls(similar[: len(signs)], margins, signs)
+        if not strengths.any():
+            return weights, bias
+        ridges = np.where(np.arange(len(nodes)) < len(signs), *_ANSWER_STIFFNESS[::-1])
+        extra = regressed(lens, best, similar @ strengths, ridges)
+        return [ours + more for ours, more in zip(weights, extra, strict=True)], bias + shift
+
+
+def fit_looks(
+    examples: PictureVectors,
+    setting: Setting,
+    negatives: PictureVectors | None = None,
+    neighbours: int | None = None,
+    ridge: float | None = None,
+) -> tuple[SortedExamples, list[LookFit]]:
+    setting = setting.uncrowded
+    if negatives is None or not len(negatives):
+        negatives = examples[:0]
+    lesson = study(examples.whole, negatives.whole, setting)
+    negatives = replace(negatives[-len(lesson.negatives) :], whole=lesson.negatives)
+    facets = [Facet(lesson.background, lesson.centre, *_WHOLE_RIDGES)]
+    if examples.parts is not None and negatives.parts is not None and setting.parts:
+        centre = lesson.centre_of(setting.parts, setting.packaged_parts)
+        facets.append(Facet(setting.parts, centre, *_PARTS_RIDGES, of_parts=True))
+    if ridge is not None:
+        facets = [replace(facet, ridge=ridge) for facet in facets]
+    given = np.vstack([*(look.vectors for look in lesson.looks), lesson.negatives])
+
+    def fit(look: Look, first: int) -> LookFit:
+        draft = Draft.of(facets, look, examples[look.numbers], negatives)
+        listed = draw_up(draft, setting.pictures, given, lesson.radius)
+        welcome = 0.0
+        if len(listed) >= _FEWEST_FOR_GRAPH:
+            draft, _ = draft.refined(listed.centred, neighbours or NEIGHBOURS)
+        against = draft.lens.centred(negatives)
+        weights, held_out = draft.weights, draft.held_out
+        # Answered photos are in the library too, and leaving them out would make the thing rare.
+        ours = (
+            listed.given[(listed.given >= first) & (listed.given < first + len(held_out))] - first
+        )
+        theirs = listed.given[listed.given >= len(given) - len(negatives)] - len(given)
+        library = [scored(listed.centred, weights)]
+        library += [
+            held_out[ours][:: listed.step],
+            scored(against, weights)[theirs][:: listed.step],
+        ]
+        chance = draft.lens.chance(weights)
+        evidence = Evidence(
+            library=np.sort(np.concatenate(library))[::-1] - chance,
+            examples=held_out - chance,
+            own=middle(scored(draft.examples, weights)) - chance,
+            count=look.count,
+            agreement=look.agreement(unit(look.vectors - lesson.centre)) or 0.0,
+            welcome=welcome,
+            library_size=len(setting.pictures),
+            present=bool(len(ours)),
+        )
+        return LookFit(draft, listed, against, evidence)
+
+    firsts = np.cumsum([0, *(len(look.vectors) for look in lesson.looks)]).tolist()
+    return lesson, list(map(fit, lesson.looks, firsts))

@@ -1,0 +1,41 @@
+"""Several concepts in one search: all of them, any of them, and without some."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suchlike.learn.scorer import LEVEL
+from suchlike.library.examples.overrides import overrides
+from suchlike.library.search.listing import Scored
+from suchlike.library.search.scope import Scope
+from suchlike.store.tables.concepts import EncodedExample
+
+_SURE = 0.5  # The least margin of a photo on which the user has spoken: a typical match's.
+
+Margins = NDArray[np.float32]
+
+
+def margins_of(scope: Scope, scored: Scored, examples: Sequence[EncodedExample]) -> Margins:
+    """Each row's score less the cut-off, with the user's word applied."""
+    margins = scored.scores - np.float32(scored.cutoff)
+    told = overrides(examples)
+    for sign in (1, -1):
+        rows = scope.rows_of(digest for digest, matches in told.items() if matches == (sign > 0))
+        rows = rows[np.isfinite(margins[rows])]
+        margins[rows] = sign * np.maximum(sign * margins[rows], _SURE)
+    return margins
+
+
+def combined(wanted: Sequence[Margins], unwanted: Sequence[Margins], *, any_of: bool) -> Scored:
+    """A picture matches just when `tag` would give it the wanted concepts and not the others."""
+    margins = np.max(wanted, 0) if any_of else _all_of(wanted)
+    for against in unwanted:
+        margins = np.where(against > 0, np.minimum(margins, -against), margins)
+    scores = np.where(np.isfinite([*wanted, *unwanted]).all(0), LEVEL + margins, -np.inf)
+    return Scored(scores.astype(np.float32), LEVEL, ())
+
+
+def _all_of(wanted: Sequence[Margins]) -> Margins:
+    margins: Margins = np.min(wanted, 0)
+    return margins
