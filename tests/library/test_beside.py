@@ -70,6 +70,20 @@ def test_a_changed_sidecar_is_a_change_and_only_a_turn_costs_encoding(library, f
     assert changes(CreateDate="1987") == (1, 0, [192, 192])
 
 
+def test_writing_tags_changes_no_date(library, folder):
+    exported = sidecar(CreateDate="2020-01-01T00:00:00")
+    tags = exif(details={36867: "2001:02:03 04:05:06"})
+    (folder / "a.jpg").write_bytes(encoded(scene(), exif=tags, xmp=exported))
+    (folder / "b.jpg").write_bytes(encoded(scene(seed=1), xmp=sidecar(DateTimeOriginal="1999")))
+    library.index(folder)
+    before = dates(library)
+    library.teach("scene", folder)
+    library.tag(xmp=True)
+    assert len(list(folder.glob("*.xmp"))) == 2
+    assert library.index().changed == 0
+    assert dates(library) == before
+
+
 def test_a_negative_stays_one_when_its_sidecar_turns_it(indexed, root):
     first, *others = sorted((root / "red").iterdir())
     indexed.teach("red", others, negatives=first)

@@ -196,10 +196,18 @@ class ExampleReader:
         except PhotoError as error:
             return error
 
+    def _indexed_digest(self, path: Path) -> bytes:
+        """Empty unless the file is as it was indexed. It spares reading all of an orthophoto."""
+        with self._engine.database.read() as connection:
+            id = files.unchanged_content(connection, folders.all_folders(connection), path)
+            content = None if id is None else contents.by_id(connection, id)
+        return content.digest if content else b""
+
     def _read_file(self, example: Example, sample: EncodedExample | None) -> EncodedExample:
         """`sample` is what was recalled, if anything. It serves if the content is the same."""
         path, box, time = example.path, example.box, example.time
-        with self._engine.decoders(bulk=False).open(path, time) as photo:
+        digest = self._indexed_digest(path)
+        with self._engine.decoders(bulk=False).open(path, time, digest=digest) as photo:
             width, height = photo.width, photo.height
             if box is not None:
                 box = check_box(path, box, width, height)

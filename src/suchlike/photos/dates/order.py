@@ -26,7 +26,7 @@ def best_date(name: bytes, mtime_ns: int, embedded: datetime | None, beside: Dat
     """`beside` is from a file beside the photo: its sidecar, or else Takeout's JSON."""
     from suchlike.photos.dates.names import date_in_name  # Its patterns would slow every start.
 
-    if beside and (beside.source == "sidecar" or not embedded):
+    if beside and (not embedded or (beside.source == "sidecar" and beside.taken != embedded)):
         return beside
     if embedded:
         return Dated(embedded, "embedded")
