@@ -10,8 +10,9 @@ import pytest
 from clips import shots, write_clip
 from fakes import FakeEncoder, picture
 from PIL import Image
+from zoom_scenes import scene, write_survey
 
-from suchlike import Example, InputError
+from suchlike import Box, Example, InputError
 
 LIVE = {
     "tags": {"com.apple.quicktime.content.identifier": "1EA799FF"},
@@ -168,3 +169,18 @@ def test_a_clip_whose_frames_are_now_chosen_otherwise_is_indexed_anew(library, r
     library.change_encoder(FakeEncoder("fake-2"))
     library.index()
     assert [match.time for match in library.find(photos["red"][:4]) if match.path == clip] == [3]
+
+
+def test_zoom_looks_at_every_chosen_frame(library, tmp_path):
+    survey = write_survey(tmp_path / "survey", 9)
+    box = Box(300, 200, 28, 28)
+    views = [scene(tmp_path / f"{n}.jpg", [("red", box)] * (n == 2), 20 + n) for n in range(3)]
+    frames = shots(*((np.asarray(Image.open(view)), 2) for view in views), rate=1)
+    clip = write_clip(tmp_path / "survey/a.mp4", frames, rate=1)
+    library.index(tmp_path / "survey", videos=True)
+    library.teach("red", [Example(*thing) for thing in survey.things["red"][:2]], zoom="all")
+    (match,) = [match for match in library.find(concept="red") if match.path == clip]
+    ((tag,),) = [row.matches for row in library.tag() if row.path == clip]
+    for found in (match, tag):
+        assert found.time == 5
+        assert abs(found.box.x - box.x) < 30 and abs(found.box.y - box.y) < 30

@@ -111,9 +111,27 @@ class Scorers:
                 ):
                     margin = score - detector.cutoff
                     zoomed.verdicts[number].append(
-                        Verdict(concept.name, score, margin, margin > 0, Box(*box))
+                        Verdict(
+                            concept.name, score, margin, margin > 0, Box(*box), targets[number].time
+                        )
                     )
         return zoomed
+
+    def zoom_each(self, frames: Sequence[Sequence["Target"]], progress: OnProgress) -> Zoomed:
+        """Like `zoom`, for photos and clips. Each concept's verdict on a clip is its best."""
+        owners = [number for number, targets in enumerate(frames) for _ in targets]
+        apart = self.zoom([target for targets in frames for target in targets], progress)
+        best: dict[int, dict[str, Verdict]] = defaultdict(dict)
+        for number, verdicts in apart.verdicts.items():
+            kept = best[owners[number]]
+            for verdict in verdicts:
+                if verdict.score >= kept.get(verdict.concept, verdict).score:
+                    kept[verdict.concept] = verdict
+        return Zoomed(
+            {number: list(kept.values()) for number, kept in best.items()},
+            {owners[number]: reason for number, reason in apart.failed.items()},
+            apart.partial,
+        )
 
     def corrected(self, digest: bytes, verdicts: list[Verdict]) -> list[Verdict]:
         """An example matches its concept and a negative does not, whatever their scores."""

@@ -123,9 +123,13 @@ def tag(
     answers.concepts = scorers.all_names
     skipped = list(report.skipped) if report else []
     if scorers.zooms:
-        ids = scope.pool.contents[scope.pool.leading].tolist()
-        groups = grouped(photos, ids)
-        zoomed = scorers.zoom([zoom_target(group) for group in groups], progress)
+        times = defaultdict(list)
+        places = scope.places(np.arange(len(scope.pool)))
+        for id, place in zip(scope.pool.contents.tolist(), places, strict=True):
+            times[id].append(place.time)
+        groups = grouped(photos, ids := list(times))
+        frames = [[zoom_target(g, time) for time in times[g[0].content_id]] for g in groups]
+        zoomed = scorers.zoom_each(frames, progress)
         verdicts = {ids[row]: verdicts.get(ids[row], []) + v for row, v in zoomed.verdicts.items()}
         photos = [photo for photo in photos if photo.content_id in verdicts]
         skipped += [Skipped(p.path, why) for row, why in zoomed.failed.items() for p in groups[row]]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
+from itertools import compress
 from pathlib import Path
 from typing import get_args
 
@@ -158,8 +159,10 @@ class _Search:
         groups = scope.photos(order)
         rows = order[[bool(group) for group in groups]]
         groups = [group for group in groups if group]
-        targets = [zoom_target(group) for group in groups]
-        sample = sorted(targets, key=lambda target: target.digest)[:ZOOM_SAMPLE]
+        times = [place.time for place in scope.places(rows)]
+        targets = list(map(zoom_target, groups, times))
+        one_each = compress(targets, scope.pool.leading[rows])
+        sample = sorted(one_each, key=lambda target: target.digest)[:ZOOM_SAMPLE]
         zoomer = self.engine.zoomer(self.info)
         if term.saved and concept.zoom_detector:
             detector = saved_zoom(self.engine, concept)
@@ -167,15 +170,21 @@ class _Search:
             detector = learn_zoom(self.engine, zoomer, concept, sample, self.progress, partial=True)
         outcome = zoomer.search([detector], targets, zoom, progress=self.progress)
         self.partial = outcome.partial
-        for number, error in sorted(outcome.failed.items()):
-            self.skipped += [Skipped(photo.path, error.reason) for photo in groups[number]]
+        failed = sorted(outcome.failed.items())
+        self.skipped += dict.fromkeys(  # Once for all of a clip's frames.
+            Skipped(photo.path, error.reason)
+            for number, error in failed
+            for photo in groups[number]
+        )
         scores = np.full(len(scope.pool), -np.inf, np.float32)
         scores[rows] = np.nan_to_num(outcome.scores[:, 0], nan=-np.inf)
         boxes: NDArray[np.int64] = np.zeros((len(scores), 4), np.int64)
         boxes[rows] = outcome.boxes[:, 0]
         for example in reversed(split(concept.samples)[0]):
             if example.box:
-                boxes[scope.rows_of([example.digest])] = example.box
+                own = scope.rows_of([example.digest])
+                same = [place.time == example.time for place in scope.places(own)]
+                boxes[own[np.array(same, bool)]] = example.box
         return Scored(scores, detector.cutoff, detector.suspects, boxes)
 
     def _combined(self, scope: Scope, each: Sequence[Scored]) -> Scored:

@@ -132,11 +132,13 @@ def reachable(copies: Sequence[PhotoRow]) -> PhotoRow:
     return next((copy for copy in copies[:-1] if os.path.exists(copy.path)), copies[-1])
 
 
-def zoom_target(copies: Sequence[PhotoRow]) -> "Target":
+def zoom_target(copies: Sequence[PhotoRow], time: float | None = None) -> "Target":
     from suchlike.library.zoom.zoomer import Target
 
     photo = reachable(copies)
-    return Target(photo.path, photo.digest, photo.width, photo.height, (photo.size, photo.mtime_ns))
+    return Target(
+        photo.path, photo.digest, photo.width, photo.height, (photo.size, photo.mtime_ns), time
+    )
 
 
 def _nothing_there(engine: Engine, within: Path | None) -> str:

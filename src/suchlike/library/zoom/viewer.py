@@ -13,6 +13,7 @@ from suchlike.encoders.protocol import Encoder, PatchEncoder
 from suchlike.errors import InputError, PhotoError, describe_failure
 from suchlike.patches.views import See, Tokens, View, encode_views
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
+from suchlike.photos.fragment import fragment_text
 from suchlike.photos.source import PixelSource
 from suchlike.store.caches.patch_cache import PatchCache
 from suchlike.store.caches.patch_codes import compress, expand
@@ -31,6 +32,7 @@ class Target(NamedTuple):
     width: int
     height: int
     stamp: tuple[int, int] | None = None  # The file's size and mtime_ns when it had that digest.
+    time: float | None = None  # Of a clip's frame.
 
 
 class _Stopped(Exception):
@@ -97,7 +99,7 @@ class Viewer:
                     # A box of an orthophoto must not cost reading all of it for its hash.
                     same = target.stamp is not None and stamp == "{} {}".format(*target.stamp)
                     digest = target.digest if same else b""
-                    opening = self._decoders.open(target.path, digest=digest)
+                    opening = self._decoders.open(target.path, target.time, digest=digest)
                     opened.append(stack.enter_context(opening))
                     if opened[0].digest != target.digest:
                         reason = "it has changed since it was indexed"
@@ -107,7 +109,9 @@ class Viewer:
             def see(view: View) -> Tokens:
                 if view not in held:
                     vital = view.level == 0
-                    held[view] = self._packed(target.digest, view, photo, target.path, vital)
+                    held[view] = self._packed(
+                        target.digest, view, photo, target.path, vital, target.time
+                    )
                 return expand(held[view])
 
             # Cached views must not speak for a file that is gone, or that is another photo now.
@@ -127,10 +131,11 @@ class Viewer:
         source: Callable[[], PixelSource],
         label: str | Path,
         vital: bool,
+        time: float | None = None,
     ) -> bytes:
         if self._stop.is_set():
             raise _Stopped
-        name = f"{view.side}:{','.join(map(str, view.box))}"
+        name = f"{view.side}:{','.join(map(str, view.box))}" + fragment_text(None, time)
         if (data := self._cache.get(digest, name)) is None:
             pixels = source()
             tokens = encode_views(self._model(), pixels, [view])[0]
