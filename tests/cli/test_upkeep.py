@@ -13,6 +13,8 @@ def test_back_up_damage_check_repair_and_restore(cli, taught, tmp_path):
     assert ran.rows == [{"ok": False, "problems": ["The library has 1 damaged vector."]}]
     ran = cli("check", "--repair", "--json")
     assert ran.rows[0]["ok"] and "Encoded 1 photo again" in ran.err
+    assert "Wrote 2 concepts" in cli("concepts", "export", "--all", tmp_path / "all").err
+    cli("concepts", "export", "red", "--all", tmp_path / "all", status=2)
     cli("concepts", "forget", "red")
     assert "is kept in" in cli("restore", tmp_path / "backup").err
     assert cli("concepts").paths == ["blue", "red"]

@@ -1,6 +1,7 @@
 """`check` finds any damage, and `check --repair` loses as little as can be."""
 
 import random
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,8 @@ import pytest
 from fakes import FakeEncoder
 
 from suchlike import Library
+from suchlike.errors import DamagedLibrary
+from suchlike.store.tables.seals import seal
 
 PAGE = 4096
 
@@ -99,3 +102,78 @@ def test_a_running_command_follows_a_repair(sound, photos):
         running.teach("green", photos["green"][0])
     with Library(path, encoder=FakeEncoder()) as library:
         assert library.check().ok and len(library.concepts()) == 3
+
+
+def change(path, statement, *, resealed=False):
+    with closing(sqlite3.connect(path / "library.sqlite")) as connection, connection:
+        connection.execute(statement)
+        if resealed:  # As when the damage came before the upgrade that added checksums.
+            seal(connection, 1)
+
+
+ROT = {
+    "weights": "UPDATE concepts SET detector = zeroblob(length(detector)) WHERE id = 1",
+    "picture": "UPDATE examples SET overview = zeroblob(length(overview)) WHERE id = 2",
+    "vector": "UPDATE examples SET vector = zeroblob(length(vector)) WHERE id = 2",
+    "role": "UPDATE examples SET negative = 1 WHERE id = 2",
+    "example": "DELETE FROM examples WHERE id = 2",
+}
+
+
+@pytest.mark.parametrize("rot", ROT)
+def test_a_damaged_concept_is_not_exported_and_comes_back_from_its_copy(sound, tmp_path, rot):
+    path, before = sound
+    change(path, ROT[rot])
+    with Library(path, encoder=FakeEncoder()) as library:
+        with pytest.raises(DamagedLibrary, match=r"'blue'.*check --repair"):
+            library.export_concepts(tmp_path / "all")
+        assert [file.name for file in (tmp_path / "all").iterdir()] == ["red.concept"]
+    assert repaired(path, before) == 0
+
+
+@pytest.mark.parametrize("rot", ["weights", "picture"])
+def test_without_a_copy_or_a_checksum_it_is_learned_again(sound, tmp_path, rot):
+    path, before = sound
+    shutil.rmtree(path / "backups")
+    change(path, ROT[rot], resealed=True)
+    with Library(path, encoder=FakeEncoder()) as library:
+        with pytest.raises(DamagedLibrary):
+            library.export_concept("blue", tmp_path / "blue.concept")
+        report = library.check(repair=True)
+        assert report.ok and "concept-relearned" in [note.code for note in report.notes]
+        assert len(library.concept("blue").examples) == 3 and state(library)[1:] == before[1:]
+
+
+def test_examples_outlive_the_page_that_named_their_concept(sound):
+    path, before = sound
+    shutil.rmtree(path / "backups")
+    file = path / "library.sqlite"
+    overwrite(file, pages_of(file, "concepts") * PAGE, bytes(PAGE))
+    assert repaired(path, before) == 0
+
+
+@pytest.mark.parametrize("left", [None, 0, 0.6, "first page"])
+def test_a_lost_or_cut_database_is_made_again(sound, left):
+    path, before = sound
+    file = path / "library.sqlite"
+    whole = file.read_bytes()
+    if left is None:
+        file.unlink()
+    elif left == "first page":
+        overwrite(file, 0, bytes(PAGE))
+    else:
+        file.write_bytes(whole[: int(left * len(whole))])
+    repaired(path, before)
+
+
+def test_copies_are_few_and_follow_their_concept(library, photos):
+    def copies():
+        return sorted(f.parent.name.split("-")[0] for f in library.path.rglob("*.concept"))
+
+    for photo in photos["blue"][:5]:
+        library.teach("blue", photo)
+    assert copies() == ["blue"] * 3
+    library.rename_concept("blue", "sea")
+    assert copies() == ["sea"] and library.check().ok
+    library.forget_concept("sea")
+    assert copies() == [] and library.check().ok

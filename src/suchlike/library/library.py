@@ -312,13 +312,19 @@ class Library:
         remove: "Examples | int | Iterable[PathLike | Example | int]" = (),
         strictness: float | None = None,
         zoom: Zoom | None = None,
+        existing: bool = False,
         progress: OnProgress = silent,
     ) -> Concept:
-        """Save a concept, or change one. `remove` takes examples or their ids."""
+        """Save a concept, or change one. `remove` takes examples or their ids.
+
+        With `existing`, a concept that has been renamed or forgotten is not made anew.
+        """
         from suchlike.library.concepts.teaching import teach
 
         lesson = name, examples, negatives
-        teach(self._engine, [lesson], as_list(remove), strictness, zoom, progress)
+        teach(
+            self._engine, [lesson], as_list(remove), strictness, zoom, progress, existing=existing
+        )
         return self.concept(name)
 
     def teach_from(
@@ -368,6 +374,12 @@ class Library:
         from suchlike.library.concepts.concept_file import export_concept
 
         export_concept(self._engine, name, checked_path(path), pixels=pixels)
+
+    def export_concepts(self, folder: PathLike, *, pixels: bool = True) -> list[Path]:
+        """Write every concept into a folder, and return the files."""
+        from suchlike.library.concepts.concept_file import export_concepts
+
+        return export_concepts(self._engine, checked_path(folder), pixels=pixels)
 
     def import_concept(
         self,

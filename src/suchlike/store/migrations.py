@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from suchlike.store.tables.seals import resealing
+
 APPLICATION_ID = 0x53554348  # "SUCH"
 
 # Paths and names are the file system's own bytes, since not every name is text.
@@ -215,7 +217,18 @@ _DATES = (
 
 _EXAMPLES_PARTS = ("ALTER TABLE examples ADD COLUMN parts BLOB",)
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SPACES, _ALBUMS, _CLIPS, _DATES, _EXAMPLES_PARTS]
+# Every migration renews the checksums of the concepts that were sound before it.
+_CHECKSUMS = ("ALTER TABLE concepts ADD COLUMN checksum BLOB",)
+
+MIGRATIONS: list[tuple[str, ...]] = [
+    _FIRST,
+    _SPACES,
+    _ALBUMS,
+    _CLIPS,
+    _DATES,
+    _EXAMPLES_PARTS,
+    _CHECKSUMS,
+]
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -225,8 +238,9 @@ def format_of(connection: sqlite3.Connection) -> int:
 def migrate(connection: sqlite3.Connection, format: int | None = None) -> None:
     """Bring a database to the newest format, or to `format`. Call it inside a transaction."""
     done = format_of(connection)
-    for number, statements in enumerate(MIGRATIONS[done:format], done + 1):
-        for statement in statements:
-            connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {number}")
+    with resealing(connection):
+        for number, statements in enumerate(MIGRATIONS[done:format], done + 1):
+            for statement in statements:
+                connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {number}")
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -80,6 +80,7 @@ class LessonJson(_Asked):
     examples: list[ExampleJson] = []
     negatives: list[ExampleJson] = []
     remove: list[Id] = Field([], description="Ids of the concept's saved examples.")
+    existing: bool = Field(False, description="Fail if no concept has this name any more.")
     strictness: Strictness | None = None
     zoom: Zoom | None = None
 

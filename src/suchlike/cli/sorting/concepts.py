@@ -11,6 +11,7 @@ from suchlike.cli.reporting import tell_learned
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Concept, Normalisation
 from suchlike.store import outputs
+from suchlike.text import counted
 
 _NONE_YET = "The library has no concepts yet. Make one: suchlike teach NAME EXAMPLE..."
 
@@ -106,18 +107,36 @@ def refresh(names: tuple[str, ...]) -> None:
 
 
 @app.command()
-@click.argument("name")
+@click.argument("name", required=False, metavar="NAME")
 @click.argument("file", type=out_file(outputs.CONCEPT), required=False, metavar="FILE")
 @click.option(
     "--out", type=out_file(outputs.CONCEPT), metavar="FILE", help="Another way to give the FILE."
+)
+@click.option(
+    "--all",
+    "folder",
+    type=options.OUT_FOLDER,
+    metavar="FOLDER",
+    help="Write every concept into this folder, each to a file of its name.",
 )
 @click.option(
     "--no-pixels",
     is_flag=True,
     help="Leave the pictures out. The file then works only with the same encoder.",
 )
-def export(name: str, file: Path | None, out: Path | None, no_pixels: bool) -> None:
+def export(
+    name: str | None, file: Path | None, out: Path | None, folder: Path | None, no_pixels: bool
+) -> None:
     """Write a concept to one file, to keep or to share."""
+    if folder is not None:
+        if name is not None or out:
+            raise click.UsageError("--all takes a FOLDER, and no NAME or FILE.")
+        with open_library() as library:
+            paths = library.export_concepts(folder, pixels=not no_pixels)
+        notice(f"Wrote {counted(len(paths), 'concept')} into {folder.absolute()}")
+        return
+    if name is None:
+        raise click.UsageError("Give a NAME and a FILE, or --all FOLDER.")
     path = file or out
     if path is None or (file and out):
         raise click.UsageError("Give one FILE to write.")

@@ -2,19 +2,22 @@
 
 import math
 import os
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
+import xxhash
 
 from suchlike import archive
 from suchlike.atomic import replacing
-from suchlike.errors import InputError
+from suchlike.errors import DamagedLibrary, InputError, describe_failure
 from suchlike.learn.detector import Detector
 from suchlike.learn.parts import packed_size
 from suchlike.library.arguments import check_number, chosen_zoom
-from suchlike.library.concepts.teaching import LOCK, checked_name, fit_all, load_concept, save
+from suchlike.library.concepts.names import check_new_name, checked_name
+from suchlike.library.concepts.teaching import LOCK, fit_all, load_concept, save
 from suchlike.library.engine import Engine
 from suchlike.library.upkeep.encoder_change import encoded_again
 from suchlike.photos.excerpt import Excerpt
@@ -23,10 +26,12 @@ from suchlike.progress import OnProgress
 from suchlike.store import outputs
 from suchlike.store.tables import concepts
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
+from suchlike.text import legal_file_name
 
 _FORMAT = "suchlike-concept"
 VERSION = 2
 _MAX_BYTES = 1 << 30
+_MALFORMED = (AttributeError, IndexError, TypeError, ValueError)
 _KEPT = "overview", "detail", "parts"  # Of each example, where it has them.
 
 
@@ -38,6 +43,50 @@ class _Contents(NamedTuple):
 
 def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> None:
     outputs.check_output(path, outputs.CONCEPT, engine.database.folder)
+    data = packed(engine, name, pixels=pixels, decode=True)
+    with replacing(path) as file:
+        file.write(data)
+
+
+def export_concepts(engine: Engine, folder: Path, *, pixels: bool) -> list[Path]:
+    """A file for each concept. A damaged one does not keep the others from being written."""
+    outputs.check_output_folder(folder, engine.database.folder)
+    with engine.database.read() as connection:
+        names = concepts.names(connection)
+    if not names:
+        raise InputError("The library has no concepts to export.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {describe_failure(error)}.") from error
+    spellings = Counter(concepts.key(name).casefold() for name in names)
+    paths = {n: folder / _file_name(n, spellings[concepts.key(n).casefold()] > 1) for n in names}
+    for path in paths.values():
+        outputs.check_output(path, outputs.CONCEPT, engine.database.folder)
+    damage = []
+    for name, path in paths.items():
+        try:
+            export_concept(engine, name, path, pixels=pixels)
+        except DamagedLibrary as error:
+            damage.append(error.cause)
+    if damage:
+        raise engine.database.damaged("; ".join([*damage, "any other concept was exported"]))
+    return list(paths.values())
+
+
+def _file_name(name: str, clashes: bool) -> str:
+    stem = legal_file_name(name[:50]).lstrip(".")
+    mark = f"-{xxhash.xxh32_hexdigest(name.encode())}" if clashes or stem != name else ""
+    return f"{stem}{mark}.concept"
+
+
+def packed(
+    engine: Engine, name: str, *, pixels: bool, paths: bool = False, decode: bool = False
+) -> bytes:
+    """A file's content, which is known to import. `decode` tries the pictures too.
+
+    `paths` are for the library's own copies, since they would tell others about the user's folders.
+    """
     with engine.database.read():
         concept = load_concept(engine, name, pixels=pixels)
         kind, normalisation = engine.info.kind, engine.normalisation
@@ -49,7 +98,6 @@ def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> No
             blobs |= {f"overview.{number}": excerpt.overview, f"detail.{number}": excerpt.detail}
         examples.append(
             {
-                # The name alone: a path would tell others about the user's folders.
                 "name": os.fsencode(sample.path.name).decode(errors="replace"),
                 "digest": sample.digest.hex(),
                 "width": sample.width,
@@ -58,6 +106,7 @@ def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> No
                 "detail_box": excerpt.detail_box if excerpt else None,
                 "negative": sample.negative,
                 "suspect": sample.suspect,
+                **({"path": os.fspath(sample.path)} if paths else {}),
             }
         )
     header = {
@@ -71,22 +120,35 @@ def export_concept(engine: Engine, name: str, path: Path, *, pixels: bool) -> No
         "library_size": concept.library_size,
         "examples": examples,
     }
-    arrays: archive.Arrays = {key: np.frombuffer(b, np.uint8) for key, b in blobs.items() if b}
-    arrays["vectors"] = np.array([sample.vector for sample in concept.samples], np.float32)
-    with replacing(path) as file:
-        file.write(archive.pack(header, arrays))
+    try:
+        arrays: archive.Arrays = {key: np.frombuffer(b, np.uint8) for key, b in blobs.items() if b}
+        arrays["vectors"] = np.array([sample.vector for sample in concept.samples], np.float32)
+        _parse(header, dict(arrays), decode=decode)
+    except (KeyError, *_MALFORMED) as error:
+        raise engine.database.damaged(f"the concept '{name}' cannot be read") from error
+    return archive.pack(header, arrays)
 
 
 def import_concept(
-    engine: Engine, path: Path, name: str | None, *, overwrite: bool, progress: OnProgress
+    engine: Engine,
+    path: Path,
+    name: str | None,
+    *,
+    overwrite: bool,
+    own: bool = False,
+    progress: OnProgress,
 ) -> str:
     """Save the concept in a file, and return its name.
 
-    With the same encoder it keeps its weights and cut-off, and so gives the same answers.
+    With the same encoder it keeps its weights and cut-off, and so gives the same answers. From
+    one of the library's `own` copies it also keeps its examples' paths, and any name.
     """
     info = engine.info
-    concept, kind, normalisation = _read(path)
+    concept, kind, normalisation = _read(path, own)
     concept = replace(concept, name=checked_name(concept.name if name is None else name))
+    with engine.database.read() as connection:
+        if not own and concepts.id_of(connection, concept.name) is None:
+            check_new_name(concept.name, f" Import {path} with --name." if name is None else "")
     if kind != info.kind:
         if not all(sample.excerpt for sample in concept.samples):
             raise InputError(
@@ -99,7 +161,7 @@ def import_concept(
     if (kind, normalisation) != (info.kind, engine.normalisation):
         (concept,) = fit_all(engine, info, [concept], progress)
     with engine.database.lock(LOCK), engine.database.write() as connection:
-        if not overwrite and concepts.load(connection, concept.name, pixels=False):
+        if not overwrite and concepts.id_of(connection, concept.name):
             raise InputError(
                 f"There is already a concept named '{concept.name}'. Import {path} under "
                 "another name with --name, or use --replace."
@@ -112,26 +174,28 @@ def _damaged(path: Path, cause: object) -> InputError:
     return InputError(f"{path} is not a concept file, or is damaged: {cause}.")
 
 
-def _read(path: Path) -> _Contents:
+def _read(path: Path, own: bool) -> _Contents:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError("it is larger than the limit of 1 GiB")
         with path.open("rb") as file:
             header, arrays = archive.read(file, _FORMAT)
         newer = _whole(header["version"], 1) > VERSION
-        contents = None if newer else _parse(header, arrays)
+        contents = None if newer else _parse(header, arrays, paths=own)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except KeyError as error:
         raise _damaged(path, f"it lacks {error}") from error
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
+    except _MALFORMED as error:
         raise _damaged(path, str(error).rstrip(".")) from error
     if contents is None:
         raise InputError(f"{path} is from a newer version of suchlike. Upgrade to import it.")
     return contents
 
 
-def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
+def _parse(
+    header: dict[str, Any], arrays: archive.Arrays, *, paths: bool = False, decode: bool = True
+) -> _Contents:
     vectors = arrays.pop("vectors")
     if vectors.dtype != np.float32 or vectors.ndim != 2 or not np.isfinite(vectors).all():
         raise ValueError("its vectors are not finite numbers")
@@ -142,6 +206,11 @@ def _parse(header: dict[str, Any], arrays: archive.Arrays) -> _Contents:
         _sample(example, vectors[n], *(blobs.get(f"{name}.{n}") for name in _KEPT))
         for n, example in enumerate(header["examples"])
     )
+    if paths:
+        placed = zip(samples, header["examples"], strict=True)
+        samples = tuple(replace(s, path=Path(example.get("path", s.path))) for s, example in placed)
+    for sample in samples if decode else ():
+        check_pictures(sample.excerpt)
     if all(sample.negative for sample in samples):
         raise ValueError("it has no example")
     if Detector.from_arrays(archive.unpack(blobs["detector"])[1]).dimensions != vectors.shape[1]:
@@ -179,16 +248,19 @@ def _sample(
     width, height = _whole(example["width"], 1), _whole(example["height"], 1)
     box, detail_box = (_box(example[key], width, height) for key in ("box", "detail_box"))
     excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None
-    if excerpt:
-        # Both pictures must decode now, and not fail some later command.
-        excerpt.picture()
-        replace(excerpt, box=None, detail=None).picture()
     name = PureWindowsPath(example["name"].encode(errors="replace").decode().replace("\0", "")).name
     digest = bytes.fromhex(example["digest"])
     roles = bool(example["negative"]), bool(example["suspect"])
     return EncodedExample(
         Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles, parts=parts
     )
+
+
+def check_pictures(excerpt: Excerpt | None) -> None:
+    """Both pictures must decode now, and not fail some later command. Raises ValueError."""
+    if excerpt:
+        excerpt.picture()
+        replace(excerpt, box=None, detail=None).picture()
 
 
 def _box(sides: Any, width: int, height: int) -> Box | None:

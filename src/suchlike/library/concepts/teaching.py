@@ -17,6 +17,7 @@ from suchlike.errors import InputError, PhotoError, UnknownConcept
 from suchlike.learn.fitting.fit import fit_detector
 from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
 from suchlike.library.concepts.learning import library_setting, saved_scorer, vectors_of, with_parts
+from suchlike.library.concepts.names import check_new_name, checked_name, shortened
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import (
     ExampleReader,
@@ -26,6 +27,7 @@ from suchlike.library.examples.reading import (
     split,
 )
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
+from suchlike.library.upkeep import spares
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.library.zoom.teaching import for_change, for_refresh, with_zoom
 from suchlike.photos.boxes import clip_box
@@ -37,13 +39,6 @@ from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 LOCK = "teaching"
 
 
-def checked_name(name: str) -> str:
-    if not isinstance(name, str) or not name.strip() or "\0" in name:
-        raise InputError(f"{name!r} cannot be a concept's name. Give one with something to read.")
-    # Bytes that were not UTF-8, as in an old folder's name, are spelled out.
-    return name.encode(errors="backslashreplace").decode()
-
-
 def load_concept(engine: Engine, name: str, *, pixels: bool) -> StoredConcept:
     with engine.database.read() as connection:
         if concept := concepts.load(connection, checked_name(name), pixels=pixels):
@@ -51,6 +46,7 @@ def load_concept(engine: Engine, name: str, *, pixels: bool) -> StoredConcept:
         known = concepts.names(connection)
     import difflib
 
+    name = shortened(name)
     close = difflib.get_close_matches(name, known, n=1)
     fact = f"There is no concept named '{name}'."
     if close:
@@ -115,22 +111,26 @@ def teach(
     progress: OnProgress,
     *,
     keep_negatives: bool = False,
+    existing: bool = False,
 ) -> None:
     """Save or extend a concept for each lesson (a name, examples and negatives): all, or none."""
     info = engine.info
     check_number("strictness", strictness, -1, 1)
     if chosen_zoom(zoom):
         engine.zoomer(info)
+    known = _check_names(engine, [checked_name(name) for name, *_ in lessons], existing)
     reader = ExampleReader(engine, info, pixels=True)
     read = [(checked_name(name), reader.read(yes, no, progress)) for name, yes, no in lessons]
     for name, samples in read:
-        if not split(samples)[0]:
-            _need_existing(engine, name)
+        if name not in known and not split(samples)[0]:
+            raise InputError(f"There is no concept named '{name}'. Give an example to start it.")
     with engine.database.lock(LOCK):
         taught: dict[str, StoredConcept] = {}
         for name, samples in read:
             with engine.database.read() as connection:
                 old = taught.get(concepts.key(name)) or concepts.load(connection, name, pixels=True)
+            if old is None and name in known:
+                raise _gone(name)
             old = old or StoredConcept(name, ())
             if keep_negatives:
                 refused = {sample.identity for sample in split(old.samples)[1]}
@@ -158,10 +158,21 @@ def _suggest_zoom(name: str, samples: Sequence[EncodedExample]) -> None:
         )
 
 
-def _need_existing(engine: Engine, name: str) -> None:
+def _check_names(engine: Engine, names: Sequence[str], existing: bool) -> set[str]:
+    """Those that concepts have already. The others must be fit to be new ones."""
     with engine.database.read() as connection:
-        if concepts.load(connection, name, pixels=False) is None:
-            raise InputError(f"There is no concept named '{name}'. Give an example to start it.")
+        known = {name for name in names if concepts.id_of(connection, name) is not None}
+    for name in names:
+        if name not in known:
+            check_new_name(name)
+            if existing:
+                raise _gone(name)
+    return known
+
+
+def _gone(name: str) -> UnknownConcept:
+    fact = f"The concept '{name}' has been renamed or forgotten meanwhile, so nothing was saved."
+    return UnknownConcept(Advice("concept-gone", fact, "`suchlike concepts` lists them."))
 
 
 def lessons_from(folder: Path) -> list[tuple[str, Examples, Examples]]:
@@ -270,14 +281,17 @@ def refresh(engine: Engine, names: Sequence[str], progress: OnProgress) -> None:
 
 def rename(engine: Engine, old: str, new: str) -> None:
     load_concept(engine, old, pixels=False)
-    new = checked_name(new)
+    check_new_name(new := checked_name(new))
     with engine.database.lock(LOCK), engine.database.write() as connection:
-        if concepts.key(new) != concepts.key(old) and concepts.load(connection, new, pixels=False):
+        load_concept(engine, old, pixels=True)  # Its copies go, so it must be sound.
+        if concepts.key(new) != concepts.key(old) and concepts.id_of(connection, new):
             raise InputError(f"There is already a concept named '{new}'. Choose another name.")
+        spares.forget(engine.database, concepts.key(old))
         concepts.rename(connection, old, new)
 
 
 def forget(engine: Engine, name: str) -> None:
     load_concept(engine, name, pixels=False)
     with engine.database.lock(LOCK), engine.database.write() as connection:
-        concepts.delete(connection, name)
+        spares.forget(engine.database, concepts.key(name))
+        concepts.delete(connection, concepts.id_of(connection, name))

@@ -177,7 +177,9 @@ def relocate(database: Database, old: Path, new: Path) -> None:
             raise _unknown(old)
     if not os.path.isdir(new):
         raise InputError(f"{new} is not a folder. Give the place where {old} is now.")
-    with database.lock("indexing"), database.write() as connection:
+    from suchlike.store.tables import concepts  # It needs NumPy, which a refresh does not.
+
+    with database.lock("indexing"), database.lock("teaching"), database.write() as connection:
         moving = _at_or_under(connection, old)
         places = [new / folder.path.relative_to(old) for folder in moving]
         for other in folders.all_folders(connection):
@@ -191,6 +193,7 @@ def relocate(database: Database, old: Path, new: Path) -> None:
             raise InputError(f"None of the photos of {old} is in {new}. Check the path.")
         for folder, place in zip(moving, places, strict=True):
             folders.move_folder(connection, folder.id, place)
+        concepts.move_examples(connection, old, new)
 
 
 def _has_one_of_its_photos(connection: sqlite3.Connection, folder: StoredFolder, at: Path) -> bool:

@@ -10,19 +10,19 @@ from suchlike.library.engine import Engine
 from suchlike.library.indexing.filling import fill
 from suchlike.library.indexing.run import index_unlocked
 from suchlike.library.records import CheckReport
-from suchlike.library.upkeep import spares
+from suchlike.library.upkeep import concept_repair, spares
 from suchlike.library.upkeep.backups import place_for, standing_still, workbench
 from suchlike.progress import OnProgress, Progress
 from suchlike.store.damage import soundness
 from suchlike.store.damage.salvage import salvage
-from suchlike.store.database import WAY_BACK, Database
+from suchlike.store.database import WAY_BACK
 from suchlike.store.tables import folders, pictures, spaces, vectors
 from suchlike.text import counted
 
 
 def check(engine: Engine, *, repair: bool, progress: OnProgress) -> CheckReport:
     database = engine.database
-    if not (found := _problems(database, progress)):
+    if not (found := _problems(engine, progress)):
         if not database.exists:
             fact = f"There is no library in {database.folder} yet, so nothing is damaged."
             return CheckReport(notes=(Advice("no-library", fact),))
@@ -39,24 +39,28 @@ def check(engine: Engine, *, repair: bool, progress: OnProgress) -> CheckReport:
         database.exchange_for(draft, kept)
     engine.forget_matrix()
     notes = [Advice("kept", f"The damaged database is kept in {kept}")] if kept else []
+    notes += concept_repair.restore_copies(engine, progress)
     notes += _encode_lost(engine, progress)
-    if left := _problems(database, progress):
+    notes += concept_repair.relearn(engine, progress)  # Last, as it learns from the photos.
+    if left := _problems(engine, progress):
         notes.append(Advice("damaged", "Some damage remains.", "`suchlike restore` a backup."))
     else:
         notes.append(Advice("repaired", "The library is repaired."))
     return CheckReport(left, found, kept, tuple(notes))
 
 
-def _problems(database: Database, progress: OnProgress) -> tuple[str, ...]:
+def _problems(engine: Engine, progress: OnProgress) -> tuple[str, ...]:
+    database = engine.database
     if not database.exists:
         return (f"The database {database.file} is missing.",) * bool(spares.settings(database))
     found = []
     try:
         with database.read() as connection:
             found = soundness.problems(connection, progress)
+            found += concept_repair.problems(engine)
     except DamagedLibrary as error:
         found = found or [f"The database cannot be opened ({error.cause})."]
-    return tuple(found)
+    return tuple(dict.fromkeys(found))
 
 
 def _drop_unsound(draft: Path) -> None:

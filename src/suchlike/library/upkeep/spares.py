@@ -1,23 +1,30 @@
 """Automatic copies, outside the database, of what cannot be computed again.
 
-The settings and the list of folders are one JSON file, which is renewed
- whenever a command stops indexing or teaching.
+Each concept has a folder of concept files, named by their checksums. The settings and the list of
+folders are one JSON file. Both are renewed whenever a command stops indexing or teaching.
 """
 
 import json
 import logging
+import shutil
 import sqlite3
+import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from suchlike.atomic import replacing
-from suchlike.errors import DamagedLibrary, SuchlikeError, describe_failure
+import xxhash
+
+from suchlike.atomic import is_draft, replacing
+from suchlike.errors import DamagedLibrary, InputError, SuchlikeError, describe_failure
 from suchlike.store.database import Database
+from suchlike.text import legal_file_name
 
 if TYPE_CHECKING:
     from suchlike.library.engine import Engine
 
+_VERSIONS = 3
 _TABLES = {
     "settings": "SELECT * FROM settings WHERE name NOT IN ('generation', 'epoch')",
     "folders": "SELECT * FROM folders",
@@ -31,7 +38,13 @@ def renew(engine: "Engine", job: str) -> None:
     if job not in ("indexing", "teaching") or not database.exists:
         return
     try:
-        _renew_settings(database)
+        with suppress(DamagedLibrary):
+            _renew_settings(database)
+        if job == "teaching":
+            _renew_concepts(engine)
+        elif any(_uncopied(database)):  # As in a library from before there were copies.
+            with database.lock_if_free("teaching"):
+                pass
     except DamagedLibrary:
         pass
     except (OSError, SuchlikeError) as error:
@@ -46,6 +59,34 @@ def settings(database: Database) -> dict[str, list[dict[str, Any]]]:
         return dict(json.loads(text, object_hook=_from_json))
     except (OSError, TypeError, ValueError):
         return {}
+
+
+def concept_folders(database: Database) -> list[Path]:
+    return sorted(folder for folder in (_home(database) / "concepts").glob("*") if versions(folder))
+
+
+def folder_of(database: Database, key: str) -> Path:
+    mark = xxhash.xxh32_hexdigest(key.encode())  # Some drives ignore case.
+    return _home(database) / "concepts" / f"{legal_file_name(key[:40])}-{mark}"
+
+
+def versions(folder: Path) -> list[Path]:
+    """A concept's copies, newest first."""
+    with suppress(OSError):
+        return sorted(folder.glob("*.concept"), key=lambda file: -file.stat().st_mtime_ns)
+    return []
+
+
+def forget(database: Database, key: str) -> None:
+    """Call it before the concept goes, or a kill between the two would make that look lost."""
+    shutil.rmtree(folder_of(database, key), ignore_errors=True)
+
+
+def give_up(database: Database, folder: Path) -> Path:
+    """Move a concept's unreadable copies out of the way, and say where to."""
+    return folder.rename(
+        Path(tempfile.mkdtemp(prefix="damaged-", dir=_home(database).parent)) / folder.name
+    )
 
 
 def set_aside(database: Database, beside: Path) -> None:
@@ -75,3 +116,34 @@ def _to_json(value: bytes) -> dict[str, str]:
 
 def _from_json(entry: dict[str, Any]) -> Any:
     return str(entry["bytes"]).encode("utf-8", "surrogateescape") if "bytes" in entry else entry
+
+
+def _current(database: Database) -> Iterator[tuple[str, Path]]:
+    """Each concept's name, and where the copy of it as it is now belongs."""
+    with database.read() as connection:
+        rows = connection.execute("SELECT name, key, hex(checksum) FROM concepts").fetchall()
+    for name, key, checksum in rows:
+        yield name, folder_of(database, str(key)) / f"{checksum[:16].lower()}.concept"
+
+
+def _uncopied(database: Database) -> Iterator[str]:
+    return (name for name, path in _current(database) if not path.exists())
+
+
+def _renew_concepts(engine: "Engine") -> None:
+    for name, path in _current(engine.database):
+        if not path.exists():
+            from suchlike.library.concepts.concept_file import packed
+
+            try:
+                data = packed(engine, name, pixels=True, paths=True)
+            except (DamagedLibrary, InputError):
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.write(data)
+            drafts = [file for file in path.parent.iterdir() if is_draft(file.name)]
+            for old in [*drafts, *[v for v in versions(path.parent) if v != path][_VERSIONS - 1 :]]:
+                old.unlink()
+        elif versions(path.parent)[0] != path:  # It has gone back to an earlier state.
+            path.touch()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from suchlike import archive
 from suchlike.encoders.catalogue import EncoderInfo
-from suchlike.errors import InputError
+from suchlike.errors import DamagedLibrary, InputError
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import split
 from suchlike.library.search.scope import ZOOM_SAMPLE, grouped, zoom_target
@@ -124,11 +124,8 @@ def saved_zoom(engine: Engine, concept: StoredConcept) -> "PatchConcept":
     return saved.at_strictness(concept.strictness)
 
 
-def unusable(engine: Engine, concept: StoredConcept) -> InputError:
-    return InputError(
-        f"The weights of '{concept.name}' in {engine.database.file} are damaged. "
-        "`suchlike concepts refresh` learns them again from its examples."
-    )
+def unusable(engine: Engine, concept: StoredConcept) -> DamagedLibrary:
+    return engine.database.damaged(f"the weights of '{concept.name}' cannot be read")
 
 
 def _all_pictured(concept: StoredConcept) -> bool:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 
 from suchlike.progress import OnProgress, Progress, silent
-from suchlike.store.tables import concepts, folders, vectors
+from suchlike.store.tables import folders, seals, vectors
 from suchlike.text import counted
 
 # Each gives the rows whose kept count is not the true one.
@@ -39,18 +39,6 @@ def problems(connection: sqlite3.Connection, progress: OnProgress = silent) -> l
     return found
 
 
-def damaged_concepts(connection: sqlite3.Connection) -> dict[str, str]:
-    """The cause, by name."""
-    causes = {}
-    for name in concepts.names(connection):
-        try:
-            if concepts.load(connection, name, pixels=True) is None:
-                causes[name] = f"the concept '{name}' cannot be found by its name"
-        except sqlite3.DatabaseError as error:
-            causes[name] = str(error)
-    return causes
-
-
 def _structure(connection: sqlite3.Connection) -> Iterator[str]:
     report = "\n".join(text for (text,) in connection.execute("PRAGMA integrity_check(3)"))
     if report != "ok":
@@ -72,4 +60,6 @@ def _vectors(connection: sqlite3.Connection) -> Iterator[str]:
 
 
 def _concepts(connection: sqlite3.Connection) -> Iterator[str]:
-    return (f"The concept '{name}' is damaged." for name in damaged_concepts(connection))
+    for id, name in connection.execute("SELECT id, name FROM concepts").fetchall():
+        if not seals.is_intact(connection, id):
+            yield f"The concept '{name}' is damaged."

@@ -5,15 +5,17 @@ import os
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from suchlike.learn.parts import packed_size
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box
+from suchlike.store.tables import seals
 from suchlike.store.tables.vectors import Vectors
 
 
@@ -64,47 +66,58 @@ def names(connection: sqlite3.Connection) -> list[str]:
     return [name for (name,) in connection.execute("SELECT name FROM concepts ORDER BY key")]
 
 
+def id_of(connection: sqlite3.Connection, name: str) -> int | None:
+    row = connection.execute("SELECT id FROM concepts WHERE key = ?", (key(name),)).fetchone()
+    return int(row[0]) if row else None
+
+
 def load(connection: sqlite3.Connection, name: str, *, pixels: bool) -> StoredConcept | None:
-    row = connection.execute(
-        "SELECT id, name, strictness, zoom, library_size, detector, zoom_detector FROM concepts "
-        "WHERE key = ?",
-        (key(name),),
-    ).fetchone()
-    if row is None:
+    if (id := id_of(connection, name)) is None:
         return None
-    examples = connection.execute(
+    if not seals.is_intact(connection, id, pictures=pixels):
+        raise sqlite3.DatabaseError(f"the concept '{name}' is not as it was saved")
+    concept, total = _read(connection, id, pixels)
+    if len(concept.samples) < total:
+        raise sqlite3.DatabaseError(f"an example of '{name}' cannot be read")
+    return concept
+
+
+def remains(connection: sqlite3.Connection, name: str) -> tuple[int, StoredConcept, int]:
+    """A damaged concept's id, what can be read of it, and how many rows of examples it has."""
+    (id,) = connection.execute("SELECT id FROM concepts WHERE name = ?", (name,)).fetchone()
+    return id, *_read(connection, id, pixels=True)
+
+
+def _read(connection: sqlite3.Connection, id: int, pixels: bool) -> tuple[StoredConcept, int]:
+    name, *settings = connection.execute(
+        "SELECT name, strictness, zoom, library_size, detector, zoom_detector FROM concepts "
+        "WHERE id = ?",
+        (id,),
+    ).fetchone()
+    rows = connection.execute(
         "SELECT id, path, digest, width, height, box, negative, suspect, vector, parts, "
         f"detail_box, {'overview, detail' if pixels else 'NULL, NULL'} "
         "FROM examples WHERE concept_id = ? ORDER BY id",
-        (row[0],),
-    )
+        (id,),
+    ).fetchall()
     samples = []
-    for id, path, digest, width, height, box, negative, suspect, vector, parts, *kept in examples:
-        try:
-            box, (detail_box, overview, detail) = _box(box), kept
-            excerpt = overview and Excerpt(width, height, box, overview, detail, _box(detail_box))
-            vector = np.frombuffer(vector, "<f4")
-            if parts is not None and len(parts) != packed_size(len(vector)):
-                raise ValueError("its parts have the wrong size")
-        except (TypeError, ValueError) as error:
-            raise sqlite3.DatabaseError("an example cannot be read") from error
-        place = Path(os.fsdecode(path))
-        samples.append(
-            EncodedExample(
-                place,
-                box,
-                digest,
-                width,
-                height,
-                vector,
-                excerpt,
-                bool(negative),
-                bool(suspect),
-                id,
-                parts,
-            )
-        )
-    return StoredConcept(row[1], tuple(samples), *row[2:])
+    for row in rows:
+        with suppress(TypeError, ValueError):
+            samples.append(_example(row))
+    return StoredConcept(name, tuple(samples), *settings), len(rows)
+
+
+def _example(row: Sequence[Any]) -> EncodedExample:
+    id, path, digest, width, height, box, negative, suspect, vector, parts, *kept = row
+    box, (detail_box, overview, detail) = _box(box), kept
+    excerpt = overview and Excerpt(width, height, box, overview, detail, _box(detail_box))
+    vector = np.frombuffer(vector, "<f4")
+    if parts is not None and len(parts) != packed_size(len(vector)):
+        raise ValueError("its parts have the wrong size")
+    roles = bool(negative), bool(suspect)
+    return EncodedExample(
+        Path(os.fsdecode(path)), box, digest, width, height, vector, excerpt, *roles, id, parts
+    )
 
 
 def save(connection: sqlite3.Connection, concept: StoredConcept) -> None:
@@ -123,17 +136,31 @@ def save(connection: sqlite3.Connection, concept: StoredConcept) -> None:
         "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(sample.id, id, *_columns(sample)) for sample in concept.samples],
     )
+    seals.seal(connection, id)
 
 
 def rename(connection: sqlite3.Connection, old: str, new: str) -> None:
-    query = "UPDATE concepts SET key = ?, name = ? WHERE key = ?"
-    connection.execute(query, (key(new), new, key(old)))
+    with seals.resealing(connection, filter(None, [id_of(connection, old)])):
+        query = "UPDATE concepts SET key = ?, name = ? WHERE key = ?"
+        connection.execute(query, (key(new), new, key(old)))
 
 
-def delete(connection: sqlite3.Connection, name: str) -> None:
+def move_examples(connection: sqlite3.Connection, old: Path, new: Path) -> None:
+    """Note that the examples' files under `old` are now under `new`."""
+    rows = connection.execute("SELECT id, concept_id, path FROM examples").fetchall()
+    places = [(id, concept, Path(os.fsdecode(path))) for id, concept, path in rows]
+    moving = [place for place in places if place[2].is_relative_to(old)]
+    with seals.resealing(connection, {concept for _, concept, _ in moving}):
+        connection.executemany(
+            "UPDATE examples SET path = ? WHERE id = ?",
+            [(os.fsencode(new / path.relative_to(old)), id) for id, _, path in moving],
+        )
+
+
+def delete(connection: sqlite3.Connection, id: int | None) -> None:
     # The pictures of a forgotten concept should not linger in the file's free pages.
     connection.execute("PRAGMA secure_delete = ON")
-    connection.execute("DELETE FROM concepts WHERE key = ?", (key(name),))
+    connection.execute("DELETE FROM concepts WHERE id = ?", (id,))
 
 
 def _columns(sample: EncodedExample) -> Sequence[object]:

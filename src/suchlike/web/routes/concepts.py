@@ -34,6 +34,7 @@ def teach_concept(work: Work, lesson: models.LessonJson) -> models.JobJson:
             remove=lesson.remove,
             strictness=lesson.strictness,
             zoom=lesson.zoom,
+            existing=lesson.existing,
             progress=progress,
         )
         return replies.concept(taught, work.uploads)

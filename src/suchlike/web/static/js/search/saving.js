@@ -31,6 +31,7 @@ export function saveConcept() {
   // What the user has not set is null, which leaves it as it is in a concept that exists.
   const lessonFor = (name) => ({
     name,
+    existing: concept !== null,
     examples: like,
     negatives: not,
     strictness: cutOff,

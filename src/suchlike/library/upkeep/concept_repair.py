@@ -1,0 +1,122 @@
+"""Concepts that are damaged or lost: from their automatic copies, or else from their examples."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from suchlike.advice import Advice
+from suchlike.errors import DamagedLibrary, InputError
+from suchlike.library.arguments import check_number, chosen_zoom
+from suchlike.library.concepts import concept_file, teaching
+from suchlike.library.engine import Engine
+from suchlike.library.examples.reading import split
+from suchlike.library.examples.stored import described_again
+from suchlike.library.upkeep import spares
+from suchlike.progress import OnProgress
+from suchlike.store.tables import concepts
+from suchlike.store.tables.concepts import EncodedExample, StoredConcept
+from suchlike.text import counted
+
+_ZEROED = bytes(16)  # What damage leaves in a vector, and an encoder seldom does.
+
+
+def problems(engine: Engine) -> list[str]:
+    """Beyond the checksums, which a concept from an earlier release got only at the upgrade."""
+    found = [f"The concept '{name}' is damaged." for name in _damaged(engine)]
+    return found + [f"The concept copied in {folder} is missing." for folder in _lost(engine)]
+
+
+def restore_copies(engine: Engine, progress: OnProgress) -> Iterator[Advice]:
+    database = engine.database
+    damaged = [spares.folder_of(database, concepts.key(name)) for name in _damaged(engine)]
+    for folder in [*damaged, *_lost(engine)]:
+        for copy in spares.versions(folder):
+            day = time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.stat().st_mtime))
+            with suppress(InputError):  # That copy is damaged too.
+                name = concept_file.import_concept(
+                    engine, copy, None, overwrite=True, own=True, progress=progress
+                )
+                yield Advice("concept-restored", f"Restored '{name}' from its copy of {day}.")
+                break
+    for folder in _lost(engine):
+        place = spares.give_up(database, folder)
+        yield Advice("concept-lost", f"A concept is lost. Its unreadable copies are in {place}")
+
+
+def relearn(engine: Engine, progress: OnProgress) -> Iterator[Advice]:
+    """Save each concept that is still damaged anew, from the examples that can be read."""
+    for name in _damaged(engine):
+        with engine.database.lock(teaching.LOCK):
+            with engine.database.read() as connection:
+                id, damaged, total = concepts.remains(connection, name)
+            concept = _usable(engine, damaged)
+            saved = split(concept.samples)[0] and teaching.fit_all(
+                engine, engine.info, [concept], progress
+            )
+            with engine.database.write() as connection:
+                concepts.delete(connection, id)
+                teaching.save(engine, engine.info, saved or ())
+        if saved:
+            fact = (
+                f"Learned '{concept.name}' again, from {len(concept.samples):,} of the "
+                f"{counted(total, 'example')} that it still had."
+            )
+            yield Advice("concept-relearned", fact, "Look them over with `suchlike concepts show`.")
+        else:
+            fact = f"The concept '{name}' is lost: it has no copy, and no example that can be read."
+            yield Advice("concept-lost", fact, "Teach it again.")
+
+
+def _damaged(engine: Engine) -> list[str]:
+    found = []
+    with engine.database.read() as connection:
+        for name in concepts.names(connection):
+            try:
+                concept_file.packed(engine, name, pixels=True, decode=True)
+            except (DamagedLibrary, InputError, sqlite3.DatabaseError):
+                found.append(name)
+    return found
+
+
+def _lost(engine: Engine) -> list[Path]:
+    database = engine.database
+    copied = spares.concept_folders(database)
+    with database.read() as connection:
+        known = {spares.folder_of(database, concepts.key(n)) for n in concepts.names(connection)}
+    # One that is being forgotten just now loses its copies first.
+    return [folder for folder in copied if folder not in known and folder.exists()]
+
+
+def _usable(engine: Engine, concept: StoredConcept) -> StoredConcept:
+    """Without weights, and with only what can be trusted of its examples and settings."""
+    samples = []
+    for sample in map(_with_sound_picture, concept.samples):
+        vector = sample.vector
+        whole = len(vector) == engine.info.dimensions and np.isfinite(vector).all()
+        suspect = not whole or _ZEROED in vector.tobytes() or _ZEROED in (sample.parts or b"")
+        if suspect and sample.excerpt:
+            (made,) = described_again(engine, engine.info, [sample])
+            samples.append(replace(sample, **made._asdict()))
+        elif whole and vector.any():
+            samples.append(sample)
+    try:
+        check_number("strictness", concept.strictness, -1, 1)
+        chosen_zoom(concept.zoom)
+    except InputError:
+        concept = replace(concept, strictness=0.0, zoom=None)
+    name = concept.name.replace("\0", "").strip() or f"recovered {int(time.time())}"
+    zoom = concept.zoom if all(sample.excerpt for sample in samples) else None
+    return replace(concept, name=name, samples=tuple(samples), zoom=zoom, zoom_detector=None)
+
+
+def _with_sound_picture(sample: EncodedExample) -> EncodedExample:
+    try:
+        concept_file.check_pictures(sample.excerpt)
+    except ValueError:
+        return replace(sample, excerpt=None)
+    return sample
