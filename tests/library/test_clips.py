@@ -184,3 +184,16 @@ def test_zoom_looks_at_every_chosen_frame(library, tmp_path):
     for found in (match, tag):
         assert found.time == 5
         assert abs(found.box.x - box.x) < 30 and abs(found.box.y - box.y) < 30
+
+
+def test_a_concept_keeps_its_moments(library, root, tmp_path):
+    clip = film(tmp_path / "a.mp4", "red", "red", "blue")
+    library.index(root)
+    library.teach("red", [f"{clip}#t=1", f"{clip}#t=3&xywh=8,8,60,50"], negatives=f"{clip}#t=5")
+    library.export_concept("red", tmp_path / "red.concept")
+    copy = library.import_concept(tmp_path / "red.concept", name="copy")
+    assert [(e.time, e.negative) for e in copy.examples] == [(1, False), (3, False), (5, True)]
+    clip.unlink()
+    left = library.teach("red", remove=f"{clip}#t=3").examples
+    assert [example.time for example in left] == [1, 5]
+    assert {match.path.parent.name for match in library.find(concept="red", top=4)} == {"red"}

@@ -220,6 +220,8 @@ _EXAMPLES_PARTS = ("ALTER TABLE examples ADD COLUMN parts BLOB",)
 # Every migration renews the checksums of the concepts that were sound before it.
 _CHECKSUMS = ("ALTER TABLE concepts ADD COLUMN checksum BLOB",)
 
+_EXAMPLES_TIMES = ("ALTER TABLE examples ADD COLUMN time REAL",)  # Seconds into a clip.
+
 MIGRATIONS: list[tuple[str, ...]] = [
     _FIRST,
     _SPACES,
@@ -228,6 +230,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
     _DATES,
     _EXAMPLES_PARTS,
     _CHECKSUMS,
+    _EXAMPLES_TIMES,
 ]
 
 

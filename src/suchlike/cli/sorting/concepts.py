@@ -7,7 +7,7 @@ import click
 from suchlike.cli import options
 from suchlike.cli.options import PATH, open_library, out_file, output_options
 from suchlike.cli.output import Form, Row, show_json, show_lines, show_rows
-from suchlike.cli.reporting import tell_learned
+from suchlike.cli.reporting import tell_learned, time_field
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Concept, Normalisation
 from suchlike.store import outputs
@@ -56,6 +56,7 @@ def show(name: str, form: Form) -> None:
         concept = library.concept(name)
     examples = [
         {"id": e.id, "path": e.path, "box": e.box, "negative": e.negative, "doubtful": e.suspect}
+        | time_field(e.time)
         for e in concept.examples
     ]
     if form == "json":
@@ -66,7 +67,8 @@ def show(name: str, form: Form) -> None:
     if form == "table":
         zoom = f", zoom {concept.zoom}" if concept.zoom else ""
         show_lines(f"{concept.name}: strictness {concept.strictness:g}{zoom}", "")
-    show_rows(examples, form, ["id", "path", "box", "negative", "doubtful"])
+    timed = any("time" in example for example in examples)
+    show_rows(examples, form, ["id", "path", *["time"] * timed, "box", "negative", "doubtful"])
 
 
 @app.command()

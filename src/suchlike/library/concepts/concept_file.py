@@ -103,6 +103,7 @@ def packed(
                 "width": sample.width,
                 "height": sample.height,
                 "box": sample.box,
+                "time": sample.time,
                 "detail_box": excerpt.detail_box if excerpt else None,
                 "negative": sample.negative,
                 "suspect": sample.suspect,
@@ -250,9 +251,19 @@ def _sample(
     excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None
     name = PureWindowsPath(example["name"].encode(errors="replace").decode().replace("\0", "")).name
     digest = bytes.fromhex(example["digest"])
+    check_number("time", time := example.get("time"), 0)
     roles = bool(example["negative"]), bool(example["suspect"])
     return EncodedExample(
-        Path(name or "photo"), box, digest, width, height, vector, excerpt, *roles, parts=parts
+        Path(name or "photo"),
+        box,
+        digest,
+        width,
+        height,
+        vector,
+        excerpt,
+        *roles,
+        parts=parts,
+        time=time,
     )
 
 

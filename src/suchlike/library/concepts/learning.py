@@ -75,7 +75,11 @@ def with_parts(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> Sto
             return concept
 
     def indexed(example: EncodedExample) -> EncodedExample:
-        found = None if example.parts or example.box else stored(engine, info, example.digest)
+        found = (
+            None
+            if example.parts or example.box
+            else stored(engine, info, example.digest, example.time)
+        )
         return replace(example, parts=found.parts) if found else example
 
     examples = list(map(indexed, concept.samples))

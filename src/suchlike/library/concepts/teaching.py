@@ -74,7 +74,13 @@ def described(engine: Engine, names: Sequence[str]) -> list[Concept]:
 def _described(sample: EncodedExample) -> ConceptExample:
     assert sample.id is not None
     return ConceptExample(
-        sample.id, sample.path, sample.box, sample.negative, sample.suspect, sample.excerpt
+        sample.id,
+        sample.path,
+        sample.box,
+        sample.negative,
+        sample.suspect,
+        sample.excerpt,
+        sample.time,
     )
 
 
@@ -220,6 +226,7 @@ def _named_by(
     if not named:
         with suppress(PhotoError), engine.decoders(bulk=False).open(path) as photo:
             named = [sample for sample in samples if sample.digest == photo.digest]
+    named = [sample for sample in named if example.time in (None, sample.time)]
     return [s for s in named if box is None or s.box == clip_box(box, s.width, s.height)]
 
 

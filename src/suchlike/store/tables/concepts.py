@@ -95,7 +95,7 @@ def _read(connection: sqlite3.Connection, id: int, pixels: bool) -> tuple[Stored
         (id,),
     ).fetchone()
     rows = connection.execute(
-        "SELECT id, path, digest, width, height, box, negative, suspect, vector, parts, "
+        "SELECT id, path, digest, width, height, box, negative, suspect, vector, parts, time, "
         f"detail_box, {'overview, detail' if pixels else 'NULL, NULL'} "
         "FROM examples WHERE concept_id = ? ORDER BY id",
         (id,),
@@ -108,7 +108,7 @@ def _read(connection: sqlite3.Connection, id: int, pixels: bool) -> tuple[Stored
 
 
 def _example(row: Sequence[Any]) -> EncodedExample:
-    id, path, digest, width, height, box, negative, suspect, vector, parts, *kept = row
+    id, path, digest, width, height, box, negative, suspect, vector, parts, time, *kept = row
     box, (detail_box, overview, detail) = _box(box), kept
     excerpt = overview and Excerpt(width, height, box, overview, detail, _box(detail_box))
     vector = np.frombuffer(vector, "<f4")
@@ -116,7 +116,17 @@ def _example(row: Sequence[Any]) -> EncodedExample:
         raise ValueError("its parts have the wrong size")
     roles = bool(negative), bool(suspect)
     return EncodedExample(
-        Path(os.fsdecode(path)), box, digest, width, height, vector, excerpt, *roles, id, parts
+        Path(os.fsdecode(path)),
+        box,
+        digest,
+        width,
+        height,
+        vector,
+        excerpt,
+        *roles,
+        id,
+        parts,
+        time,
     )
 
 
@@ -133,7 +143,7 @@ def save(connection: sqlite3.Connection, concept: StoredConcept) -> None:
     (id,) = connection.execute(query, (key(concept.name),)).fetchone()
     connection.execute("DELETE FROM examples WHERE concept_id = ?", (id,))
     connection.executemany(
-        "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(sample.id, id, *_columns(sample)) for sample in concept.samples],
     )
     seals.seal(connection, id)
@@ -176,6 +186,7 @@ def _columns(sample: EncodedExample) -> Sequence[object]:
         sample.vector.astype("<f4").tobytes(),
         *((_text(excerpt.detail_box), excerpt.overview, excerpt.detail) if excerpt else [None] * 3),
         sample.parts,
+        sample.time,
     )
 
 
