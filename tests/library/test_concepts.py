@@ -158,7 +158,7 @@ def repacked(change):
         lambda data: b"",
         lambda data: data[:-9],
         lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
-        repacked(lambda header, _: header.update(version=2)),
+        repacked(lambda header, _: header.update(version=99)),
         repacked(lambda header, _: header.update(strictness="high")),
         repacked(lambda header, _: header.update(examples=[])),
         repacked(lambda header, _: header["examples"][0].update(box=[0, 0, 10**6, 5])),
