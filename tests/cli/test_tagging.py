@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 from fakes import picture, write_photos
+from sidecar_kit import write
 
+from suchlike import Library
 from suchlike.photos.scanning import scan
 
 APPLE, IMMICH = "Photos Library.photoslibrary", "immich"
@@ -111,3 +113,20 @@ def test_untag_takes_from_a_store_only_what_is_wholly_ours(cli, taught, photos, 
     (theirs := pictures / ORIGINALS[1] / "theirs.jpg.xmp").write_text(text + " ")
     assert "belongs to Immich" in cli("tag", "--untag", "--in", pictures).err
     assert sidecars(pictures) == [theirs] and theirs.read_text() == text + " "
+
+
+def test_our_sidecars_change_no_photos_date_or_orientation(data, tmp_path, encoder):
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for path in [*(data / "formats/cameras").iterdir(), *(data / "formats/orientation").iterdir()]:
+        shutil.copyfile(path, folder / path.name)
+
+    def indexed():
+        with Library(tmp_path / "library", encoder=encoder) as library:
+            library.index(folder)
+            return {photo.path: (photo.taken, photo.digest) for photo in library.photos()}
+
+    before = indexed()
+    write({path: ["kayak"] for path in before})
+    assert len(sidecars(folder)) == len(before) > 10
+    assert indexed() == before

@@ -130,6 +130,15 @@ def test_an_orientation_that_exif_contradicts_is_left_out(photo, sidecar, edit, 
     assert "Orientation" not in read_xmp(sidecar)
 
 
+def test_an_editors_date_does_not_displace_the_cameras(photo, sidecar, edit, read_xmp):
+    edit(photo, "-EXIF:DateTimeOriginal=2005:06:15 10:00:00", "-EXIF:OffsetTimeOriginal=+02:00")
+    write({photo: ["kayak"]})
+    assert "DateTimeOriginal" not in read_xmp(sidecar)
+    edit(photo, "-XMP:CreateDate=2013:01:01 09:00:00")
+    write({photo: ["kayak"]})
+    assert read_xmp(sidecar)["DateTimeOriginal"] == ["2005:06:15 10:00:00+02:00"]
+
+
 def test_a_damaged_packet_gives_a_sound_sidecar(photo, sidecar, read_xmp):
     packet = xmp(about("<xmp:Label>Red</xmp:Label><who:knows>&what;</who:knows>"))
     picture("red").save(photo, xmp=packet[:-12].encode())

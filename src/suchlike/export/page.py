@@ -189,7 +189,9 @@ def _stored(picture: bytes, path: Path) -> tuple[float, str]:
         with Image.open(BytesIO(picture), formats=["JPEG"]) as image:
             return image.width / image.height, _image(picture, "cropped")
     except OSError as error:
-        raise PhotoError(path, "its saved picture is damaged") from error
+        raise PhotoError(
+            path, "its saved picture is damaged: run `suchlike check --repair`"
+        ) from error
 
 
 def _photo(photo: OpenPhoto, box: Box | None) -> tuple[float, str]:

@@ -29,6 +29,8 @@ _TAGS = {
     18246: "Rating",
     33432: "Copyright",
     33723: "iptc",
+    36867: "DateTimeOriginal",
+    36881: "OffsetTimeOriginal",
     37510: "UserComment",
     40091: "XPTitle",
     40092: "XPComment",

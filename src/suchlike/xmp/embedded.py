@@ -1,12 +1,14 @@
 """What a photo's file says about itself, as XMP: all that a sidecar would otherwise hide.
 
-Dates, places by GPS and the camera's settings are not converted from EXIF. No program drops them
-for a sidecar, and a copy would hide a later correction.
+EXIF's dates, GPS and camera settings are not converted without need. No program drops them for a
+sidecar, and a copy would hide a later correction.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +59,8 @@ _EQUIVALENTS: dict[Field, tuple[int | str, ...]] = {
     _field("photoshop:CaptionWriter"): (122,),
 }
 _ORIENTATION = _field("tiff:Orientation")
+_DATES = tuple(map(_field, ("exif:DateTimeOriginal", "xmp:CreateDate", "photoshop:DateCreated")))
+_ZONE = re.compile(r"[+-]\d\d:\d\d")
 _IPTC_KEYWORDS = 25
 _IPTC_CUTS = range(61, 65)  # Writers cut a keyword at 64 bytes, or at the character before.
 
@@ -92,14 +96,28 @@ def read_embedded(path: Path) -> Embedded:
         values = next(filter(None, (_texts(older[source]) for source in sources)), None)
         if values and not properties.values(field):
             properties.set(field, values)
-    # A program that turned the photo may have left XMP as it was, and a sidecar's word would win.
-    if (turn := _texts(older["Orientation"])[:1]) and properties.values(_ORIENTATION) != turn:
-        properties.delete(_ORIENTATION)
+    _defer_to_exif(properties, older)
     cut = {word.encode()[:length] for word in keywords.flat for length in _IPTC_CUTS}
     words = _texts([word for word in older[_IPTC_KEYWORDS] if word not in cut])
     words += _texts(b";".join(older["XPKeywords"]).split(b";"))
     own = tuple(printable(word) for word in words if word not in ours)
     return Embedded(keywords | Keywords(own), fields, properties)
+
+
+def _defer_to_exif(properties: Xmp, older: dict[int | str, list[bytes]]) -> None:
+    """Inside a file, EXIF's orientation and date win over XMP's. In a sidecar, XMP's would."""
+    turn, taken, zone = (
+        "".join(_texts(older[name])[:1])
+        for name in ("Orientation", "DateTimeOriginal", "OffsetTimeOriginal")
+    )
+    if turn and properties.values(_ORIENTATION) != [turn]:
+        properties.delete(_ORIENTATION)
+    with suppress(ValueError):  # There is none, or the camera's clock was never set.
+        moment = datetime.strptime(taken, "%Y:%m:%d %H:%M:%S").isoformat()
+        dates = [date for field in _DATES for date in properties.values(field)]
+        agrees = any(date.startswith(moment) for date in properties.values(_DATES[0]))
+        if not agrees and not all(date.startswith(moment) for date in dates):
+            properties.set(_DATES[0], [moment + zone * bool(_ZONE.fullmatch(zone))])
 
 
 def _datasets(data: bytes) -> Iterator[tuple[int, bytes]]:
