@@ -8,6 +8,7 @@ import pytest
 from fakes import picture, write_photos
 
 from suchlike.library.indexing import survey
+from suchlike.photos.scanning.directory import Directory
 
 
 def paths(library):
@@ -49,15 +50,50 @@ def test_a_drive_mounted_inside_a_folder_is_kept_while_away(library, folder, tmp
     shutil.rmtree(folder / "green")
     report = library.index()
     assert (report.removed, report.away, len(paths(library))) == (8, (folder / "red",), 40)
+    assert library.folders()[0].away_inside == (folder / "red",)
+
+
+def test_a_folder_that_was_emptied_is_told_from_one_that_is_missing(library, folder):
+    library.index(folder)
+    for photo in paths(library):
+        photo.unlink()
+    assert [(known.away, known.empty) for known in library.folders()] == [(True, True)]
+    shutil.rmtree(folder)
+    assert [(known.away, known.empty) for known in library.folders()] == [(True, False)]
+
+
+@pytest.mark.parametrize("stage", ["Scanning", "Indexing"])
+def test_a_folder_left_half_done_says_so(library, folder, stage):
+    def stop(progress):
+        if progress.stage == stage:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        library.index(folder, progress=stop)
+    assert library.folders()[0].unfinished
+    library.index()
+    assert not library.folders()[0].unfinished
+
+
+def test_listing_the_folders_reads_no_further_than_a_photo(library, folder, monkeypatch):
+    library.index(folder / "red")
+    read, sort_out = [], Directory._sort_out
+    monkeypatch.setattr(
+        Directory, "_sort_out", lambda self, all: sort_out(self, (read.append(e) or e for e in all))
+    )
+    assert not library.folders()[0].away and len(read) == 1
 
 
 def test_a_linked_folder_is_kept_while_its_target_is_away(library, folder, tmp_path):
     write_photos(tmp_path / "drive", 3, ["red"], first_seed=50)
     (folder / "linked").symlink_to(tmp_path / "drive")
     library.index(folder)
+    assert library.folders()[0].away_inside == ()
     (tmp_path / "drive").rename(tmp_path / "unplugged")
+    assert library.folders()[0].away_inside == (folder / "linked",)
     assert (library.index().removed, len(paths(library))) == (0, 51)
     (folder / "linked").unlink()
+    assert library.folders()[0].away_inside == ()
     assert library.index().removed == 3
 
 

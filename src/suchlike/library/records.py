@@ -83,8 +83,11 @@ class Folder:
     path: Path
     exclude: tuple[str, ...]
     photos: int
-    away: bool
+    away: bool  # It is missing or empty, and its photos are kept as they were.
     videos: bool = False  # Its clips are indexed too, and count among its photos.
+    empty: bool = False  # It is `away` although it is there, so its photos were probably deleted.
+    away_inside: tuple[Path, ...] = ()  # Drives that were mounted or linked in it, and are away.
+    unfinished: bool = False  # Its indexing was stopped, or is still going on.
 
 
 @dataclass(frozen=True)
@@ -182,6 +185,7 @@ class SidecarChange:
     removed: tuple[str, ...] = ()
     problem: str | None = None
     unwritable: bool = False  # The problem is that writing failed, or would.
+    deleted: bool = False  # The sidecar held nothing but our tags, so it goes with them.
     # Other photos of this sidecar, such as a RAW file's JPEG, and other sidecars of these photos.
     _sharers: tuple[Path, ...] = field(default=(), repr=False)
     _others: tuple[Path, ...] = field(default=(), repr=False)

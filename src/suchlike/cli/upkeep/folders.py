@@ -1,6 +1,7 @@
 """suchlike folders"""
 
 from pathlib import Path
+from shlex import quote
 
 import click
 
@@ -17,7 +18,26 @@ def folder_row(folder: Folder) -> Row:
         "away": folder.away,
         "exclude": folder.exclude,
         **({"videos": True} if folder.videos else {}),
+        **({"empty": True} if folder.empty else {}),
+        **({"away_inside": folder.away_inside} if folder.away_inside else {}),
+        **({"unfinished": True} if folder.unfinished else {}),
     }
+
+
+def folder_notes(folder: Folder) -> list[str]:
+    """What is amiss with a folder, and what to do."""
+    forget = "To forget them: suchlike folders remove"
+    notes = [
+        f"The drive at {path} is away, and its photos are kept. {forget} {quote(str(path))}"
+        for path in folder.away_inside
+    ]
+    if folder.empty and folder.photos:
+        notes.append(
+            f"{folder.path} is there, but its photos are not. {forget} {quote(str(folder.path))}"
+        )
+    if folder.unfinished and not folder.away:
+        notes.append(f"{folder.path} is only partly indexed. `suchlike index` does the rest.")
+    return notes
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[COMMAND ...]")
@@ -34,6 +54,9 @@ def app(form: Form) -> None:
     if not folders:
         notice("The library has no folders yet. Add one: suchlike index FOLDER")
     show_rows(map(folder_row, folders), form, ["path", "photos", "away", "exclude"])
+    for folder in folders:
+        for note in folder_notes(folder):
+            notice(note)
 
 
 @app.command()

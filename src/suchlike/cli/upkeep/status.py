@@ -7,7 +7,7 @@ import click
 from suchlike.cli.options import open_library
 from suchlike.cli.output import show_json, show_lines
 from suchlike.cli.reporting import raw_line, videos_left_line
-from suchlike.cli.upkeep.folders import folder_row
+from suchlike.cli.upkeep.folders import folder_notes, folder_row
 from suchlike.library.records import Status
 from suchlike.photos.formats import other_formats_text
 from suchlike.text import counted, size_text
@@ -39,10 +39,14 @@ def status(json: bool) -> None:
         "Folders" if now.folders else "No folders yet. Add one: suchlike index FOLDER",
     ]
     for folder in now.folders:
-        facts = [counted(folder.photos, "photo"), *["away"] * folder.away]
+        facts = [
+            counted(folder.photos, "photo"),
+            *["empty" if folder.empty else "away"] * folder.away,
+        ]
         facts += ["with videos"] * folder.videos
         facts += [f"without {pattern}" for pattern in folder.exclude]
         lines.append(f"  {folder.path}  ({', '.join(facts)})")
+        lines += [f"    {note}" for note in folder_notes(folder)]
     if now.videos or now.videos_left or now.raw_left or now.other_formats:
         lines.append("")
     if now.videos:

@@ -13,7 +13,7 @@ import xxhash
 
 from suchlike.library.indexing.worklist import Task, Worklist
 from suchlike.library.records import PhotoChange
-from suchlike.library.upkeep.folders import Part, is_bare
+from suchlike.library.upkeep.folders import Part, is_bare, is_drive
 from suchlike.photos import formats
 from suchlike.photos.dates.order import Beside
 from suchlike.photos.scanning.companions import Companions
@@ -24,7 +24,7 @@ from suchlike.progress import OnProgress, Progress
 from suchlike.store.database import Database
 from suchlike.store.tables import companions, files, folders
 from suchlike.store.tables.files import StoredFile
-from suchlike.store.tables.folders import is_under
+from suchlike.store.tables.folders import BY_LINK, ON_OTHER_DRIVE, is_under
 
 _FILES_A_TRANSACTION = 5000
 _NOT_A_FILE = -1  # The size recorded for a dangling link or a pipe, which no photo's equals.
@@ -103,7 +103,7 @@ class Survey:
     def _away(self, occupied: set[bytes], dead_ends: list[bytes]) -> list[bytes]:
         """The folder itself or drives mounted in it, if they had photos and now show none."""
         away: list[bytes] = []
-        mounts = [path for path, row in self._stored.items() if row.mount]
+        mounts = [path for path, row in self._stored.items() if row.mount == ON_OTHER_DRIVE]
         for path in sorted({b"", *mounts, *self._stored.keys() & dead_ends}):
             if (
                 path not in occupied
@@ -230,8 +230,9 @@ class Survey:
         for path in occupied:
             parent = path.rpartition(b"/")[0]
             if path in devices and parent in devices:
-                mount = devices[path] != devices[parent]
-                if mount != bool(path in self._stored and self._stored[path].mount):
+                apart = devices[path] != devices[parent] if path else is_drive(self._folder.path)
+                mount = ON_OTHER_DRIVE if apart else BY_LINK * os.path.islink(self._path(path))
+                if mount != (self._stored[path].mount if path in self._stored else 0):
                     changes[path] = mount
         if changes:
             with self._database.write() as connection:

@@ -157,6 +157,7 @@ def _checked(change: SidecarChange, sidecar: Sidecar, rehearse: bool) -> list[Si
         if (data := sidecar.after(change)) == sidecar.data:
             return []
         check_owner(change, data)
+        change = replace(change, deleted=data is None)
     check_photos(change)
     if reason := _why_unwritable(change.sidecar):
         return [replace(change, problem=reason, unwritable=True)]

@@ -79,6 +79,7 @@ def _write(change: SidecarChange) -> SidecarChange:
     data = sidecar.after(change)
     if data == sidecar.data:
         return change
+    change = replace(change, deleted=data is None)
     check_owner(change, data)
     if data is None:
         _check_unchanged(change.sidecar, sidecar)

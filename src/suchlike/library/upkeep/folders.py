@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,9 +31,16 @@ class Part(NamedTuple):
 
 def is_bare(root: Path, top: bytes = b"") -> bool:
     """Whether a directory is missing, or as empty as a mount point without its drive."""
-    return not any(
-        listing.photos or listing.videos for listing in walk(root, start=top, previews=True)
-    )
+    listings = walk(root, start=top, previews=True, peek=True)
+    return not any(listing.photos or listing.videos for listing in listings)
+
+
+def is_drive(path: Path) -> bool:
+    """Whether a folder is on another drive than its parent."""
+    try:
+        return path.stat().st_dev != path.parent.stat().st_dev
+    except OSError:
+        return False
 
 
 def check_folders(
@@ -142,12 +150,47 @@ def _covers(folder: StoredFolder, path: Path) -> bool:
 
 
 def list_folders(database: Database) -> list[Folder]:
+    """It only peeks at the drives, since the web page asks every few seconds."""
     with database.read() as connection:
         known, totals = folders.all_folders(connection), folders.totals(connection)
-    return [
-        Folder(path, exclude, totals[id][0], is_bare(path), videos)
-        for id, path, exclude, videos in known
-    ]
+        finished = folders.finished(connection)
+        mounts = {folder.id: _mounts_in_use(connection, folder) for folder in known}
+    listed = []
+    for id, path, exclude, videos in known:
+        away = is_bare(path)
+        unplugged = mounts[id].get(path) == folders.ON_OTHER_DRIVE and not is_drive(path)
+        listed.append(
+            Folder(
+                path,
+                exclude,
+                totals[id][0],
+                away,
+                videos,
+                empty=away and not unplugged and os.access(path, os.R_OK),
+                away_inside=() if away else _away_among(mounts[id]),
+                unfinished=id not in finished,
+            )
+        )
+    return listed
+
+
+def _mounts_in_use(connection: sqlite3.Connection, folder: StoredFolder) -> dict[Path, int]:
+    mounts = folders.mounts(connection, folder.id).items()
+    paths = {folder.path / os.fsdecode(top): mount for top, mount in mounts}
+    holds = partial(folders.photos_within, connection)
+    return {path: mount for path, mount in paths.items() if holds(path)}
+
+
+def _away_among(mounts: dict[Path, int]) -> tuple[Path, ...]:
+    """Those whose photos indexing would keep, although it cannot see them."""
+    away: list[Path] = []
+    for path, mount in mounts.items():
+        dead_link = os.path.islink(path) and not os.path.exists(path)
+        if any(map(path.is_relative_to, away)):
+            continue
+        if dead_link or (mount == folders.ON_OTHER_DRIVE and is_bare(path)):
+            away.append(path)
+    return tuple(away)
 
 
 def remove(database: Database, path: Path) -> None:

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from suchlike.errors import describe_failure
@@ -34,10 +35,13 @@ class Listing(NamedTuple):
 
 
 class Directory:
-    """Reads one directory, for its `listing` and for the folders that a walk enters next."""
+    """Reads one directory, for its `listing` and for the folders that a walk enters next.
+
+    With `peek`, it reads no further than the first photo or video.
+    """
 
     def __init__(
-        self, path: bytes, directory: bytes, exclusions: Exclusions | None, videos: bool
+        self, path: bytes, directory: bytes, exclusions: Exclusions | None, videos: bool, peek: bool
     ) -> None:
         self._wanted = _PHOTOS_AND_VIDEOS if videos else PHOTO_EXTENSIONS
         self.folders: list[bytes] = []
@@ -53,7 +57,7 @@ class Directory:
         try:
             device = os.stat(path).st_dev
             with _entries(path) as entries:
-                self._sort_out(entries)
+                self._sort_out(takewhile(self._has_none, entries) if peek else entries)
             if os.stat(path).st_dev != device:  # Its files would seem deleted.
                 raise OSError("its drive went away")
         except OSError as error:
@@ -70,6 +74,9 @@ class Directory:
                 self._companions,
                 dict(self._other_formats),
             )
+
+    def _has_none(self, _: object) -> bool:
+        return not (self._photos or self._videos)
 
     def _sort_out(self, entries: Iterator[os.DirEntry[str]]) -> None:
         photos, exclusions = self._photos, self._exclusions

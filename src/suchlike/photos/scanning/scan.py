@@ -21,6 +21,7 @@ def walk(
     *,
     previews: bool = False,
     videos: bool = False,
+    peek: bool = False,
     enters: Callable[[bytes], bool] | None = None,
 ) -> Iterator[Listing]:
     """Every directory under `root`, or under its subdirectory `start`: parents first, each once.
@@ -28,6 +29,7 @@ def walk(
     Links to folders are followed, but a folder that has a real path in `root` keeps that one.
     The folders in which other photo programs keep their previews are entered only with `previews`.
     With `videos`, clips are listed as photos. A directory that `enters` refuses is passed over.
+    With `peek`, each listing ends at its first photo or video.
     """
     top = os.fsencode(root)
     exclusions = Exclusions(root, exclude) if exclude else None
@@ -54,7 +56,7 @@ def walk(
         seen.add(real)
         if enters and not enters(directory):
             continue
-        found = Directory(os.path.join(top, directory), directory, exclusions, videos)
+        found = Directory(os.path.join(top, directory), directory, exclusions, videos, peek)
         loose = not previews and keeps_photos_apart(os.fsdecode(real))
         yield found.listing._replace(photos=[]) if loose else found.listing
         if found.listing.error:

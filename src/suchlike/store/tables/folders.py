@@ -8,6 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+# A directory's `mount`, if it is not 0: when it was last seen with photos, it was...
+ON_OTHER_DRIVE = 1  # ...on another drive than its parent,
+BY_LINK = 2  # ...or else a link to a folder.
+_BEING_INDEXED = b""  # As a signature.
+
 
 class StoredFolder(NamedTuple):
     id: int
@@ -19,7 +24,7 @@ class StoredFolder(NamedTuple):
 class DirectoryRow(NamedTuple):
     id: int
     signature: bytes | None
-    mount: bool
+    mount: int
     photos: int
     problem: str | None
 
@@ -122,9 +127,10 @@ def open_directory(
 ) -> int:
     """Make a directory's row if need be, note that its files are in doubt, and return its id."""
     connection.execute(
-        "INSERT INTO directories (folder_id, path, problem) VALUES (?, ?, ?) "
-        "ON CONFLICT (folder_id, path) DO UPDATE SET signature = NULL, problem = excluded.problem",
-        (folder_id, path, problem),
+        "INSERT INTO directories (folder_id, path, signature, problem) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (folder_id, path) DO UPDATE "
+        "SET signature = excluded.signature, problem = excluded.problem",
+        (folder_id, path, None if problem else _BEING_INDEXED, problem),
     )
     query = "SELECT id FROM directories WHERE folder_id = ? AND path = ?"
     return int(connection.execute(query, (folder_id, path)).fetchone()[0])
@@ -157,9 +163,21 @@ def other_formats(connection: sqlite3.Connection, within: Sequence[Path] = ()) -
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def set_mount(connection: sqlite3.Connection, folder_id: int, path: bytes, mount: bool) -> None:
+def set_mount(connection: sqlite3.Connection, folder_id: int, path: bytes, mount: int) -> None:
     query = "UPDATE directories SET mount = ? WHERE folder_id = ? AND path = ?"
     connection.execute(query, (mount, folder_id, path))
+
+
+def mounts(connection: sqlite3.Connection, folder_id: int) -> dict[bytes, int]:
+    """The `mount` of each directory that has one, parents first."""
+    query = "SELECT path, mount FROM directories WHERE folder_id = ? AND mount ORDER BY path"
+    return dict(connection.execute(query, (folder_id,)))
+
+
+def finished(connection: sqlite3.Connection) -> set[int]:
+    """The ids of the folders whose latest indexing came to its end."""
+    query = "SELECT folder_id FROM directories GROUP BY folder_id HAVING NOT max(signature IS ?)"
+    return {id for (id,) in connection.execute(query, (_BEING_INDEXED,))}
 
 
 def delete_directories(connection: sqlite3.Connection, ids: Sequence[int]) -> None:
