@@ -17,14 +17,14 @@ from libraries import Scene, mixed
 from measures import Cuts, coefficients, find, precision, removed, seeded, teach
 from sets import JUNK, load
 from sklearn.svm import LinearSVC
+from suchlike.learn.questions import most_helpful
+from suchlike.learn.ranking import rank
 from threadpoolctl import threadpool_limits
 
 from suchlike.learn.background import Background
 from suchlike.learn.copies import unit
 from suchlike.learn.detector import decide
 from suchlike.learn.pool import ArrayPool, best_rows
-from suchlike.learn.questions import most_helpful
-from suchlike.learn.ranking import rank
 from suchlike.studies.metrics import average_precision
 
 LIBRARIES = {"objects": 2, "scenes15": 6, "places": 0.3, "digits": 2}

@@ -15,17 +15,17 @@ from pathlib import Path
 import numpy as np
 from libraries import assorted, turntables
 from sets import load
-
-from suchlike.learn import cutoff_network
 from suchlike.learn.cutoff import false_alarm
 from suchlike.learn.cutoff_features import end_signs
 from suchlike.learn.detector_level import GAPS, level_signs
 from suchlike.learn.graph import NEIGHBOURS
 from suchlike.learn.looks import study
-from suchlike.learn.pool import ArrayPool
 from suchlike.learn.rerank import look_closer, rough_scores
 from suchlike.learn.separating import separate
 from suchlike.learn.shortlist import connect, draw_up
+
+from suchlike.learn import cutoff_network
+from suchlike.learn.pool import ArrayPool
 
 SEARCHES = {
     "objects": 2200,

@@ -6,11 +6,11 @@ from unittest.mock import patch
 
 import numpy as np
 from libraries import Scene
+from suchlike.learn.ranking import rank
 
 from suchlike.learn import cutoff_network
 from suchlike.learn.detector import learn_detector
 from suchlike.learn.pool import ArrayPool
-from suchlike.learn.ranking import rank
 from suchlike.studies.metrics import step_average_precision
 
 FIRST_SEED = 1000  # Settings were chosen, and coefficients fitted, with lower seeds.
