@@ -7,6 +7,7 @@ The folder holds one subfolder for each class. objects/ takes about a minute on 
 
 import argparse
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
@@ -18,7 +19,6 @@ from suchlike.encoders.devices import Device
 from suchlike.encoders.onnx.network import Precision
 from suchlike.encoders.onnx.precision import cosines
 from suchlike.encoders.onnx.weights import find_weights, read_tensors
-from suchlike.encoders.parallel import encode_all
 from suchlike.learn.background import Background
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.packaged import packaged_background
@@ -33,12 +33,17 @@ EXAMPLES = 5
 QUERIES = 220
 
 
+def encode_all(encoder, pictures):
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        return np.concatenate(list(threads.map(encoder.encode, ([one] for one in pictures))))
+
+
 def encode_at(precision, entry, pictures):
     with tempfile.TemporaryDirectory() as folder:
         tensors = read_tensors(find_weights(entry.weights, None))
         entry.network.write(Path(folder), entry.info, tensors, precision)
         encoder = entry.network.open(Path(folder), entry.info, Device())
-        return encode_all(encoder, pictures, usable_cores())
+        return encode_all(encoder, pictures)
 
 
 def mean_average_precision(vectors, labels, kind):
@@ -93,7 +98,7 @@ def main():
     report("float32", exact)
     encoder = load_encoder(arguments.encoder, device=arguments.device)
     in_use = precision_in_use(arguments.encoder, arguments.device)
-    report(f"{in_use} (in use)", encode_all(encoder, pictures, usable_cores()))
+    report(f"{in_use} (in use)", encode_all(encoder, pictures))
     for precision in arguments.precision or ():
         report(precision, encode_at(precision, entry, pictures))
 

@@ -5,9 +5,8 @@ import time
 
 import numpy as np
 import pytest
-from fakes import FakeEncoder, picture
+from fakes import FakeEncoder
 
-from suchlike.encoders.parallel import encode_all
 from suchlike.encoders.pipeline import encode_files
 from suchlike.errors import EncoderError
 from suchlike.photos.decoding.pool import DecoderPool
@@ -123,13 +122,3 @@ def test_failures_in_other_threads_reach_the_caller(encoder, decoders, paths):
     encoder.encode = lambda pictures: np.zeros((1, 5))
     with pytest.raises(EncoderError, match=r"shape \(1, 5\), not \(1, 64\)"):
         list(encode_files(encoder, decoders, whole(paths), 2))
-
-
-@pytest.mark.parametrize(("count", "threads", "batch_size"), [(0, 2, 1), (1, 2, 1), (7, 3, 2)])
-def test_pictures_in_memory_keep_their_order(encoder, count, threads, batch_size):
-    encoder.batch_size = batch_size
-    pictures = [np.asarray(picture("red", seed, (28, 28))) for seed in range(count)]
-    vectors = encode_all(encoder, pictures, threads)
-    assert vectors.shape == (count, 64)
-    for one, vector in zip(pictures, vectors, strict=True):
-        assert np.array_equal(vector, encoder.encode([one])[0])

@@ -15,7 +15,6 @@ from suchlike.encoders.catalogue import (
 from suchlike.encoders.devices import Device
 from suchlike.encoders.onnx.precision import agrees, cosines, trial_pictures
 from suchlike.encoders.onnx.weights import find_weights, read_tensors
-from suchlike.encoders.parallel import encode_all
 from suchlike.encoders.protocol import PatchEncoder
 from suchlike.errors import InputError
 from suchlike.photos.decoding.pool import DecoderPool
@@ -73,7 +72,7 @@ def test_the_precision_in_use_agrees_on_real_photos(data, fast, exact):
         for folder in sorted((data / "objects").iterdir())[::2]:
             with decoders.open(min(folder.iterdir())) as photo:
                 pictures.append(photo.pixels(fast.sizing))
-    found = cosines(encode_all(fast, pictures, 2), encode_all(exact, pictures, 2))
+    found = cosines(fast.encode(pictures), exact.encode(pictures))
     assert found.mean() >= 0.99
     assert np.sort(found)[1] >= 0.98
     assert precision_in_use(DEFAULT) in ("int8", "int8-reduced")

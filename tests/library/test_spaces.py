@@ -164,3 +164,51 @@ def test_indexing_says_which_photos_changed(library, root):
         ("added", root / "copy.jpg", None),
     }
     assert all(library.photo(c.id).path == c.path for c in changes if c.change != "removed")
+
+
+def test_a_sifted_library_gives_the_same_matches(tmp_path, monkeypatch):
+    write_photos(root := tmp_path / "photos", 30)
+
+    def answers():
+        found = {m.path: m.score for m in library.find(concept="blue") if not m.example}
+        return found, [row for row in library.tag() if row.matches]
+
+    monkeypatch.setattr("suchlike.learn.fitting.rough._FROM_PICTURES", 100)
+    with Library(tmp_path / "library", encoder=FakePartsEncoder()) as library:
+        library.index(root)
+        library.teach("blue", sorted((root / "blue").iterdir())[:5])
+        before = answers()
+        monkeypatch.setattr("suchlike.learn.detector._ALL_PARTS_UP_TO", 100)
+        monkeypatch.setattr("suchlike.learn.sifting._LEAST_STEP", 16)
+        assert answers() == before and len(before[0]) > 10
+
+
+def test_tagging_a_few_photos_gives_their_tags_without_opening_the_matrix(library, root):
+    library.teach("blue", sorted((root / "blue").iterdir())[:2], negatives=root / "blue/3.jpg")
+    expected = [row for row in library.tag() if row.path.parent.name == "blue"]
+    library._engine.forget_matrix()
+    shutil.rmtree(library.path / "cache/matrix")
+    assert library.tag(within=root / "blue") == expected and expected[0].matches
+    assert not (library.path / "cache/matrix").exists()
+
+
+@pytest.mark.parametrize("done", [0, 100])
+def test_ctrl_c_during_the_first_search_shows_the_best_so_far(tmp_path, done):
+    write_photos(root := tmp_path / "photos", 50)
+    picture("yellow", 99).save(example := tmp_path / "example.jpg")
+
+    def interrupt(progress):
+        if (progress.stage, progress.done) == ("Indexing", done):
+            raise KeyboardInterrupt
+
+    with Library(tmp_path / "library", encoder=FakeEncoder()) as library:
+        if done:
+            results = library.find(example, within=root, top=3, progress=interrupt)
+            assert results.partial and results.searched == 100
+            # Its folder is the last of six, and has been sampled all the same.
+            assert {match.path.parent.name for match in results} == {"yellow"}
+        else:
+            with pytest.raises(KeyboardInterrupt):
+                library.find(example, within=root, progress=interrupt)
+        results = library.find(example, within=root)
+        assert not results.partial and results.indexed.added == 300 - done

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,16 @@ from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pool import Rows, best_rows
 from suchlike.learn.scorer import Pictures, PictureVectors
+from suchlike.learn.sifting import sift, sifted
 
 if TYPE_CHECKING:
     from suchlike.learn.classifier_weights import ClassWeights
 
 _CHUNK_SCORES = 4_000_000
-_ALL_PARTS_UP_TO = 20_000  # Pictures. Of more, only those with a chance have their parts read:
-_HOPELESS = 0.4  # not those whose whole vector puts them this far under the cut-off.
+_ALL_PARTS_UP_TO = 8192  # Pictures. More are sifted: only the promising have their parts read,
+_HOPELESS = 0.5  # and for `find_matches` none whose rough score is this far under the cut-off.
+_SURE_OF = 128  # The best so many are sifted out, even where they do not match.
+_COUNTED = 16384  # Pictures read, at most, only to count the matches that are not listed.
 _EXACT = 512  # So many of the best scores are worked out from exact vectors.
 
 Scores = NDArray[np.float32]
@@ -97,12 +101,25 @@ class Detector:
         return best
 
     def scores(self, pictures: Pictures) -> Scores:
-        """Exact for the best and for those at the cut-off, and else within the pool's rounding."""
+        """Exact for the best and for those at the cut-off, and else within the pool's rounding.
+
+        Where the pool is sifted, the matches and the best are exact, and the others rough.
+        """
         scores = _scan([self], pictures, 0, len(pictures))[:, 0]
+        if self.sifts(pictures):
+            best = max(_SURE_OF, pictures.listed or 0)
+            most = pictures.listed and _COUNTED + 16 * pictures.listed
+            return sifted(scores, partial(self.score_rows, pictures), self.cutoff, best, most)
         doubtful = np.flatnonzero(np.abs(scores - self.cutoff) < self.rounding / 4)
         rows = np.concatenate([best_rows(scores, _EXACT), doubtful[:_EXACT]])
-        scores[rows] = self.score(pictures.take(rows, parts=bool(self.parts)))
+        scores[rows] = self.score_rows(pictures, rows)
         return scores
+
+    def score_rows(self, pictures: Pictures, rows: Rows) -> Scores:
+        return self.score(pictures.take(rows, parts=bool(self.parts)))
+
+    def sifts(self, pictures: Pictures) -> bool:
+        return bool(self.parts) and pictures.parts is not None and len(pictures) > _ALL_PARTS_UP_TO
 
     @property
     def rounding(self) -> float:
@@ -161,48 +178,60 @@ class Detector:
 
 
 def _scan(detectors: Sequence[Detector], pictures: Pictures, start: int, stop: int) -> Scores:
-    """Shape (stop - start, len(detectors)), from one pass, and within the pool's rounding."""
+    """Shape (stop - start, len(detectors)), from one pass, and within the pool's rounding.
+
+    A detector that sifts gives its rough scores.
+    """
     if start == stop:
         return np.zeros((0, len(detectors)), np.float32)
-    with_parts = [detector.parts for detector in detectors if detector.parts]
-    weights = [d.weights for d in detectors] + [parts.rough_weights for parts in with_parts]
-    biases = [d.biases for d in detectors] + [parts.rough_biases for parts in with_parts]
+    looks = [len(detector.biases) for detector in detectors]
+    closer = [
+        bool(d.parts) and pictures.parts is not None and not d.sifts(pictures) for d in detectors
+    ]
+    terms = [d.parts[1:] if d.parts else (d.weights, d.biases) for d in detectors]
+    terms += [(d.weights, d.biases) for d in compress(detectors, closer)]
+    weights, biases = zip(*terms, strict=True)
     products = pictures.whole.dot(np.hstack(weights), start, stop)
     products += np.concatenate(biases)
-    looks = [len(detector.biases) for detector in detectors]
-    scores, rough = np.hsplit(products, [sum(looks)])
-    if with_parts:
-        columns = np.flatnonzero(np.repeat([bool(d.parts) for d in detectors], looks))
-        if pictures.parts is not None:
-            wanted = pictures.parts.present[start:stop]
-            if len(pictures) > _ALL_PARTS_UP_TO:
-                cutoffs = np.repeat([detector.cutoff for detector in detectors], looks)[columns]
-                wanted = wanted & (rough > cutoffs - _HOPELESS).any(1)
-            rows = np.flatnonzero(wanted)
-            part_weights = np.hstack([parts.part_weights for parts in with_parts])
-            rough[rows] = scores[rows][:, columns] + pictures.parts.best(part_weights, start + rows)
-        scores[:, columns] = rough
+    scores, of_wholes = np.hsplit(products, [sum(looks)])
+    if pictures.parts is not None and any(closer):
+        rows = np.flatnonzero(pictures.parts.present[start:stop])
+        part_weights = [d.parts.part_weights for d in compress(detectors, closer) if d.parts]
+        of_parts = pictures.parts.best(np.hstack(part_weights), start + rows)
+        scores[np.ix_(rows, np.repeat(closer, looks))] = of_wholes[rows] + of_parts
     if len(detectors) == sum(looks):
         return scores
-    return np.maximum.reduceat(scores, _first_columns(detectors), axis=1)
+    each = np.hsplit(scores, _first_columns(detectors)[1:])
+    return np.stack([columns.max(1) for columns in each]).T
 
 
 def find_matches(detectors: Sequence[Detector], pictures: Pictures) -> list[tuple[Rows, Scores]]:
     """For each detector, the rows that match, in order, and their exact scores. One pass in all."""
     if not detectors:
         return []
-    bars = np.array([detector.cutoff - detector.rounding for detector in detectors])
-    found = [([np.zeros(0, np.intp)], [np.zeros(0, np.float32)]) for _ in detectors]
-    step = min(max(_CHUNK_SCORES // len(bars), 1024), 8192)
+    bars = [d.cutoff - (_HOPELESS if d.sifts(pictures) else d.rounding) for d in detectors]
+    hopeful = [([np.zeros(0, np.intp)], [np.zeros(0, np.float32)]) for _ in detectors]
+    step = max(_CHUNK_SCORES // len(bars), 1024)
     for start in range(0, len(pictures), step):
-        passed = _scan(detectors, pictures, start, min(start + step, len(pictures))) > bars
-        for index in np.flatnonzero(passed.any(0)).tolist():
-            detector, candidates = detectors[index], start + np.flatnonzero(passed[:, index])
-            scores = detector.score(pictures.take(candidates, parts=bool(detector.parts)))
-            kept = scores > detector.cutoff
-            found[index][0].append(candidates[kept])
-            found[index][1].append(scores[kept])
-    return [(np.concatenate(rows), np.concatenate(scores)) for rows, scores in found]
+        scanned = _scan(detectors, pictures, start, min(start + step, len(pictures)))
+        for column, bar, (rows, rough) in zip(scanned.T, bars, hopeful, strict=True):
+            passed = np.flatnonzero(column > bar)
+            rows.append(start + passed)
+            rough.append(column[passed])
+    return [
+        _confirmed(detector, pictures, np.concatenate(rows), np.concatenate(rough))
+        for detector, (rows, rough) in zip(detectors, hopeful, strict=True)
+    ]
+
+
+def _confirmed(
+    detector: Detector, pictures: Pictures, rows: Rows, rough: Scores
+) -> tuple[Rows, Scores]:
+    # Unless the pool is sifted, they are all near enough to the cut-off to be read.
+    read, scores = sift(rough, lambda at: detector.score_rows(pictures, rows[at]), detector.cutoff)
+    kept = np.flatnonzero(scores > detector.cutoff)
+    kept = kept[np.argsort(read[kept])]
+    return rows[read[kept]], scores[kept]
 
 
 def decide(

@@ -1,6 +1,6 @@
 """What examples are fitted to. `find` applies one, `teach` saves it, and `tag` applies it again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +21,8 @@ class Pictures:
 
     whole: Pool
     parts: PartsPool | None = None
+    # No more than so many of the best will be listed, so a vast number of matches may be estimated.
+    listed: int | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.whole)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from suchlike.store.caches.matrix import Matrix
     from suchlike.store.caches.parts import StoredParts
     from suchlike.store.caches.pools import Snapshot, StoredPool
+    from suchlike.store.tables.vectors import Ids
 
 ZOOM_CACHE_LIMIT = 4 * 10**9
 CUSTOM = "custom"  # The name of an encoder that was given as an object.
@@ -216,8 +217,11 @@ class Engine:
                 self._decoders[bulk] = DecoderPool(self.threads if bulk else min(self.threads, 2))
             return self._decoders[bulk]
 
-    def snapshot(self, space: Space | None = None) -> "Snapshot":
-        """Of whole pictures, unless another space is given. The others are of unit length."""
+    def snapshot(self, space: Space | None = None, only: "Ids | None" = None) -> "Snapshot":
+        """Of whole pictures, unless another space is given. The others are of unit length.
+
+        With `only` a few contents, the library's size does not matter.
+        """
         from suchlike.store.caches.matrix import Matrix
         from suchlike.store.caches.parts import PartsMatrix
 
@@ -235,13 +239,14 @@ class Engine:
                 space.encoder.dimensions,
                 normalisation,
             )
-            return self._matrices.setdefault((space.kind, normalisation), matrix).snapshot()
+            matrix = self._matrices.setdefault((space.kind, normalisation), matrix)
+            return matrix.snapshot() if only is None else matrix.excerpt(only)
 
-    def parts(self, pool: "StoredPool") -> "StoredParts":
+    def parts(self, pool: "StoredPool", only: "Ids | None" = None) -> "StoredParts":
         """The parts of a pool's pictures. None is present if the encoder has no parts."""
         from suchlike.store.caches.parts import StoredParts
 
-        return StoredParts(self.snapshot(Space(self.info, parts=True)).pool(pool))
+        return StoredParts(self.snapshot(Space(self.info, parts=True), only).pool(pool))
 
     def forget_matrix(self) -> None:
         self._matrices = {}

@@ -13,6 +13,7 @@ from suchlike.learn.fitting.draft import Draft, regressed
 from suchlike.learn.fitting.graph import NEIGHBOURS
 from suchlike.learn.fitting.lens import Facet, Weights, chosen, scored
 from suchlike.learn.fitting.looks import Look, SortedExamples, study
+from suchlike.learn.fitting.rough import with_fitted_rough
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.fitting.shortlist import Shortlist, draw_up
 from suchlike.learn.pool import middle
@@ -42,7 +43,10 @@ def fit_detector(
     lesson, fits = fit_looks(examples, setting, negatives, neighbours, ridge)
     kept = [look.vectors[:: (len(look.vectors) - 1) // _MOST_KEPT + 1] for look in lesson.looks]
     looks = np.repeat(np.arange(len(kept), dtype=np.int64), [len(vectors) for vectors in kept])
-    scores = [fit.score() for fit in fits]
+    scores = [
+        with_fitted_rough(fit.score(), setting, fit.draft.lens.facets, fit.listed.centred)
+        for fit in fits
+    ]
     return Detector.of(scores, cutoff, lesson.suspects, np.vstack(kept), looks)
 
 

@@ -10,7 +10,7 @@ from suchlike.learn.background import Background
 from suchlike.learn.discriminant import PACKAGED_WORTH, Decorrelator
 from suchlike.learn.parts import PARTS
 from suchlike.learn.pool import every_nth, middle
-from suchlike.learn.scorer import Pictures
+from suchlike.learn.scorer import Pictures, PictureVectors
 
 _SAMPLE = 2048
 _ALIKE = 0.25  # Vectors have much in common if their variance is under this part of |mean|^2.
@@ -42,6 +42,13 @@ class Setting:
             return None
         share = PACKAGED_WORTH / (PACKAGED_WORTH + library.count / PARTS)
         return Decorrelator.of(library, self.packaged_parts, share)
+
+    @cached_property
+    def sample(self) -> PictureVectors:
+        """About a thousand of the pictures that have parts, evenly spread."""
+        pool = self.pictures.parts
+        rows = np.arange(len(self.pictures)) if pool is None else np.flatnonzero(pool.present)
+        return self.pictures.take(rows[every_nth(len(rows), len(rows) // 1024 + 1)])
 
     @cached_property
     def uncrowded(self) -> "Setting":

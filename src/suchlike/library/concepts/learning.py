@@ -34,6 +34,13 @@ def library_setting(engine: Engine) -> Setting:
 
     Also a search of one folder learns from all of it, and so shows what `teach` would save.
     """
+    remembered: dict[str, Setting] = engine.snapshot().remembered
+    if "setting" not in remembered:  # It keeps what it works out, such as the main axes.
+        remembered["setting"] = _setting(engine)
+    return remembered["setting"]
+
+
+def _setting(engine: Engine) -> Setting:
     info, snapshot = engine.info, engine.snapshot()
     pool = snapshot.pool()
     if not pool.leading.all():

@@ -1,8 +1,10 @@
 """`classify` and `tag`: each photo's answer depends on that photo and the concepts alone."""
 
 import heapq
+import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +22,9 @@ from suchlike.library.indexing import run
 from suchlike.library.records import Answers, Classification, Skipped, Tag, Tagged
 from suchlike.library.search.scope import Scope, grouped, zoom_target
 from suchlike.progress import OnProgress
-from suchlike.store.tables import files
+from suchlike.store.tables import contents, files, folders
+
+_FEW = 2048  # So many photos' vectors are read sooner than a large library's matrix is opened.
 
 
 @one_core_a_product()
@@ -113,38 +117,58 @@ def tag(
     report, notes = run.refresh(engine, within if refresh else None, progress)
     with engine.database.read() as connection:
         engine.expect(scorers.info)
-        scope = Scope(engine, within)
-        if only is None:
+        photos = _few(connection, within, only)
+        scope = Scope(engine, within if photos is None else None, only=photos)
+        if photos is None and scorers.zooms:
             photos = files.photos_in(connection, scope.directories)
-        else:
-            scope.narrow_to(photos := files.photos_among(connection, only))
         verdicts = _matches(scorers, scope)
+        told = {c.id: c.digest for d in scorers.told if (c := contents.by_digest(connection, d))}
+        if photos is None:
+            ids, paths = files.paths_in(connection, scope.directories)
+        else:
+            ids, paths = [photo.content_id for photo in photos], [photo.path for photo in photos]
     answers: Answers[Tagged] = Answers()
     answers.concepts = scorers.all_names
     skipped = list(report.skipped) if report else []
-    if scorers.zooms:
+    if photos is not None and scorers.zooms:
         times = defaultdict(list)
         places = scope.places(np.arange(len(scope.pool)))
         for id, place in zip(scope.pool.contents.tolist(), places, strict=True):
             times[id].append(place.time)
-        groups = grouped(photos, ids := list(times))
+        groups = grouped(photos, each := list(times))
         frames = [[zoom_target(g, time) for time in times[g[0].content_id]] for g in groups]
         zoomed = scorers.zoom_each(frames, progress)
-        verdicts = {ids[row]: verdicts.get(ids[row], []) + v for row, v in zoomed.verdicts.items()}
-        photos = [photo for photo in photos if photo.content_id in verdicts]
+        verdicts = {
+            each[row]: verdicts.get(each[row], []) + v for row, v in zoomed.verdicts.items()
+        }
+        looked_at = [id in verdicts for id in ids]
+        ids, paths = list(compress(ids, looked_at)), list(compress(paths, looked_at))
         skipped += [Skipped(p.path, why) for row, why in zoomed.failed.items() for p in groups[row]]
         answers.partial = zoomed.partial
-    for photo in photos:
-        judged = scorers.corrected(photo.digest, verdicts.get(photo.content_id, []))
-        matches = sorted((v for v in judged if v.match), key=lambda verdict: -verdict.score)
-        tags = (Tag(v.concept, v.score, v.box, v.time) for v in matches)
-        answers.append(Tagged(photo.path, tuple(tags)))
+    tags = {id: _tags(scorers.corrected(told.get(id, b""), v)) for id, v in verdicts.items()}
+    answers += map(Tagged, paths, (tags.get(id, ()) for id in ids))
     answers.skipped, answers.notes, answers.indexed = (
         tuple(skipped),
         notes + scorers.notes(),
         report,
     )
     return answers
+
+
+def _few(
+    connection: sqlite3.Connection, within: Path | None, only: Sequence[int] | None
+) -> list[files.PhotoRow] | None:
+    """The photos to tag, if they were named or are few."""
+    if only is not None:
+        return files.photos_among(connection, only)
+    if within and 0 < folders.photos_within(connection, within) <= _FEW:
+        return files.photos_in(connection, folders.directories_within(connection, within))
+    return None
+
+
+def _tags(verdicts: Sequence[Verdict]) -> tuple[Tag, ...]:
+    matches = sorted((v for v in verdicts if v.match), key=lambda verdict: -verdict.score)
+    return tuple(Tag(v.concept, v.score, v.box, v.time) for v in matches)
 
 
 def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
@@ -158,12 +182,13 @@ def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
     for number, (rows, scores) in enumerate(found):
         name, cutoff = scorers.names[number], scorers.detectors[number].cutoff
         rest = ~np.isin(examples, rows)
-        best = np.full(len(scope.pool), -np.inf, np.float32)
-        best[rows], best[examples[rest]] = scores, scorers.detectors[number].score(own)[rest]
-        scope.pool.keep_best(best)
-        for part, match in ((rows, True), (examples[rest], False)):
-            part = part[best[part] > -np.inf]
-            kept = scope.pool.contents[part].tolist(), best[part].tolist(), scope.places(part)
-            for id, score, (time, box) in zip(*kept, strict=True):
-                verdicts[id].append(Verdict(name, score, score - cutoff, match, box, time))
+        judged = np.concatenate([rows, examples[rest]])
+        order = np.argsort(judged)
+        best = np.concatenate([scores, scorers.detectors[number].score(own)[rest]])[order]
+        scope.pool.where(judged[order]).keep_best(best)
+        kept, best = order[best > -np.inf], best[best > -np.inf]
+        ids, matches = scope.pool.contents[judged[kept]].tolist(), (kept < len(rows)).tolist()
+        each = zip(ids, best.tolist(), matches, scope.places(judged[kept]), strict=True)
+        for id, score, match, (time, box) in each:
+            verdicts[id].append(Verdict(name, score, score - cutoff, match, box, time))
     return verdicts

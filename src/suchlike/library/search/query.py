@@ -38,7 +38,7 @@ from suchlike.library.upkeep.folders import check_folders
 from suchlike.library.zoom.teaching import check_boxes, learn_zoom, saved_zoom
 from suchlike.photos.dates.times import to_seconds
 from suchlike.progress import OnProgress
-from suchlike.store.tables import concepts
+from suchlike.store.tables import concepts, folders
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 
@@ -134,8 +134,12 @@ class _Search:
             return self._results(scope, each)
 
     def _rank(self, scope: Scope, term: _Term) -> Scored:
+        pictures, query = scope.pictures, self.query
+        alone = len(self.wanted) == 1 and not (self.unwanted or term.concept.zoom)
+        if alone and not (query.period or query.distinct):
+            pictures = replace(pictures, listed=query.top)
         if term.saved:
-            ranking = Ranking.by(saved_scorer(self.engine, term.concept), scope.pictures)
+            ranking = Ranking.by(saved_scorer(self.engine, term.concept), pictures)
         else:
             positives, negatives = (
                 vectors_of(examples, self.info, scope.snapshot.normalisation)
@@ -144,7 +148,7 @@ class _Search:
             ranking = rank(
                 positives,
                 library_setting(self.engine),
-                scope.pictures,
+                pictures,
                 negatives=negatives,
                 expand=self.query.expand,
                 neighbours=self.query.neighbours,
@@ -253,14 +257,28 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
             wanted = [own, *wanted[len(wanted) == 1 :]]
         if len(wanted) == 1 and not unwanted:
             given = list(wanted[0].concept.samples)
-    report, notes = refresh(engine, query.within if query.refresh else None, progress)
+    report, notes, stopped = None, tuple[Advice, ...](), False
+    try:
+        report, notes = refresh(engine, query.within if query.refresh else None, progress)
+    except KeyboardInterrupt:
+        # Ctrl-C shows the best of what is indexed so far, unless that would be long work too.
+        zooms = any(term.concept.zoom for term in (*wanted, *unwanted))
+        if zooms or not (stopped := _has_photos(engine, query.within)):
+            raise
     wanted, unwanted = (
         [t if t.saved else replace(t, concept=with_parts(engine, info, t.concept)) for t in terms]
         for terms in (wanted, unwanted)
     )
     results = _Search(engine, info, query, wanted, unwanted, given, progress).run()
     reader.cache.save()
-    return replace(results, indexed=report, notes=notes + results.notes)
+    return replace(
+        results, indexed=report, notes=notes + results.notes, partial=stopped or results.partial
+    )
+
+
+def _has_photos(engine: Engine, folder: Path | None) -> bool:
+    with engine.database.read() as connection:
+        return folder is not None and folders.photos_within(connection, folder) > 0
 
 
 def _saved(engine: Engine, query: Query, names: Sequence[str]) -> list[_Term]:

@@ -35,15 +35,22 @@ class Scope:
     `pool` has a row for each picture: one for a distinct photo, and several for a clip. `copies`
     says how many files of the period have the row's content. The period leaves the pool alone, so
     that dates never change a photo's score. `pool.keep_best` and `photos` make rows into photos.
+
+    `only` takes the place of a folder and a period, and then the rest of the library is not read.
     """
 
     def __init__(
-        self, engine: Engine, within: Path | None, period: tuple[int, int] | None = None
+        self,
+        engine: Engine,
+        within: Path | None,
+        period: tuple[int, int] | None = None,
+        only: Sequence[PhotoRow] | None = None,
     ) -> None:
         self._engine = engine
         self._database = engine.database
         self.period = period
-        self.snapshot = engine.snapshot()
+        self._only = None if only is None else np.array([p.content_id for p in only], np.int64)
+        self.snapshot = engine.snapshot(only=self._only)
         self.packaged = engine.packaged()
         self.directories: list[int] | None = None
         self.pool = self.snapshot.pool()
@@ -59,21 +66,16 @@ class Scope:
                 self.copies = self._count(period)[self.pool.contents]
         whole = self.copies is self.snapshot.live_copies
         self.total = self.snapshot.total if whole else self.pool.count_files(self.copies)
-        if not len(self.pool):
+        if not len(self.pool) and only is None:
             raise InputError(_nothing_there(engine, within))
-
-    def narrow_to(self, photos: Sequence[PhotoRow]) -> None:
-        """Keep only the rows of these files' contents."""
-        kept = np.isin(self.pool.contents, [photo.content_id for photo in photos])
-        self.pool, self.copies, self.total = self.pool.where(kept), self.copies[kept], len(photos)
 
     def pool_in(self, space: Space) -> "StoredPool":
         """The same rows in another space, where not all may be `present`."""
-        return self._engine.snapshot(space).pool(self.pool)
+        return self._engine.snapshot(space, self._only).pool(self.pool)
 
     @cached_property
     def parts(self) -> "StoredParts":
-        return self._engine.parts(self.pool)
+        return self._engine.parts(self.pool, self._only)
 
     @property
     def pictures(self) -> Pictures:

@@ -68,6 +68,25 @@ class Matrix:
             self._latest = state, snapshot
             return snapshot
 
+    def excerpt(self, content_ids: Ids) -> Snapshot:
+        """Of only these contents, straight from the database, at a cost that follows their number.
+
+        Each counts as one file's.
+        """
+        with self._database.read() as connection:
+            ids, owning = owners(connection, self._kind, content_ids)
+            vectors = self._to_scan(connection, ids)
+        return Snapshot(
+            self._database,
+            self._kind,
+            self._dimensions,
+            self._normalisation,
+            self._threads,
+            [Segment.build("", ids, owning, vectors)] if len(ids) else [],
+            np.ones(content_ids.max(initial=0) + 1, np.int32),
+            lambda _: self.snapshot().background,
+        )
+
     def _segments(self, connection: sqlite3.Connection, source: str) -> list[Segment]:
         known = {one.stamp: one for one in self._latest[1].segments} if self._latest else {}
         segments = {}
@@ -80,7 +99,9 @@ class Matrix:
             segment = known.get(stamp) or Segment.open(path, stamp, count, self._scanned)
             if segment is None:
                 span = SEGMENT_BLOCKS * spaces.BLOCK
-                ids, owning = owners(connection, self._kind, number * span, (number + 1) * span)
+                ids, owning = owners(
+                    connection, self._kind, range(number * span, (number + 1) * span)
+                )
                 vectors = self._to_scan(connection, ids)
                 if len(vectors) != count:
                     raise sqlite3.DatabaseError("a vector is missing")

@@ -3,9 +3,9 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,7 @@ class Snapshot:
     segments: Sequence[Segment]
     copies: NDArray[np.int32]  # By content id: how many files have it.
     statistics: "Callable[[Snapshot], Background]"
+    remembered: dict[str, Any] = field(default_factory=dict)  # What was derived from it.
 
     @cached_property
     def background(self) -> Background:
@@ -68,7 +69,12 @@ class Snapshot:
         """The pictures that some file has, or else just the rows of a pool of another space."""
         if like is None:
             return self._live
-        return StoredPool(self, like.ids, like.contents, places_in(self.stored, like.ids))
+        known = self.remembered.get("pool")
+        if known is None or known.ids is not like.ids:
+            same = np.array_equal(self.stored, like.ids)
+            slots = np.arange(len(like)) if same else places_in(self.stored, like.ids)
+            known = self.remembered["pool"] = StoredPool(self, like.ids, like.contents, slots)
+        return cast(StoredPool, known)
 
     def vectors(self, ids: Ids) -> Vectors:
         """Of these pictures, which must all have one."""

@@ -234,6 +234,26 @@ def photos_in(
     return _photos(connection, f"WHERE directory_id {_AMONG} {order}", json.dumps(directory_ids))
 
 
+def paths_in(
+    connection: sqlite3.Connection, directory_ids: Sequence[int] | None
+) -> tuple[list[int], list[Path]]:
+    """The contents and the paths of `photos_in`, several times as quickly."""
+    directories = connection.execute(
+        "SELECT directories.id, folders.path, directories.path FROM directories "
+        f"JOIN folders ON folders.id = folder_id WHERE ? OR directories.id {_AMONG} ORDER BY 2, 3",
+        (directory_ids is None, json.dumps(directory_ids)),
+    )
+    query = "SELECT content_id, name FROM files WHERE directory_id = ? AND content_id NOT NULL"
+    content_ids: list[int] = []
+    paths: list[Path] = []
+    for id, *parts in directories.fetchall():
+        if rows := connection.execute(f"{query} ORDER BY name", (id,)).fetchall():
+            ids, names = zip(*rows, strict=True)
+            content_ids += ids
+            paths += map(join(*parts).joinpath, os.fsdecode(b"/".join(names)).split("/"))
+    return content_ids, paths
+
+
 def last_id(connection: sqlite3.Connection) -> int:
     """Every file that comes later has a higher id."""
     return int(connection.execute("SELECT max(id) FROM files").fetchone()[0] or 0)

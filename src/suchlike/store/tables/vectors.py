@@ -71,13 +71,22 @@ def read_parts(connection: sqlite3.Connection, kind: str, ids: Ids) -> dict[int,
     return found
 
 
-def owners(connection: sqlite3.Connection, kind: str, start: int, stop: int) -> tuple[Ids, Ids]:
-    """The pictures in a range of ids that have a vector of this kind, and their contents."""
+def owners(connection: sqlite3.Connection, kind: str, among: range | Ids) -> tuple[Ids, Ids]:
+    """The pictures that have a vector of this kind, and their contents.
+
+    They are `among` a range of picture ids, or those of some contents.
+    """
+    if isinstance(among, range):
+        test = f"picture_id >= {among.start} AND picture_id < {among.stop}"
+    else:
+        test = "content_id IN (SELECT value FROM json_each(:contents))"
     joined = connection.execute(
         f"""SELECT coalesce(group_concat(id), ''), coalesce(group_concat(content_id), '')
-        FROM vectors JOIN pictures ON id = picture_id
-        WHERE picture_id >= :start AND picture_id < :stop AND space_id = {SPACE_ID}""",
-        {"kind": kind, "start": start, "stop": stop},
+        FROM vectors JOIN pictures ON id = picture_id WHERE {test} AND space_id = {SPACE_ID}""",
+        {
+            "kind": kind,
+            "contents": None if isinstance(among, range) else json.dumps(among.tolist()),
+        },
     ).fetchone()
     ids, contents = map(id_array, joined)
     order = np.argsort(ids, kind="stable")
