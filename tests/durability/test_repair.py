@@ -90,6 +90,13 @@ def test_a_lost_list_costs_no_encoding(sound, table):
     assert repaired(path, before) == 0
 
 
+def test_noise_in_the_schema_is_damage_like_any_other(sound):
+    path, before = sound
+    file = path / "library.sqlite"
+    overwrite(file, file.read_bytes().rindex(b"CREATE INDEX files_taken") + 7, b"\xdc\xff\xdc")
+    assert repaired(path, before) == 0
+
+
 def test_a_running_command_follows_a_repair(sound, photos):
     path, before = sound
     with Library(path, encoder=FakeEncoder()) as running:

@@ -234,8 +234,10 @@ class Database:
             connection.execute("PRAGMA cache_size = -24000")
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute(f"PRAGMA journal_size_limit = {16 << 20}")
-        except BaseException:
+        except BaseException as error:
             connection.close()
+            if isinstance(error, UnicodeDecodeError):  # SQLite's complaint quotes the damage.
+                raise self.damaged("its schema cannot be read") from error
             raise
         return connection
 

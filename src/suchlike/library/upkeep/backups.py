@@ -121,7 +121,7 @@ def _stage(path: Path, draft: Path, progress: OnProgress) -> None:
             migrations.migrate(copy)
             copy.commit()
             problems = soundness.problems(copy, progress)
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise
         problems = [str(error)]

@@ -14,6 +14,7 @@ Row = dict[str, Any]
 
 _BATCH = 256
 _LAST_ID = 2**40
+_UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError)  # A complaint may quote the damage.
 _TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 # Triggers count these afresh as the rows go in.
 _COUNTED_TABLES = ("blocks",)
@@ -81,7 +82,7 @@ class _Rows:
         while start < _LAST_ID:
             try:
                 rows = self._source.execute(query, (start, size)).fetchall()
-            except sqlite3.DatabaseError:
+            except _UNREADABLE:
                 self.gaps = True
                 if size == 1:  # Longer strides through a long gap, which may have no end.
                     start += 1 + (start - last) // _BATCH
@@ -106,7 +107,7 @@ def _opened(damaged: Path) -> sqlite3.Connection:
 def _all(source: sqlite3.Connection, query: str) -> list[Row]:
     """The rows up to any damage."""
     rows: list[Row] = []
-    with suppress(sqlite3.DatabaseError):
+    with suppress(*_UNREADABLE):
         rows.extend(map(dict, source.execute(query)))
     return rows
 
