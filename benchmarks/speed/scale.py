@@ -1,6 +1,8 @@
-"""Searching, tagging and adding to libraries of synthetic vectors, up to a million.
+"""Searching, tagging and adding to libraries of synthetic vectors, with parts.
 
 python benchmarks/speed/scale.py [COUNT...] [--keep FOLDER]
+
+A million photos take 3 GB of disk, and some minutes to make.
 """
 
 import argparse
@@ -9,7 +11,6 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -17,12 +18,11 @@ from synthetic import make_library
 from timing import SUCHLIKE, medians, peak_megabytes, run
 
 from suchlike import Library
-from suchlike.learn.pool import ArrayPool, best_rows
-from suchlike.learn.scorer import Pictures
+from suchlike.learn.fitting.graph import NEIGHBOURS
+from suchlike.learn.pool import best_rows
 from suchlike.library.concepts import teaching
 from suchlike.library.concepts.learning import saved_scorer
 from suchlike.progress import silent
-from suchlike.store.caches.pools import StoredPool
 from suchlike.store.tables import contents
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
@@ -49,63 +49,86 @@ def teach(engine, subjects):
     teaching.save(engine, engine.info, teaching.fit_all(engine, engine.info, taught, silent))
 
 
-def queries(library):
+def exact_scores(engine, detectors):
+    """For each detector, a score for every photo, from all of its vectors as they are stored."""
+    with engine.database.read():
+        pool = engine.snapshot().pool()
+        parts, scores = engine.parts(pool), np.empty((len(detectors), len(pool)), np.float32)
+        weights = np.hstack([detector.weights for detector in detectors])
+        part_weights = np.hstack([detector.parts.part_weights for detector in detectors])
+        biases = np.concatenate([detector.biases for detector in detectors])
+        firsts = np.cumsum([0, *(len(detector.biases) for detector in detectors[:-1])])
+        for rows in np.array_split(np.arange(len(pool)), len(pool) // 4096 + 1):
+            each = pool.take(rows) @ weights + parts.best(part_weights, rows) + biases
+            scores[:, rows] = np.maximum.reduceat(each, firsts, axis=1).T
+    return scores
+
+
+def agreement(library, names):
     engine = library._engine
-    snapshot = engine.snapshot()
-    exact = np.empty((len(snapshot.stored), snapshot.dimensions), np.float32)
-    for start in range(0, len(exact), 50_000):
-        exact[start : start + 50_000] = snapshot.vectors(snapshot.stored[start : start + 50_000])
-    names = [f"{number:02}" for number in range(0, CONCEPTS, CONCEPTS // QUERIES)]
-    recalls = []
-    for name in names:
-        scorer = saved_scorer(engine, teaching.load_concept(engine, name, pixels=False))
-        truth = scorer.scores(Pictures(ArrayPool(exact)))
-        found = {
-            match.photo.id for match in library.find(concept=name, top=105) if not match.example
-        }
-        own = {match.photo.id for match in library.find(concept=name, top=5)}
-        best = [id for id in snapshot.stored[best_rows(truth, 105)].tolist() if id not in own][:100]
-        recalls.append(len(found.intersection(best)) / 100)
-    one, other = itertools.cycle(names), itertools.cycle(names)
-    product, every, top = medians(
-        lambda: exact @ exact[0],
-        lambda: library.find(concept=next(one)),
-        lambda: library.find(concept=next(other), top=100),
-        repeats=2 * QUERIES,
-    )
-    print(f"  float32 product {product * 1e3:.0f} ms")
-    print(f"  warm query, all matches {every * 1e3:.0f} ms ({every / product:.2f} x)")
-    print(f"  warm query, top 100 {top * 1e3:.0f} ms ({top / product:.2f} x)")
-    print(f"  of the exact top 100: {np.mean(recalls):.1%}, at least {min(recalls):.0%}")
+    detectors = [
+        saved_scorer(engine, teaching.load_concept(engine, n, pixels=False)) for n in names
+    ]
+    tops, found, matches = [], 0, []
+    for name, detector, truth in zip(
+        names, detectors, exact_scores(engine, detectors), strict=True
+    ):
+        listed = library.find(concept=name, top=105)
+        own = {match.photo.id for match in listed if match.example}
+        best = [id for id in (best_rows(truth, 105) + 1).tolist() if id not in own][:100]
+        tops.append(len({match.photo.id for match in listed}.intersection(best)) / 100)
+        wanted = set((np.flatnonzero(truth > detector.cutoff) + 1).tolist())
+        found += len(wanted & {match.photo.id for match in library.find(concept=name)})
+        matches.append(len(wanted))
+    print(f"  of the exact top 100: {np.mean(tops):.1%}, at least {min(tops):.0%}")
+    print(f"  of the exact matches: {found / sum(matches):.1%}; there are {sorted(matches)}")
+
+
+def queries(library, names):
+    ways = {
+        "all matches": {},
+        "top 100": {"top": 100},
+        # Any number of neighbours, the usual one too, has the examples learned from again.
+        "top 100, learning from five examples": {"top": 100, "neighbours": NEIGHBOURS},
+    }
+
+    def asking(options):
+        cycle = itertools.cycle(names)
+        return lambda: library.find(concept=next(cycle), **options)
+
+    times = medians(*map(asking, ways.values()), repeats=2 * QUERIES)
+    for way, seconds in zip(ways, times, strict=True):
+        print(f"  warm query, {way}: {seconds * 1e3:.0f} ms")
 
 
 def tagging(library):
-    scanned, dot = [], StoredPool.dot
-
-    def counting(pool, *arguments, **options):
-        products = dot(pool, *arguments, **options)
-        scanned.append(len(products))
-        return products
-
-    with mock.patch.object(StoredPool, "dot", counting):
-        start = time.perf_counter()
-        photos = len(library.tag())
-    seconds = time.perf_counter() - start
-    print(f"  tag, {CONCEPTS} concepts: {seconds:.1f} s, {sum(scanned) / photos:.2f} passes")
+    start, before = time.perf_counter(), time.process_time()
+    rows = library.tag()
+    seconds, processor = time.perf_counter() - start, time.process_time() - before
+    tags = sum(len(row.matches) for row in rows)
+    print(f"  tag, {CONCEPTS} concepts: {seconds:.1f} s ({processor:.1f} of a core), {tags:,} tags")
 
 
 def adding(library, scratch):
-    random = np.random.default_rng()
+    random, folders = np.random.default_rng(), []
 
     def add_ten():
-        folder = Path(tempfile.mkdtemp(dir=scratch))
+        folders.append(folder := Path(tempfile.mkdtemp(dir=scratch)))
         for number in range(10):
             noise = random.integers(0, 256, (24, 32, 3), np.uint8)
             Image.fromarray(noise).resize((320, 240)).save(folder / f"{number}.jpg")
         library.index(folder)
 
-    add, search = medians(add_ten, lambda: library.find(concept="50", top=100), repeats=3)
-    print(f"  adding ten photos {add * 1e3:.0f} ms, and the next query {search * 1e3:.0f} ms")
+    add, tag, search = medians(
+        add_ten,
+        lambda: library.tag(within=folders[-1], refresh=False),
+        lambda: library.find(concept="50", top=100),
+        repeats=3,
+    )
+    print(f"  adding ten photos {add * 1e3:.0f} ms, tagging them {tag * 1e3:.0f} ms")
+    print(f"  the next query {search * 1e3:.0f} ms")
+    for folder in folders:
+        library.remove_folder(folder)
 
 
 def measure(count, scratch):
@@ -120,7 +143,9 @@ def measure(count, scratch):
             f"{count:,} photos: database {status.database_bytes / 1e6:.0f} MB, "
             f"caches {status.cache_bytes / 1e6:.0f} MB"
         )
-        queries(library)
+        names = [f"{number:02}" for number in range(0, CONCEPTS, CONCEPTS // QUERIES)]
+        agreement(library, names)
+        queries(library, names)
         find = [*SUCHLIKE, "find", "--concept", "50", "--library", path]
         (seconds,) = medians(lambda: run(*find), repeats=5)
         print(f"  whole find --concept process {seconds:.2f} s, {peak_megabytes(*find):.0f} MB")
