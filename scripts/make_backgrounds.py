@@ -16,7 +16,7 @@ import numpy as np
 
 from suchlike import Library
 from suchlike.atomic import replacing
-from suchlike.encoders.catalogue import DEFAULT, NAMES, describe
+from suchlike.encoders.catalogue import DEFAULT, FAST, NAMES, describe
 from suchlike.encoders.spaces import parts_kind
 from suchlike.learn.background import Background
 from suchlike.learn.packaged import compress, packaged_path
@@ -26,7 +26,10 @@ from suchlike.progress import silent
 from suchlike.store.tables.vectors import normalised
 from suchlike.studies.datasets import read_class_folders
 
-SETS = {DEFAULT: ["objects", "scenes15:40", "places:25"]}
+SETS = {
+    DEFAULT: ["objects", "scenes15:40", "places:25"],
+    FAST: ["objects", "scenes15:15", "places:8"],
+}
 SETS_OF_OTHERS = ["objects"]
 
 

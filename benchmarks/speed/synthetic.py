@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 
 from suchlike.encoders import catalogue
-from suchlike.encoders.spaces import spaces_of
+from suchlike.encoders.spaces import SKETCHES, spaces_of
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.parts import PARTS, pack_parts
 from suchlike.store.database import Database
@@ -79,6 +79,8 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
         connection.execute("PRAGMA cache_size = -200000")
         database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
         whole, parts = (spaces.ensure_space(connection, space.kind) for space in spaces_of(info))
+        sketches = spaces.ensure_space(connection, SKETCHES.kind)
+        sketch = np.ones(SKETCHES.encoder.dimensions, np.float32)  # Only to take up its room.
         folder_id = folders.save_folder(connection, folder, ()).id
         for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
             directory = f"{number:05}"
@@ -92,6 +94,7 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
                 picture = add_picture(connection, id, Place())
                 vectors.save_vector(connection, whole, picture, vector)
                 vectors.save_vector(connection, parts, picture, next(packed))
+                vectors.save_vector(connection, sketches, picture, sketch)
                 state = _link(pictures, index, folder / directory / name) if pictures else (1, 1)
                 files.save_file(connection, (directory_id, name.encode()), *state, content_id=id)
             all_subjects.append(subjects)

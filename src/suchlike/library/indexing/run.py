@@ -21,7 +21,7 @@ from suchlike.photos.videos.files import LIVE_PHOTO
 from suchlike.progress import OnProgress, silent
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, doubted, files, folders
-from suchlike.store.tables.spaces import lacking
+from suchlike.store.tables.spaces import has_gaps, lacking
 
 
 def index(
@@ -142,16 +142,17 @@ def _complete(
 ) -> int:
     """Fill in what the photos in these folders, or in all, lack. Returns for how many."""
     with engine.database.read() as connection:
-        spaces = engine.spaces()
-        wanting = {id for space in spaces for id in lacking(connection, space.kind)}
-        if wanting and (paths or away):
+        spaces = [space for space in engine.spaces() if has_gaps(connection, space.kind)]
+        among = None
+        if spaces and (paths or away):
             tops = paths or [folder.path for folder in folders.all_folders(connection)]
             inside, outside = (
                 {id for path in group for id in folders.directories_within(connection, path)}
                 for group in (tops, away)
             )
             here = files.content_list(connection, sorted(inside - outside), None)
-            wanting &= {int(id) for id in here.split(",") if id}
+            among = [int(id) for id in here.split(",") if id]
+        wanting = {id for space in spaces for id in lacking(connection, space.kind, among)}
     if not wanting:
         return 0
     from suchlike.library.indexing.filling import fill

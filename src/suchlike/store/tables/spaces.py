@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 BLOCK = 1024  # Picture ids to a row of the table `blocks`.
 SPACE_ID = "(SELECT id FROM spaces WHERE kind = :kind)"
+_GAPS = f"""SELECT number FROM blocks AS every WHERE space_id = 0 AND count > coalesce(
+    (SELECT count FROM blocks WHERE space_id = {SPACE_ID} AND number = every.number), 0)"""
 _LACKING = f"""SELECT DISTINCT content_id FROM {{pictures}}
     CROSS JOIN contents ON contents.id = content_id
     WHERE (copies > 0 OR :unused) AND NOT EXISTS
@@ -66,6 +68,11 @@ def blocks(connection: sqlite3.Connection, kind: str) -> list[Block]:
     return list(map(Block._make, connection.execute(f"{query} ORDER BY number", {"kind": kind})))
 
 
+def has_gaps(connection: sqlite3.Connection, kind: str) -> bool:
+    """Whether any picture lacks a vector of this kind, at a glance."""
+    return bool(connection.execute(_GAPS, {"kind": kind}).fetchone())
+
+
 def lacking(
     connection: sqlite3.Connection,
     kind: str,
@@ -75,9 +82,7 @@ def lacking(
 ) -> list[int]:
     """The contents with a picture that has no vector of this kind. `unused` adds the fileless."""
     if among is None:
-        pictures = f"""(SELECT number FROM blocks AS every WHERE space_id = 0 AND count > coalesce(
-                (SELECT count FROM blocks WHERE space_id = {SPACE_ID} AND number = every.number), 0)
-            ) CROSS JOIN pictures
+        pictures = f"""({_GAPS}) CROSS JOIN pictures
             ON pictures.id >= number * {BLOCK} AND pictures.id < (number + 1) * {BLOCK}"""
     else:
         pictures = "json_each(:among) CROSS JOIN pictures ON content_id = value"
