@@ -40,6 +40,8 @@ def home(tmp_path, monkeypatch, encoder):
     write_photos(tmp_path / "sorted", 6, ["red", "blue"], first_seed=10)
     for name, colour in (("trip", "red"), ("new-batch", "blue")):
         write_photos(tmp_path, 4, [colour])[colour][0].parent.rename(name)
+    write_photos(tmp_path / "examples", 4, ["red", "blue"], first_seed=20)
+    write_photos(tmp_path / "heap", 8, ["red", "blue", "green"], first_seed=30)
     onnx.save(onnx.helper.make_model(onnx.helper.make_graph([], "empty", [], [])), "model.onnx")
 
     entry = catalogue.ENTRIES[catalogue.DEFAULT]

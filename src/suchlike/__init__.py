@@ -25,7 +25,9 @@ _MODULES = {
     "Classification": "library.records",
     "Concept": "library.records",
     "ConceptExample": "library.records",
+    "ConceptScore": "library.sorting.reports",
     "Copy": "library.duplicates.reports",
+    "Correction": "library.sorting.reports",
     "Doubt": "library.sorting.reports",
     "DuplicateSet": "library.duplicates.reports",
     "Duplicates": "library.duplicates.reports",
@@ -40,12 +42,14 @@ _MODULES = {
     "InputError": "errors",
     "Library": "library.library",
     "Match": "library.records",
+    "Mistake": "library.sorting.reports",
     "PatchEncoder": "encoders.protocol",
     "Photo": "library.records",
     "PhotoChange": "library.records",
     "PositiveOnlyClassifier": "learn.classifier",
     "Progress": "progress",
     "Results": "library.search.results",
+    "Scores": "library.sorting.reports",
     "SidecarChange": "library.records",
     "Sizing": "photos.geometry",
     "Skipped": "library.records",
@@ -67,7 +71,9 @@ __all__ = [
     "Classification",
     "Concept",
     "ConceptExample",
+    "ConceptScore",
     "Copy",
+    "Correction",
     "Doubt",
     "DuplicateSet",
     "Duplicates",
@@ -82,12 +88,14 @@ __all__ = [
     "InputError",
     "Library",
     "Match",
+    "Mistake",
     "PatchEncoder",
     "Photo",
     "PhotoChange",
     "PositiveOnlyClassifier",
     "Progress",
     "Results",
+    "Scores",
     "SidecarChange",
     "Sizing",
     "Skipped",
@@ -129,7 +137,14 @@ if _typing.TYPE_CHECKING:
     )
     from suchlike.library.search.grouping import Group, Groups
     from suchlike.library.search.results import Results
-    from suchlike.library.sorting.reports import Audit, Doubt
+    from suchlike.library.sorting.reports import (
+        Audit,
+        ConceptScore,
+        Correction,
+        Doubt,
+        Mistake,
+        Scores,
+    )
     from suchlike.photos.geometry import Box, Sizing
     from suchlike.progress import Progress
 else:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from suchlike.archive import pack, unpack
-from suchlike.learn import detector as detecting
 from suchlike.learn.copies import unit
 from suchlike.learn.detector import Detector, find_matches
 from suchlike.learn.fitting.fit import fit_detector
@@ -17,8 +16,10 @@ def learn_detector(examples, setting, negatives=None):
     return fit_detector(PictureVectors(examples), setting, negatives=against)
 
 
-def decide(detectors, vectors, always=False):
-    return detecting.decide(detectors, PictureVectors(vectors), always)
+def decide(detectors, vectors):
+    """The best of the detectors that match each vector, or -1."""
+    margins = np.stack([score(one, vectors) - one.cutoff for one in detectors], 1)
+    return np.where(margins.max(1) > 0, margins.argmax(1), -1)
 
 
 def score(detector, vectors):
@@ -37,7 +38,7 @@ def test_a_new_batch_is_sorted_and_strangers_get_none(world, sizes, count):
     setting = world.setting(world.library(sizes)[0])
     detectors = [learn_detector(world.draw(label, count), setting) for label in range(3)]
     vectors, labels = world.library([20] * 20)
-    best, _, _ = decide(detectors, vectors)
+    best = decide(detectors, vectors)
     assert np.mean(best[labels < 3] == labels[labels < 3]) > (0.9 if count > 2 else 0.8)
     assert np.mean(best[labels >= 3] == -1) > 0.98
 
@@ -49,23 +50,6 @@ def test_an_unknown_narrow_domain_is_not_all_one_concept(world):
     kept = score(detector, unit(vectors + common)) > detector.cutoff
     assert kept[labels == 0].mean() > 0.8
     assert kept[labels > 0].mean() < 0.1
-
-
-def test_always_names_a_concept_and_another_as_runner_up(world, detectors):
-    vectors = world.draw(9, 10)
-    none, score, closest = decide(detectors, vectors)
-    best, same_score, runner_up = decide(detectors, vectors, always=True)
-    assert (none == -1).all()
-    assert (best == closest).all()
-    assert (score == same_score).all()
-    assert ((runner_up >= 0) & (runner_up != best)).all()
-    assert (decide(detectors[:1], vectors, always=True)[2] == -1).all()
-
-
-def test_an_answer_does_not_depend_on_the_batch(world, detectors):
-    vectors = world.library([4] * 5)[0]
-    alone = [np.concatenate(decide(detectors, vector[None])) for vector in vectors]
-    assert (np.transpose(decide(detectors, vectors)) == alone).all()
 
 
 def test_find_matches_is_exact_in_one_pass_over_a_rough_pool(world, detectors):
@@ -108,7 +92,7 @@ def test_degenerate_vectors_give_a_usable_detector(world, value, size):
     setting = world.setting(vectors[:size])
     both = [learn_detector(vectors[:3], setting, negatives=vectors[:k]) for k in (0, 1)]
     both = [Detector.from_arrays(detector.to_arrays()) for detector in both]
-    assert np.isfinite(decide(both, vectors)[1]).all()
+    assert all(np.isfinite(score(one, vectors)).all() for one in both)
     assert [len(rows) for rows, _ in find_matches(both, Pictures(ArrayPool(vectors[:0])))] == [0, 0]
 
 

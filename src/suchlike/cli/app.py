@@ -29,6 +29,8 @@ _SECTIONS = {
             "teach": ("teach", "Save examples as a concept, or correct one."),
             "concepts": ("app", "List, show, rename, forget, refresh, export or import concepts."),
             "classify": ("classify", "Name each photo's concept, or none."),
+            "correct": ("correct", "Learn from the photos that you moved to other class folders."),
+            "score": ("score", "Measure how well the concepts sort class folders."),
             "audit": ("audit", "List the labels that look wrong in class folders."),
             "tag": ("tag", "Show every concept that each photo matches; write sidecars."),
         },

@@ -227,6 +227,13 @@ strictness_option = click.option(
     metavar="S",
     help="Move the cut-off: toward 1 for fewer mistakes, toward -1 for fewer misses.",
 )
+among_option = click.option(
+    "--concept",
+    "concepts",
+    multiple=True,
+    metavar="NAME",
+    help="Choose among these concepts only. Repeat it for more.",
+)
 refresh_option = click.option(
     "--no-refresh",
     "refresh",

@@ -66,6 +66,7 @@ class _Filling:
         self._decoders = decoders  # Only for class folders.
         self._claimed: set[Path] = set()  # The names that stand for a photo of this run.
         self._copied: set[bytes] = set()  # The checksums of the originals that have a copy there.
+        self._earlier: dict[tuple[Path, Path], Path] = {}  # Entries, by photo and subfolder.
         self._report = AlbumReport()
 
     def run(self, subfolders: Mapping[Path, str | None], progress: OnProgress) -> AlbumReport:
@@ -75,6 +76,9 @@ class _Filling:
             self._report.moved += Path(entry.photo) in places
             places.pop(Path(entry.photo), None)
         ours = [e for e in found.in_place if bool(subfolder_of(e.name)) == bool(self._decoders)]
+        for entry in ours:
+            subfolder = self._folder / subfolder_of(entry.name)
+            self._earlier[Path(entry.photo), subfolder] = self._folder / entry.name
         broken = {e for e in ours if not e.checksum and not os.path.exists(e.photo)}
         try:
             for entry in found.gone:
@@ -213,7 +217,7 @@ class _Filling:
         taken = [next(names)]
         while self._is_taken(spare := next(names)):
             taken.append(spare)
-        for path in reversed(taken):
+        for path in [self._earlier.get((photo, folder), taken[-1]), *reversed(taken)]:
             if path not in self._claimed and is_there(path):
                 return path, True
         return spare if self._is_taken(taken[0]) else taken[0], False

@@ -216,7 +216,10 @@ def _example(example: Example, saved: ConceptExample | None, doubtful: bool) -> 
     """A concept's own copy is preferred, since the file may have gone or changed."""
     picture = None
     with suppress(PhotoError):
-        picture = saved.picture if saved else None
+        if saved:
+            picture = saved.picture
+        elif example._excerpt:
+            picture = example._excerpt.picture()
     return Tile(
         example.path,
         None,

@@ -234,24 +234,10 @@ def _confirmed(
     return rows[read[kept]], scores[kept]
 
 
-def decide(
-    detectors: Sequence[Detector], pictures: PictureVectors, always: bool = False
-) -> tuple[Rows, NDArray[np.float32], Rows]:
-    """Each picture's concept, its score and the runner-up, among one or more detectors.
-
-    -1 stands for none. Where no concept matches, the score is that of the runner-up.
-    """
-    scores = np.stack([detector.score(pictures) for detector in detectors], 1)
-    passed = (scores > np.array([detector.cutoff for detector in detectors], np.float32)) | always
-    claims = _claims(detectors, pictures.whole) if len(detectors) > 1 else scores
-    best = np.where(passed.any(1), np.where(passed, claims, -np.inf).argmax(1), -1)
-    others = np.where(np.arange(len(detectors)) == best[:, None], -np.inf, claims)
-    runner_up = np.where(np.isfinite(others.max(1)), others.argmax(1), -1)
-    return best, scores[np.arange(len(scores)), np.where(best < 0, runner_up, best)], runner_up
-
-
-def _claims(detectors: Sequence[Detector], vectors: Floats) -> Floats:
-    """Scores that set the concepts against each other, whatever library each was taught in."""
+def rival_claims(detectors: Sequence[Detector], vectors: Floats) -> Floats:
+    """Shape (vectors, detectors): how `classify` sets concepts of version 1 against each other."""
+    if len(detectors) == 1:
+        return np.zeros((len(vectors), 1))
     claims = _rivalry(tuple(detectors)).scores(np.asarray(vectors, np.float64))
     best: Floats = np.maximum.reduceat(claims, _first_columns(detectors), axis=1)
     return best

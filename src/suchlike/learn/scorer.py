@@ -13,6 +13,7 @@ from suchlike.learn.pool import ArrayParts, ArrayPool, PartsPool, Pool, Rows
 
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
 REACH = 0.2  # How far strictness moves it, either way.
+ZOOM_REACH = 0.15  # Zoom's scores spread less than those of whole photos.
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Engine:
                 return False
             from suchlike.store.tables import concepts  # It needs NumPy, which a refresh does not.
 
-            return not concepts.names(connection)
+            return not concepts.names(connection, with_none=True)
 
     @property
     def info(self) -> EncoderInfo:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from suchlike.errors import DamagedLibrary, InputError
 from suchlike.library import exporting
@@ -29,6 +29,7 @@ from suchlike.library.records import (
     CheckReport,
     Classification,
     Concept,
+    ConceptExample,
     Embedding,
     Example,
     Expand,
@@ -56,7 +57,7 @@ if TYPE_CHECKING:
     from suchlike.encoders.protocol import Encoder
     from suchlike.library.duplicates.reports import Duplicates, DuplicateSet, TrashReport
     from suchlike.library.search.grouping import Groups
-    from suchlike.library.sorting.reports import Audit
+    from suchlike.library.sorting.reports import Audit, Correction, Scores
 
 
 class Library:
@@ -335,12 +336,33 @@ class Library:
         zoom: Zoom | None = None,
         progress: OnProgress = silent,
     ) -> list[Concept]:
-        """Teach a concept from each subfolder, named after it. Its negatives stay negatives."""
+        """Teach a concept from each subfolder, named after it. Its negatives stay negatives.
+
+        The subfolder `_none` is for pictures that are none of the things.
+        """
         from suchlike.library.concepts.teaching import described, lessons_from, teach
 
-        lessons = lessons_from(checked_path(folder))
-        teach(self._engine, lessons, (), strictness, zoom, progress, keep_negatives=True)
+        lessons, none = lessons_from(checked_path(folder))
+        teach(self._engine, lessons, (), strictness, zoom, progress, none=none, keep_negatives=True)
         return described(self._engine, [name for name, *_ in lessons])
+
+    def teach_none(
+        self,
+        examples: Examples = (),
+        *,
+        remove: "Examples | int | Iterable[PathLike | Example | int]" = (),
+        progress: OnProgress = silent,
+    ) -> list[ConceptExample]:
+        """Save pictures that are none of the things, for all concepts. Returns all there are."""
+        from suchlike.library.concepts.teaching import teach
+
+        teach(self._engine, [], as_list(remove), None, None, progress, none=examples)
+        return self.none_examples()
+
+    def none_examples(self) -> list[ConceptExample]:
+        from suchlike.library.concepts.teaching import none_examples
+
+        return none_examples(self._engine)
 
     def concepts(self) -> list[Concept]:
         from suchlike.library.concepts.teaching import described
@@ -398,19 +420,55 @@ class Library:
 
     def classify(
         self,
-        paths: Paths,
+        paths: Pictures,
         *,
         concepts: Sequence[str] = (),
         always: bool = False,
+        strictness: float | None = None,
         zoom: Zoom | None = None,
+        aligned: bool = False,
         progress: OnProgress = silent,
     ) -> Answers[Classification]:
-        """Name each photo's concept, or None. With `always`, the best even below its cut-off."""
-        from suchlike.library.concepts.scorers import Scorers
-        from suchlike.library.concepts.tagging import classify
+        """Name each photo's concept, or None. With `always`, the best even below its cut-off.
 
-        scorers = Scorers(self._engine, as_list(concepts), zoom)
-        return classify(self._engine, scorers, _paths(paths), always=always, progress=progress)
+        `aligned` gives exactly one row for each input, with a `problem` if it cannot be judged.
+        """
+        from suchlike.library.sorting.classifying import Sorting, classify
+
+        sorting = Sorting(self._engine, as_list(concepts), zoom, strictness)
+        return classify(self._engine, sorting, paths, always, aligned, progress)
+
+    def score(
+        self,
+        folder: PathLike,
+        *,
+        concepts: Sequence[str] = (),
+        strictness: float | None = None,
+        zoom: Zoom | None = None,
+        progress: OnProgress = silent,
+    ) -> "Scores":
+        """How well `classify` sorts the photos in these class folders, examples aside."""
+        from suchlike.library.sorting.classifying import Sorting
+        from suchlike.library.sorting.scoring import score
+
+        sorting = Sorting(self._engine, as_list(concepts), zoom, strictness)
+        return score(sorting, checked_path(folder), progress)
+
+    def correct(
+        self,
+        source: PathLike | Mapping[Any, str | None],
+        *,
+        new: bool = False,
+        dry_run: bool = False,
+        progress: OnProgress = silent,
+    ) -> "Answers[Correction]":
+        """Learn from the moves in class folders, the edits in a table, or concepts by path.
+
+        A name in a table or a mapping may start a concept only with `new`.
+        """
+        from suchlike.library.sorting.corrections import correct
+
+        return correct(self._engine, source, new=new, dry_run=dry_run, progress=progress)
 
     def tag(
         self,

@@ -34,6 +34,7 @@ class Example:
     path: Path
     box: Box | None = None
     time: float | None = None
+    _excerpt: "Excerpt | None" = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         return str(self.path) + fragment_text(self.box, self.time)

@@ -8,19 +8,15 @@ from suchlike.cli import handing, options, reporting
 from suchlike.cli.output import Form, show_rows
 from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Answers, Classification, Zoom
+from suchlike.library.sorting.edited_table import ORIGINAL
 from suchlike.text import counted
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
-@click.option(
-    "--concept",
-    "concepts",
-    multiple=True,
-    metavar="NAME",
-    help="Choose among these concepts only. Repeat it for more.",
-)
+@options.among_option
 @click.option("--always", is_flag=True, help="Pick the best concept even below its cut-off.")
+@options.strictness_option
 @options.zoom_option
 @handing.gallery_options
 @handing.album_options
@@ -34,6 +30,7 @@ def classify(
     paths: tuple[Path, ...],
     concepts: tuple[str, ...],
     always: bool,
+    strictness: float | None,
     zoom: Zoom | None,
     html: handing.Gallery | None,
     album: handing.Album | None,
@@ -50,11 +47,17 @@ def classify(
       suchlike classify inbox/ --html check.html
       suchlike classify inbox/ --link-to dataset/
     """
+    options.at_most_one(always=always, strictness=strictness)
     if with_none and not album:
         raise click.UsageError("--with-none needs --copy-to or --link-to.")
     with options.open_library() as library, progress_bar() as progress:
         answers = library.classify(
-            paths, concepts=concepts, always=always, zoom=zoom, progress=progress
+            paths,
+            concepts=concepts,
+            always=always,
+            strictness=strictness,
+            zoom=zoom,
+            progress=progress,
         )
     if html:
         from suchlike.export.galleries import classify_page
@@ -74,8 +77,9 @@ def _show(answers: Answers[Classification], form: Form, zoomed: bool) -> None:
     keys = reporting.with_extras(["path", "concept", "score", "runner_up"], zoomed=zoomed)
     rows = (
         {key: getattr(row, key) for key in keys}
+        | ({ORIGINAL: row.concept} if form == "csv" else {})
         for row in answers
         if row.concept is not None or form not in ("lines", "null")
     )
-    columns = reporting.with_extras(keys, zoomed=False, partial=answers.partial)
+    columns = [*reporting.with_extras(keys, zoomed=False, partial=answers.partial), ORIGINAL]
     show_rows(reporting.marked(rows, answers.partial), form, columns, table=[*keys[1:], "path"])

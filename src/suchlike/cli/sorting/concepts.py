@@ -48,12 +48,18 @@ def app(form: Form) -> None:
 
 
 @app.command()
-@click.argument("name")
+@click.argument("name", required=False)
+@click.option("--none", is_flag=True, help="List the pictures that are none of the things.")
 @output_options
-def show(name: str, form: Form) -> None:
+def show(name: str | None, none: bool, form: Form) -> None:
     """List a concept's examples."""
+    if none == (name is not None):
+        raise click.UsageError("Give a concept's NAME, or --none.")
     with open_library() as library:
-        concept = library.concept(name)
+        if name is None:
+            concept = Concept("none", tuple(library.none_examples()), 0.0, None, False)
+        else:
+            concept = library.concept(name)
     examples = [
         {"id": e.id, "path": e.path, "box": e.box, "negative": e.negative, "doubtful": e.suspect}
         | time_field(e.time)
@@ -64,7 +70,7 @@ def show(name: str, form: Form) -> None:
         del row["negatives"]
         show_json(row)
         return
-    if form == "table":
+    if form == "table" and not none:
         zoom = f", zoom {concept.zoom}" if concept.zoom else ""
         show_lines(f"{concept.name}: strictness {concept.strictness:g}{zoom}", "")
     timed = any("time" in example for example in examples)

@@ -8,8 +8,9 @@ import click
 from suchlike.cli import options
 from suchlike.cli.reporting import tell_learned
 from suchlike.cli.strays import SavingExamples
-from suchlike.cli.terminal import progress_bar
+from suchlike.cli.terminal import notice, progress_bar
 from suchlike.library.records import Normalisation, Zoom
+from suchlike.text import counted
 
 
 @click.command(cls=SavingExamples)
@@ -21,6 +22,11 @@ from suchlike.library.records import Normalisation, Zoom
     type=options.PATH,
     metavar="FOLDER",
     help="Make one concept from each subfolder, named after it.",
+)
+@click.option(
+    "--none",
+    is_flag=True,
+    help="Without a NAME: the EXAMPLEs are none of the things. That holds for every concept.",
 )
 @options.negatives_option
 @click.option(
@@ -37,6 +43,7 @@ def teach(
     name: str | None,
     examples: tuple[str, ...],
     source: Path | None,
+    none: bool,
     negatives: tuple[str, ...],
     remove: tuple[str, ...],
     strictness: float | None,
@@ -53,7 +60,24 @@ def teach(
       suchlike teach kayaking trip/1.jpg trip/2.jpg trip/3.jpg
       suchlike teach kayaking --not canoe.jpg --strictness 0.5
       suchlike teach --from sorted/
+      suchlike teach --none other-things/
     """
+    going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]
+    if none:
+        for flag, value in {
+            "from_": source,
+            "not_": negatives,
+            "strictness": strictness,
+            "zoom": zoom,
+        }.items():
+            options.at_most_one(none=none, **{flag: value})
+        examples = examples if name is None else (name, *examples)
+        if not (examples or remove):
+            raise click.UsageError("Give at least one EXAMPLE after --none.")
+        with options.open_library(encoder, normalisation) as library, progress_bar() as progress:
+            saved = library.teach_none(examples, remove=going, progress=progress)
+        notice(f"Saved 'none of these', with {counted(len(saved), 'picture')}.")
+        return
     if source is not None:
         if name is not None or negatives or remove:
             raise click.UsageError("--from takes no NAME, EXAMPLE, --not or --remove.")
@@ -64,7 +88,6 @@ def teach(
     elif options.is_photo(Path(name.partition("#xywh=")[0])):
         raise click.UsageError(f"The concept's NAME comes first, and {name} is a photo.")
 
-    going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]
     with options.open_library(encoder, normalisation) as library, progress_bar() as progress:
         if source is not None:
             taught = library.teach_from(source, strictness=strictness, zoom=zoom, progress=progress)

@@ -10,9 +10,11 @@ import numpy as np
 from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.learn.detector import Detector
+from suchlike.learn.scorer import REACH, ZOOM_REACH, cutoff_for
 from suchlike.library.arguments import chosen_zoom
 from suchlike.library.concepts import teaching
 from suchlike.library.concepts.learning import saved_scorer
+from suchlike.library.concepts.none_pictures import load_none, with_none
 from suchlike.library.engine import Engine
 from suchlike.library.examples.overrides import overrides
 from suchlike.library.records import Zoom
@@ -52,6 +54,7 @@ class Scorers:
             self.info = engine.info
             self.normalisation = engine.normalisation
             self._concepts = teaching.load_concepts(engine, names, pixels=False)
+            none = load_none(engine, pixels=False)
         if not self._concepts:
             raise InputError(
                 Advice(
@@ -70,7 +73,7 @@ class Scorers:
             else:
                 self.names.append(concept.name)
                 self.detectors.append(saved_scorer(engine, concept))
-            for digest, matches in overrides(concept.samples).items():
+            for digest, matches in overrides(with_none(concept, none).samples).items():
                 self.told[digest][concept.name] = matches
         self.zooms = bool(self._by_budget)
         if self.zooms:
@@ -86,6 +89,12 @@ class Scorers:
                 concept = with_zoom(engine, self.info, concept, progress)
                 teaching.save(engine, self.info, [concept])
         return saved_zoom(engine, concept)
+
+    def at_strictness(self, verdict: Verdict, strictness: float) -> Verdict:
+        """The verdict if that, and not the concept's own, were its strictness."""
+        reach = REACH if verdict.concept in self.names else ZOOM_REACH
+        margin = verdict.score - cutoff_for(strictness, reach)
+        return verdict._replace(margin=margin, match=margin > 0)
 
     def notes(self) -> tuple[Advice, ...]:
         return teaching.advice_on(self._engine, self._concepts)

@@ -1,6 +1,5 @@
-"""`classify` and `tag`: each photo's answer depends on that photo and the concepts alone."""
+"""`tag`: each photo's answer depends on that photo and the concepts alone."""
 
-import heapq
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,97 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from suchlike.blas import one_core_a_product
-from suchlike.learn.detector import decide, find_matches
-from suchlike.learn.scorer import PictureVectors
-from suchlike.library.arguments import unfold
-from suchlike.library.concepts.learning import vectors_of
-from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
+from suchlike.learn.detector import find_matches
+from suchlike.library.concepts.scorers import Scorers, Verdict
 from suchlike.library.engine import Engine
-from suchlike.library.examples.batches import Read, read_photos
-from suchlike.library.examples.inputs import nothing_read
 from suchlike.library.indexing import run
-from suchlike.library.records import Answers, Classification, Skipped, Tag, Tagged
+from suchlike.library.records import Answers, Skipped, Tag, Tagged
 from suchlike.library.search.scope import Scope, grouped, zoom_target
 from suchlike.progress import OnProgress
 from suchlike.store.tables import contents, files, folders
 
 _FEW = 2048  # So many photos' vectors are read sooner than a large library's matrix is opened.
-
-
-@one_core_a_product()
-def classify(
-    engine: Engine, scorers: Scorers, paths: Sequence[Path], *, always: bool, progress: OnProgress
-) -> Answers[Classification]:
-    photos, skipped = read_photos(engine, scorers.info, unfold(paths), progress, reuse=True)
-    if not photos:
-        raise nothing_read(skipped)
-    zoomed = Zoomed({number: [] for number in range(len(photos))})
-    if scorers.zooms:
-        from suchlike.library.zoom.zoomer import Target
-
-        zoomed = scorers.zoom(
-            [Target(p.path, p.digest, p.width, p.height) for p in photos],
-            progress,
-        )
-    answers: Answers[Classification] = Answers()
-    answers.concepts = scorers.all_names
-    for number, closer in zoomed.verdicts.items():
-        photo = photos[number]
-        vector = vectors_of([photo], scorers.info, scorers.normalisation)
-        verdicts = heapq.merge(
-            _whole_photo(scorers, vector, photo.digest, always=always),
-            sorted(closer, key=_strongest_first),
-            key=_strongest_first,
-        )
-        answers.append(_classification(scorers, photo, list(verdicts), always=always))
-    skipped += [Skipped(photos[number].path, why) for number, why in zoomed.failed.items()]
-    answers.skipped, answers.notes, answers.partial = (
-        tuple(skipped),
-        scorers.notes(),
-        zoomed.partial,
-    )
-    return answers
-
-
-def _strongest_first(verdict: Verdict) -> tuple[bool, float]:
-    return not verdict.match, -verdict.margin
-
-
-def _whole_photo(
-    scorers: Scorers, vector: PictureVectors, digest: bytes, *, always: bool
-) -> list[Verdict]:
-    """The best concept and the runner-up, then those that have the photo as an example.
-
-    One photo at a time, since even the rounding of a product depends on the size of its batch.
-    """
-    told = scorers.told.get(digest, {})
-    numbers = [n for n, name in enumerate(scorers.names) if told.get(name, True)]
-    if not (numbers := numbers or list(range(len(scorers.names)))):
-        return []
-    detectors = [scorers.detectors[number] for number in numbers]
-    best, _, runner_up = decide(detectors, vector, always)
-    scores = [float(detector.score(vector)[0]) for detector in detectors]
-    taught = [at for at, number in enumerate(numbers) if scorers.names[number] in told]
-    return [
-        Verdict(
-            scorers.names[numbers[at]], scores[at], scores[at] - detectors[at].cutoff, at == best[0]
-        )
-        for at in dict.fromkeys((int(best[0]), int(runner_up[0]), *taught))
-        if at >= 0
-    ]
-
-
-def _classification(
-    scorers: Scorers, photo: Read, verdicts: list[Verdict], *, always: bool
-) -> Classification:
-    told = scorers.told.get(photo.digest, {})
-    order = {True: 0, None: 1, False: 2}
-    verdicts.sort(key=lambda verdict: order[told.get(verdict.concept)])
-    best, *others = scorers.corrected(photo.digest, verdicts)
-    if not (best.match or always):
-        return Classification(photo.path, None, best.score, best.concept, best.box)
-    runner_up = others[0].concept if others else None
-    return Classification(photo.path, best.concept, best.score, runner_up, best.box)
 
 
 @one_core_a_product()

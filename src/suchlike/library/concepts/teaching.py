@@ -15,9 +15,15 @@ from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError, UnknownConcept
 from suchlike.learn.fitting.fit import fit_detector
-from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom
+from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom, is_picture
 from suchlike.library.concepts.learning import library_setting, saved_scorer, vectors_of, with_parts
 from suchlike.library.concepts.names import check_new_name, checked_name, shortened
+from suchlike.library.concepts.none_pictures import (
+    load_none,
+    name_look_alikes,
+    reconciled,
+    with_none,
+)
 from suchlike.library.engine import Engine
 from suchlike.library.examples.reading import (
     ExampleReader,
@@ -27,14 +33,15 @@ from suchlike.library.examples.reading import (
     split,
 )
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
+from suchlike.library.sorting.class_folders import NONE_FOLDER
 from suchlike.library.upkeep import spares
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.library.zoom.teaching import for_change, for_refresh, with_zoom
 from suchlike.photos.boxes import clip_box
 from suchlike.photos.scanning.scan import reaches
-from suchlike.progress import OnProgress, Progress
+from suchlike.progress import OnProgress, Progress, silent
 from suchlike.store.tables import concepts, folders
-from suchlike.store.tables.concepts import EncodedExample, StoredConcept
+from suchlike.store.tables.concepts import NONE, EncodedExample, StoredConcept
 
 LOCK = "teaching"
 
@@ -69,6 +76,10 @@ def described(engine: Engine, names: Sequence[str]) -> list[Concept]:
         Concept(c.name, tuple(map(_described, c.samples)), c.strictness, c.zoom, outgrown(c, size))
         for c in load_concepts(engine, names, pixels=True)
     ]
+
+
+def none_examples(engine: Engine) -> list[ConceptExample]:
+    return list(map(_described, load_none(engine, pixels=True).samples))
 
 
 def _described(sample: EncodedExample) -> ConceptExample:
@@ -116,10 +127,14 @@ def teach(
     zoom: Zoom | None,
     progress: OnProgress,
     *,
+    none: Examples = (),
     keep_negatives: bool = False,
     existing: bool = False,
 ) -> None:
-    """Save or extend a concept for each lesson (a name, examples and negatives): all, or none."""
+    """Save or extend a concept for each lesson (a name, examples and negatives): all, or none.
+
+    `none` are pictures of none of the things. Without a lesson, `remove` is of such pictures.
+    """
     info = engine.info
     check_number("strictness", strictness, -1, 1)
     if chosen_zoom(zoom):
@@ -130,6 +145,7 @@ def teach(
     for name, samples in read:
         if name not in known and not split(samples)[0]:
             raise InputError(f"There is no concept named '{name}'. Give an example to start it.")
+    nones = reader.read((), none, progress)
     with engine.database.lock(LOCK):
         taught: dict[str, StoredConcept] = {}
         for name, samples in read:
@@ -148,7 +164,17 @@ def teach(
                 zoom=chosen_zoom(zoom, old.zoom),
             )
             taught[concepts.key(name)] = for_change(old, new)
-        save(engine, info, fit_all(engine, info, list(taught.values()), progress))
+        shared = load_none(engine, pixels=True)
+        kept = merged(_without(engine, shared, () if lessons else remove), nones)
+        changed = reconciled(engine, list(taught.values()), shared, kept, nones)
+        save(engine, info, fitted := fit_all(engine, info, changed, progress))
+    for concept in fitted:
+        if (
+            concept.name != NONE
+            and concept.name not in known
+            and concepts.key(concept.name) in taught
+        ):
+            name_look_alikes(engine, concept)
     if info.patch_size and zoom is None:
         for name, samples in read:
             if not taught[concepts.key(name)].zoom:
@@ -181,8 +207,8 @@ def _gone(name: str) -> UnknownConcept:
     return UnknownConcept(Advice("concept-gone", fact, "`suchlike concepts` lists them."))
 
 
-def lessons_from(folder: Path) -> list[tuple[str, Examples, Examples]]:
-    """One for each subfolder that has photos."""
+def lessons_from(folder: Path) -> tuple[list[tuple[str, Examples, Examples]], list[Example]]:
+    """One for each subfolder that has photos, and apart from them the subfolder for none."""
     try:
         inside = sorted(path for path in folder.iterdir() if os.path.isdir(path))
     except OSError as error:
@@ -193,7 +219,8 @@ def lessons_from(folder: Path) -> list[tuple[str, Examples, Examples]]:
         raise InputError(f"{folder} has no subfolder with photos. Make one for each concept.")
     for path in sorted(set(inside) - set(filled)):
         logging.getLogger("suchlike").warning("Skipped %s: there are no photos in it.", path)
-    return [(path.name, Example(path), ()) for path in filled]
+    none = [Example(path) for path in filled if path.name == NONE_FOLDER]
+    return [(path.name, Example(path), ()) for path in filled if path.name != NONE_FOLDER], none
 
 
 def _without(
@@ -203,13 +230,17 @@ def _without(
     for given in remove:
         if isinstance(given, int | np.integer):
             named = [sample for sample in concept.samples if sample.id == given]
+        elif is_picture(given):
+            (picture,) = ExampleReader(engine, engine.info, pixels=False).read(given, (), silent)
+            named = [sample for sample in concept.samples if sample.digest == picture.digest]
+            given = "That picture"
         else:
             named = _named_by(engine, concept.samples, parse_example(given))
         if not named:
             raise InputError(
                 Advice(
                     "unknown-example",
-                    f"{given} is not an example of '{concept.name}'.",
+                    f"{given} is not an example of '{concept.name or 'none'}'.",
                     "`suchlike concepts show` lists them.",
                 )
             )
@@ -237,17 +268,20 @@ def fit_all(
 
     Weights for zoom that a concept still has are kept.
     """
-    fitted = []
-    for concept in taught:
-        concept = fit(engine, info, with_parts(engine, info, concept))
+    fitted = [with_parts(engine, info, concept) for concept in taught if concept.name == NONE]
+    none = fitted[0] if fitted else load_none(engine, pixels=False)
+    for concept in (concept for concept in taught if concept.name != NONE):
+        concept = fit(engine, info, with_parts(engine, info, concept), none)
         fitted.append(with_zoom(engine, info, concept, progress) if concept.zoom else concept)
         progress(Progress("Learning", len(fitted), len(taught)))
     return fitted
 
 
 @one_core_a_product()
-def fit(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> StoredConcept:
-    positives, negatives = split(concept.samples)
+def fit(
+    engine: Engine, info: EncoderInfo, concept: StoredConcept, none: StoredConcept
+) -> StoredConcept:
+    positives, negatives = split(with_none(concept, none).samples)
     if not positives:
         raise InputError(
             Advice(
@@ -275,7 +309,10 @@ def save(engine: Engine, info: EncoderInfo, taught: Iterable[StoredConcept]) -> 
     with engine.database.write() as connection:
         engine.bind(info)
         for concept in taught:
-            concepts.save(connection, concept)
+            if concept.name == NONE and not concept.samples:
+                concepts.delete(connection, concepts.id_of(connection, NONE))
+            else:
+                concepts.save(connection, concept)
 
 
 def refresh(engine: Engine, names: Sequence[str], progress: OnProgress) -> None:

@@ -56,6 +56,12 @@ def parse_example(given: PathLike | Found | Example) -> Example:
     return Example(*parse_fragment(str(checked_path(given))))
 
 
+def as_example(sample: EncodedExample) -> Example:
+    """One that has no file brings its picture along, for a gallery."""
+    excerpt = None if sample.path.is_absolute() else sample.excerpt
+    return Example(sample.path, sample.box, sample.time, excerpt)
+
+
 def merged(
     older: Sequence[EncodedExample], newer: Sequence[EncodedExample]
 ) -> list[EncodedExample]:

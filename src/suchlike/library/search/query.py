@@ -25,11 +25,12 @@ from suchlike.library.concepts.learning import (
     vectors_of,
     with_parts,
 )
+from suchlike.library.concepts.none_pictures import load_none, with_none
 from suchlike.library.concepts.teaching import advice_on, load_concept
 from suchlike.library.engine import Engine
-from suchlike.library.examples.reading import ExampleReader, is_small, merged, split
+from suchlike.library.examples.reading import ExampleReader, as_example, is_small, merged, split
 from suchlike.library.indexing.run import refresh
-from suchlike.library.records import Example, Expand, Skipped, Zoom
+from suchlike.library.records import Expand, Skipped, Zoom
 from suchlike.library.search.combining import combined, margins_of
 from suchlike.library.search.listing import MatchListing, Scored
 from suchlike.library.search.results import Results
@@ -204,7 +205,7 @@ class _Search:
     def _results(self, scope: Scope, each: Sequence[Scored]) -> Results:
         scored = self._combined(scope, each)
         positives = [e for term in self.wanted for e in split(term.concept.samples)[0]]
-        examples = tuple(Example(sample.path, sample.box, sample.time) for sample in positives)
+        examples = tuple(map(as_example, positives))
         distinct = None
         if self.query.distinct:
             from suchlike.library.duplicates.distinct import Distinct
@@ -288,6 +289,7 @@ def _saved(engine: Engine, query: Query, names: Sequence[str]) -> list[_Term]:
         concept = load_concept(engine, name, pixels=False)
         if chosen_zoom(query.zoom, concept.zoom) or lacks_parts(engine.info, concept):
             concept = load_concept(engine, name, pixels=True)
+        concept = with_none(concept, load_none(engine, pixels=False))
         terms[concept.name] = _Term(_as_asked(engine, query, concept), as_taught)
     return list(terms.values())
 

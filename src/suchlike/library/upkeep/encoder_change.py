@@ -9,6 +9,7 @@ from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.spaces import SKETCHES, spaces_of
 from suchlike.errors import InputError
 from suchlike.library.concepts import teaching
+from suchlike.library.concepts.none_pictures import load_none
 from suchlike.library.engine import Engine
 from suchlike.library.examples.stored import described_again
 from suchlike.library.indexing.filling import fill
@@ -44,10 +45,10 @@ def move(engine: Engine, info: EncoderInfo, normalisation: str, progress: OnProg
                 engine.bind(engine.info)
             return
         taught = teaching.load_concepts(engine, (), pixels=True)
-        unread = 0
+        none, unread = load_none(engine, pixels=True), 0
         if other_kind:
             _check_reach(engine)
-            taught = [encoded_again(engine, info, concept) for concept in taught]
+            none, *taught = (encoded_again(engine, info, one) for one in (none, *taught))
             if unread := _encode_photos(engine, info, progress):
                 _check_reach(engine)  # A drive may have gone meanwhile.
         try:
@@ -58,8 +59,8 @@ def move(engine: Engine, info: EncoderInfo, normalisation: str, progress: OnProg
                 engine.forget_matrix()
                 shutil.rmtree(engine.cache / "matrix", ignore_errors=True)
                 engine.record(info, normalisation)
-                taught = [teaching.fit(engine, info, concept) for concept in taught]
-                teaching.save(engine, info, taught)
+                taught = [teaching.fit(engine, info, concept, none) for concept in taught]
+                teaching.save(engine, info, [none, *taught])
         finally:
             engine.forget_matrix()  # It has seen a transaction that may not have been committed.
         if unread:

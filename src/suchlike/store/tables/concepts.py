@@ -18,6 +18,8 @@ from suchlike.photos.geometry import Box
 from suchlike.store.tables import seals
 from suchlike.store.tables.vectors import Vectors
 
+NONE = ""  # No concept has this name. Its row holds the pictures that are none of them.
+
 
 @dataclass(frozen=True, eq=False)
 class EncodedExample:
@@ -62,8 +64,9 @@ def key(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
-def names(connection: sqlite3.Connection) -> list[str]:
-    return [name for (name,) in connection.execute("SELECT name FROM concepts ORDER BY key")]
+def names(connection: sqlite3.Connection, *, with_none: bool = False) -> list[str]:
+    rows = connection.execute("SELECT name FROM concepts ORDER BY key")
+    return [name for (name,) in rows if with_none or name != NONE]
 
 
 def id_of(connection: sqlite3.Connection, name: str) -> int | None:

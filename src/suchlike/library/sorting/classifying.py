@@ -1,0 +1,138 @@
+"""`classify`: a photo's answer depends on that photo and on what was taught alone."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from suchlike.advice import Advice
+from suchlike.blas import one_core_a_product
+from suchlike.errors import PhotoError
+from suchlike.library.arguments import Pictures, check_number
+from suchlike.library.concepts.scorers import Scorers, Verdict, Zoomed
+from suchlike.library.engine import Engine
+from suchlike.library.examples.batches import read_photos
+from suchlike.library.examples.inputs import Input, outcomes
+from suchlike.library.records import Answers, Classification, Skipped, Zoom
+from suchlike.library.sorting.contest import Contest
+from suchlike.progress import OnProgress
+
+_THUMBNAIL_SIDE = 240
+
+
+class Sighting(NamedTuple):
+    """What the concepts make of one photo, before a strictness is chosen."""
+
+    path: Path
+    rankings: list[list[Verdict]]  # Of concepts that compete directly, strongest claim first.
+    told: dict[str, bool]  # By concept, the user's own word on this photo.
+
+
+class Sorting:
+    def __init__(
+        self,
+        engine: Engine,
+        names: Sequence[str],
+        zoom: Zoom | None,
+        strictness: float | None = None,
+    ) -> None:
+        """`strictness` takes the place of each concept's own."""
+        check_number("strictness", strictness, -1, 1)
+        self.strictness = strictness
+        self._engine = engine
+        self._scorers = Scorers(engine, names, zoom)
+        with one_core_a_product():
+            self._contest = Contest(engine, self._scorers)
+        self.names = self._scorers.all_names
+        self.partial = False  # A zoom was interrupted.
+
+    def notes(self, *, always: bool = False) -> tuple[Advice, ...]:
+        return self._scorers.notes() + (() if always else self._contest.notes())
+
+    @one_core_a_product()
+    def look_at(self, paths: Sequence[Path], progress: OnProgress) -> dict[Path, Sighting | str]:
+        """For each path, its sighting or why there is none."""
+        scorers = self._scorers
+        photos, skipped = read_photos(self._engine, scorers.info, paths, progress, reuse=True)
+        zoomed = Zoomed({number: [] for number in range(len(photos))})
+        if scorers.zooms:
+            from suchlike.library.zoom.zoomer import Target
+
+            targets = [Target(p.path, p.digest, p.width, p.height) for p in photos]
+            zoomed = scorers.zoom(targets, progress)
+        self.partial = zoomed.partial
+        found: dict[Path, Sighting | str] = {file.path: file.reason for file in skipped}
+        found |= {photos[number].path: why for number, why in zoomed.failed.items()}
+        for number, verdicts in zoomed.verdicts.items():
+            photo = photos[number]
+            told = scorers.told.get(photo.digest, {})
+            rankings = self._contest.rankings(photo, told) + [[verdict] for verdict in verdicts]
+            found[photo.path] = Sighting(photo.path, rankings, told)
+        return found
+
+    def answer(
+        self, sighting: Sighting, strictness: float | None = None, *, always: bool = False
+    ) -> Classification:
+        """The strongest claim that is above its cut-off, unless the user has said otherwise."""
+        strictness = self.strictness if strictness is None else strictness
+        rankings = [self._winner_first(one, strictness, always) for one in sighting.rankings]
+        merged = heapq.merge(*rankings, key=lambda verdict: (not verdict.match, -verdict.margin))
+        order = {True: 0, None: 1, False: 2}
+        best, *others = sorted(merged, key=lambda v: order[sighting.told.get(v.concept)])
+        if not (always or sighting.told.get(best.concept, best.match)):
+            return Classification(sighting.path, None, best.score, best.concept, best.box)
+        runner_up = others[0].concept if others else None
+        return Classification(sighting.path, best.concept, best.score, runner_up, best.box)
+
+    def _winner_first(
+        self, ranking: list[Verdict], strictness: float | None, always: bool
+    ) -> list[Verdict]:
+        if strictness is not None:
+            ranking = [self._scorers.at_strictness(verdict, strictness) for verdict in ranking]
+        winner = next((verdict for verdict in ranking if verdict.match or always), None)
+        rest = [verdict._replace(match=False) for verdict in ranking if verdict is not winner]
+        return [winner, *rest] if winner else rest
+
+
+def classify(
+    engine: Engine,
+    sorting: Sorting,
+    given: Pictures,
+    always: bool,
+    aligned: bool,
+    progress: OnProgress,
+) -> Answers[Classification]:
+    def classified(inputs: list[Input]) -> dict[Path, Classification | str]:
+        found = {} if sorting.partial else sorting.look_at([one.file for one in inputs], progress)
+        rows: dict[Path, Classification | str] = {}
+        for one in inputs:
+            if isinstance(sighting := found.get(one.file), Sighting):
+                row = sorting.answer(sighting, always=always)
+                rows[one.file] = _of_memory(engine, one, row) if one.in_memory else row
+            elif sighting is not None:
+                rows[one.file] = sighting
+        return rows
+
+    found = outcomes(given, classified, aligned=aligned)
+    answers = Answers(
+        Classification(row.path, None, math.nan, None, problem=row.reason)
+        if isinstance(row, Skipped)
+        else row
+        for row in found
+        if aligned or not isinstance(row, Skipped)
+    )
+    answers.skipped = tuple(row for row in found if isinstance(row, Skipped))
+    answers.concepts, answers.partial = sorting.names, sorting.partial
+    answers.notes = sorting.notes(always=always)
+    return answers
+
+
+def _of_memory(engine: Engine, one: Input, row: Classification) -> Classification | str:
+    """It keeps a thumbnail, since a gallery will have no file to read."""
+    try:
+        with engine.decoders().open(one.file) as photo:
+            return replace(row, path=one.name, _thumbnail=photo.jpeg(_THUMBNAIL_SIDE, quality=75))
+    except PhotoError as error:
+        return error.reason
