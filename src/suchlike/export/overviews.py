@@ -24,8 +24,9 @@ def duplicates_page(found: Duplicates, room: int = _MOST_PHOTOS) -> Page:
             Section(f"Set {number}", tiles, len(one.copies), "" if one.similar else note)
         )
     title = "Similar photos" if found.similar else "Copies"
-    # The summary names a folder, and a page may be handed on without those.
-    summary = found.summary.replace(str(found.against), "the other folder")
+    summary = found.summary
+    if found.against:  # A page may be handed on without the names of folders.
+        summary = summary.replace(str(found.against), "the other folder", 1)
     return Page(title, summary, sections, [*found.notes, *_more(len(found), sections, "set")])
 
 
@@ -48,7 +49,7 @@ def groups_page(found: Groups, room: int = _MOST_PHOTOS) -> Page:
 
 def _tile(one: DuplicateSet, copy: Copy) -> Tile:
     photo, kept = copy.photo, copy is one.copies[0]
-    remark = f"{photo.width} x {photo.height}, {size_text(copy.size)}, {photo.taken:%Y-%m-%d}"
+    remark = f"{photo.width} x {photo.height}, {size_text(copy.size)}, {photo.taken:%d %b %Y}"
     if copy.held and not copy.there:
         remark += f". Held: {copy.held}"
     badge = "in the other folder" if copy.there else "held" if copy.held else "spare"

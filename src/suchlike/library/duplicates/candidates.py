@@ -1,6 +1,8 @@
 """The pairs of photos that may be copies, from their vectors and sketches alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from suchlike.learn.neighbours.search import (
     Directions,
     Links,
     Neighbours,
+    gather,
     links_of,
     nearest,
     unique_pairs,
@@ -26,6 +29,7 @@ _BY_VECTOR, _BY_SPECTRUM = 8, 3  # Neighbours of each photo.
 # Pairs of the least cosine between two photos, and the least fit of their outlines that it needs.
 _VECTOR_BARS = ((0.8, 0.65), (0.55, 0.85))
 _SPECTRUM_BAR = (0.65, 0.88)
+_BURST_BAR = (0.85, 0.8)
 _CHUNK = 4096
 
 
@@ -74,6 +78,23 @@ class Likenesses:
         return links_of(
             unique_pairs(np.vstack([np.array(fitting, int).reshape(-1, 2), unsketched]))
         )
+
+    def bursts(self, neighbours: Neighbours, order: Iterable[int]) -> list[list[int]]:
+        """Sets of shots of one scene, which are very near, or fairly near and framed alike."""
+
+        def joins(leader: int, rows: list[int]) -> list[int]:
+            cosines = self.vectors[rows] @ self.vectors[leader]
+            fits = sketches.outline_fits(self.sketches[rows], self.sketches[[leader] * len(rows)])
+            framed = (cosines >= _BURST_BAR[0]) & (fits >= _BURST_BAR[1])
+            return list(compress(rows, (cosines >= NEAR) | framed))
+
+        return list(gather(order, links_of(neighbours.pairs(_BURST_BAR[0])), joins))
+
+    @staticmethod
+    def in_bursts(neighbours: Neighbours) -> list[int]:
+        """The rows that may be in one."""
+        rows: list[int] = np.unique(neighbours.pairs(_BURST_BAR[0])).tolist()
+        return rows
 
     def _outlined(self, pairs: Rows, least: float) -> Rows:
         kept = np.zeros(len(pairs), np.bool_)

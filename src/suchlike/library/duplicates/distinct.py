@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.neighbours.search import bursts
 from suchlike.learn.pool import best_rows
 from suchlike.library.duplicates.candidates import Likenesses
 from suchlike.library.duplicates.checks import Checks
@@ -59,7 +58,7 @@ class Distinct:
         firsts: dict[int, int] = {}  # By keeper, the best row of its set.
         for row in order:
             firsts.setdefault(keeper_of.get(row, row), row)
-        near = bursts(likenesses.vectors, neighbours, firsts.values())
+        near = likenesses.bursts(neighbours, firsts.values())
         hidden = {row for burst in near for row in burst[1:]}
         self._keepers = {int(rows[r]): int(rows[k]) for k, r in firsts.items() if r not in hidden}
         return np.fromiter(self._keepers, np.int64)

@@ -9,7 +9,6 @@ import numpy as np
 from suchlike.advice import Advice
 from suchlike.encoders.spaces import SKETCHES
 from suchlike.errors import InputError
-from suchlike.learn.neighbours.search import NEAR, bursts
 from suchlike.library.duplicates.candidates import Likenesses
 from suchlike.library.duplicates.checks import CHANGED, Checks
 from suchlike.library.duplicates.holds import Holds
@@ -116,7 +115,7 @@ class _Search:
         links = likenesses.candidates(neighbours, here > 0, engine.threads, progress)
         rows = {*links, *np.flatnonzero((here > 0) & (here + there > 1)).tolist()}
         if similar:
-            rows.update(neighbours.pairs(NEAR).ravel().tolist())
+            rows.update(likenesses.in_bursts(neighbours))
         entrants = self._entrants(sorted(rows), pool.contents[sorted(rows)].tolist())
         pictures = sets_of_copies(engine, self._checks, links, entrants, progress)
 
@@ -124,7 +123,7 @@ class _Search:
             hidden = {row for members in pictures for row in members[1:]}
             shown = {row: ones[0] for row, ones in entrants.items() if row not in hidden}
             order = sorted(shown, key=lambda row: (-shown[row].pixels, shown[row].order))
-            shots = bursts(likenesses.vectors, neighbours, order)
+            shots = likenesses.bursts(neighbours, order)
             sets = self._bursts([shown[row] for row in rows if row in shown] for rows in shots)
         else:
             alone = sorted(entrants.keys() - {row for members in pictures for row in members})
