@@ -221,3 +221,20 @@ def test_clips_are_copies_only_when_identical(library, root, data, bin):
     library.index(root, videos=True)
     assert names(found := library.duplicates()) == [["a.mp4", "copy.mp4"]]
     assert library.trash(found).trashed == (root / "copy.mp4",)
+
+
+def test_a_phones_original_beats_its_exports_with_or_without_the_profile(library, root, data):
+    pillow_heif = pytest.importorskip("pillow_heif")
+    phone = pillow_heif.open_heif(data / "formats/cameras/iphone_13_pro_max.HEIC").to_pillow()
+    profile = phone.info["icc_profile"]
+    pillow_heif.from_pillow(phone.reduce(8)).save(root / "phone.heic", quality=70)
+    pixels = Image.fromarray(np.asarray(pillow_heif.open_heif(root / "phone.heic")))
+    pixels.save(root / "export.jpg", quality=96, icc_profile=profile)
+    pixels.reduce(2).save(root / "chat.jpg", quality=80)
+    os.utime(root / "export.jpg", (0, 10**9))
+    assert names(library.duplicates(within=root)) == [["phone.heic", "export.jpg", "chat.jpg"]]
+
+
+def test_black_and_white_is_another_picture(library, root):
+    Image.open(root / "0.jpg").convert("L").save(root / "grey.jpg")
+    assert library.duplicates(within=root) == []

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from suchlike.photos.decoding.pool import OpenPhoto
 
 CHANGED = "it has changed or gone since it was indexed"
-_METHOD = b"1"  # Raised whenever a verdict could come out differently.
+_METHOD = b"2"  # Raised whenever a verdict could come out differently.
 _CACHE_BYTES = 8_000_000  # About 400,000 verdicts.
 _REMEMBERED = 32  # Photos, of about a megabyte each.
 
@@ -86,7 +86,7 @@ class Checks:
         (first, its), (second, others) = self._overview(one), self._overview(other)
         if its.holds_more or others.holds_more or its.is_another_shot_than(others):
             return Comparison(False)
-        if (turn := turn_between(first, second)) is None:
+        if (turn := turn_between(first, second, recoloured=its.profile != others.profile)) is None:
             return Comparison(False)
         tags = (its.tags > others.tags) - (its.tags < others.tags)
         if one.width * one.height != other.width * other.height:

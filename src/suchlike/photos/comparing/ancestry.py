@@ -47,15 +47,23 @@ def lead(one: Middle, other: Middle, turn: int) -> float:
 
     Under `origin.CLEAR_LEAD` either way, it is little more than a guess.
     """
+    losses = one.origin.loss, other.origin.loss
     first = _rounding(one, turned_back(other.pixels, turn))
     second = _rounding(other, turned(one.pixels, turn))
     if first and second:
         if min(first.strays, second.strays) < _FEW_STRAYS or max(first, second).close > _CLOSE:
             return second.evenness - first.evenness
-    elif (jpeg := first or second) and jpeg.close > _CLOSE:
-        return 1 if first else -1
-    # Nothing shows that the finer file came from the coarser, so their headers decide.
-    return float(np.log((other.origin.loss + 1) / (one.origin.loss + 1)))
+    elif jpeg := first or second:
+        if jpeg.close > _CLOSE:
+            return 1 if first else -1
+        if jpeg.strays < _FEW_STRAYS and None in losses:
+            return -1 if first else 1
+    elif losses.count(0) == 1 and np.array_equal(turned(one.pixels, turn), other.pixels):
+        return 1 if losses[1] == 0 else -1  # A lossy file's pixels, saved without loss.
+    # Nothing shows that one came from the other, so their headers decide, if they can.
+    if losses[0] is None or losses[1] is None:
+        return 0
+    return math.log((losses[1] + 1) / (losses[0] + 1))
 
 
 class _Rounding(NamedTuple):

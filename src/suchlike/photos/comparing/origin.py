@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from suchlike.photos.readers.reader import Reader
 
-# Other lossy formats do not say how hard they were compressed, so each counts as the JPEG that it
-# usually stands in for: quality 92 for formats that hold originals, and 50 for those of the web.
-_USUAL_LOSS = {"HEIC": 9.0, "JPEG XL": 9.0, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
+# Other lossy formats do not say how hard they were compressed. Those of the web count as JPEG
+# quality 50, and those that hold originals as unknown.
+_USUAL_LOSS = {"HEIC": None, "JPEG XL": None, "WebP": 58.0, "AVIF": 58.0, "GIF": 58.0}
 _BURST_SECONDS = 600
 CLEAR_LEAD = 0.04  # From here up, one copy counts as less compressed than another.
 
 
 class Origin(NamedTuple):
-    loss: float = 0  # The mean quantisation step. 0 for a format that loses nothing.
+    loss: float | None = 0  # The mean quantisation step. 0 for a format that loses nothing.
     steps: Sequence[int] = ()  # A JPEG's 64 steps for brightness, row by row.
     orientation: int = 1  # As in EXIF.
     tags: int = 0  # How many EXIF tags it has.
     second: float | None = None  # When the shutter opened, in seconds on the camera's clock.
     fraction: str = ""  # Of that second.
     exposure: float | None = None
+    profile: bool = False  # It names a colour space.
     holds_more: bool = False  # Than the picture shown: frames, pages, layers or bands.
 
     def is_another_shot_than(self, other: "Origin") -> bool:
@@ -60,5 +61,6 @@ def origin_of(reader: "Reader", format: str) -> Origin:
         second=shot.replace(tzinfo=UTC).timestamp() if shot else None,
         fraction=str(tag(details, Base.SubsecTimeOriginal) or "").rstrip("0 \0"),
         exposure=float(exposure) if hasattr(exposure, "__float__") else None,
+        profile=bool(reader.profile),
         holds_more=getattr(reader.header, "is_animated", False),
     )
