@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     """`lead` and `tags` are above 0 where the first photo is the better, and else below."""
 
     same: bool
-    lead: float = 0  # In being less compressed. Only between photos of one size.
+    lead: float = 0  # In being less compressed. It counts between photos of one size.
     tags: int = 0  # In having metadata.
 
 
@@ -86,20 +86,26 @@ class Checks:
         (first, its), (second, others) = self._overview(one), self._overview(other)
         if its.holds_more or others.holds_more or its.is_another_shot_than(others):
             return Comparison(False)
-        if (turn := turn_between(first, second, recoloured=its.profile != others.profile)) is None:
-            return Comparison(False)
         tags = (its.tags > others.tags) - (its.tags < others.tags)
+        turn = turn_between(first, second)
+        if turn is None and its.profile != others.profile:  # A copy often loses the profile.
+            first = self._overview(one, profiled=False)[0] if its.profile else first
+            second = self._overview(other, profiled=False)[0] if others.profile else second
+            if turn_between(first, second) is not None:
+                return Comparison(True, its.profile - others.profile, tags)
+        if turn is None:
+            return Comparison(False)
         if one.width * one.height != other.width * other.height:
             return Comparison(True, 0, tags)
         return Comparison(True, round(lead(self._middle(one), self._middle(other), turn), 3), tags)
 
-    def _read_overview(self, row: PhotoRow) -> tuple[Pixels, Origin]:
+    def _read_overview(self, row: PhotoRow, *, profiled: bool = True) -> tuple[Pixels, Origin]:
         from suchlike.photos.comparing.overlay import LONGEST
 
         with self._engine.decoders().open(row.path) as photo:
             _check(photo, row)
             size = shrunk_to(LONGEST, photo.width, photo.height)
-            return photo.pixels(Sizing(*size)), photo.origin
+            return photo.pixels(Sizing(*size), profiled=profiled), photo.origin
 
     def _middle(self, row: PhotoRow) -> "Middle":
         from suchlike.photos.comparing.ancestry import Middle, middle_of

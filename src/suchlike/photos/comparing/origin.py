@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import UTC
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -40,27 +41,39 @@ class Origin(NamedTuple):
 
 def origin_of(reader: "Reader", format: str) -> Origin:
     """Runs in the decoder's process."""
-    from datetime import UTC
-
+    from PIL import Image
     from PIL.ExifTags import IFD, Base
 
     from suchlike.photos.decoding.metadata import directory_of, tag
-    from suchlike.photos.readers.reader import PillowReader
 
-    if not isinstance(reader, PillowReader):
-        return Origin(_USUAL_LOSS.get(format, 0), holds_more=format in ("PSD", "RAW", "TIFF"))
-    steps = tuple(getattr(reader.header, "quantization", {}).get(0, ()))
-    details = directory_of(reader.exif, IFD.Exif)
+    source = _unturned(reader)
+    header, exif = getattr(source, "header", None), source.exif or Image.Exif()
+    steps = tuple(getattr(header, "quantization", {}).get(0, ()))
+    details = directory_of(exif, IFD.Exif)
     shot = reader.taken if tag(details, Base.DateTimeOriginal) else None
     exposure = tag(details, Base.ExposureTime)
+    layered = format in ("PSD", "RAW") or getattr(header, "is_animated", False)
     return Origin(
         loss=sum(steps) / len(steps) if steps else _USUAL_LOSS.get(format, 0),
         steps=steps,
         orientation=reader.orientation,
-        tags=len(details) + sum(number in reader.exif for number in (Base.Make, Base.Model)),
+        tags=len(details) + sum(number in exif for number in (Base.Make, Base.Model)),
         second=shot.replace(tzinfo=UTC).timestamp() if shot else None,
         fraction=str(tag(details, Base.SubsecTimeOriginal) or "").rstrip("0 \0"),
         exposure=float(exposure) if hasattr(exposure, "__float__") else None,
-        profile=bool(reader.profile),
-        holds_more=getattr(reader.header, "is_animated", False),
+        profile=bool(getattr(source, "profile", None)),
+        holds_more=source.holds_more or layered,
     )
+
+
+def without_profile(reader: "Reader") -> "Reader":
+    """A reader that has decoded nothing yet, made to give its colours' numbers as they are."""
+    from suchlike.photos.readers.reader import PillowReader
+
+    if isinstance(source := _unturned(reader), PillowReader):
+        source.profile = None
+    return reader
+
+
+def _unturned(reader: "Reader") -> "Reader":
+    return getattr(reader, "unturned", reader)

@@ -177,13 +177,17 @@ class OpenPhoto:
             self._time = after
             yield after
 
-    def pixels(self, sizing: Sizing, box: Box | None = None) -> Pixels:
-        """The whole photo or `box`, resized to `sizing.fit` of its size."""
+    def pixels(self, sizing: Sizing, box: Box | None = None, *, profiled: bool = True) -> Pixels:
+        """The whole photo or `box`, resized to `sizing.fit` of its size.
+
+        Unless `profiled`, its colours are as a program that ignores the profile shows them.
+        """
         import numpy as np
 
         region = region_of(self.path, box, self.width, self.height)
         width, height = sizing.fit(region.width, region.height)
-        data = self._decode({"do": "pixels", "box": region, "size": (width, height)}).payload
+        do = "pixels" if profiled else "unprofiled"
+        data = self._decode({"do": do, "box": region, "size": (width, height)}).payload
         return np.frombuffer(data, np.uint8).reshape(height, width, 3)
 
     def jpeg(self, longest: int, box: Box | None = None, quality: int = 85) -> bytes:

@@ -9,7 +9,7 @@ import warnings
 from typing import IO, TYPE_CHECKING, Any
 
 from suchlike.errors import describe_failure
-from suchlike.photos.comparing.origin import origin_of
+from suchlike.photos.comparing.origin import origin_of, without_profile
 from suchlike.photos.decoding import wire
 from suchlike.photos.formats import CUT_OFF, VIDEO_MISSING, Unreadable
 from suchlike.photos.geometry import Box
@@ -75,6 +75,8 @@ class _Worker:
             return header | {"duration": self._clip and self._clip.duration}, b""
         if fields["do"] == "origin":
             return origin_of(reader, self._content.format)._asdict(), b""
+        if fields["do"] == "unprofiled":
+            reader = without_profile(self._content.reader())
         picture = reader.render(Box(*fields["box"]), tuple(fields["size"]))
         if fields["do"] == "jpeg":
             return {}, jpeg_bytes(picture, fields["quality"])

@@ -24,6 +24,8 @@ class Reader:
     """A photo whose header has been read. Each resolution is decoded once, when first needed."""
 
     orientation = 1  # What the file itself asks for, which `render` has applied.
+    exif: Image.Exif | None = None
+    holds_more = False  # Than the picture that `render` shows: pages, bands or depth.
 
     def __init__(self, upright_size: tuple[int, int], taken: datetime | None) -> None:
         check_pixel_count(*upright_size)
@@ -52,14 +54,14 @@ class TurnedReader(Reader):
     """A photo with `orientation` in place of the one that its file asks for."""
 
     def __init__(self, reader: Reader, orientation: int) -> None:
-        self._reader = reader
+        self.unturned = reader
         self._turn = between(reader.orientation, orientation)
         self.orientation = orientation
         super().__init__(turned((reader.width, reader.height), self._turn), reader.taken)
 
     def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
         box = as_stored(region, (self.width, self.height), self._turn)
-        return upright(self._reader.render(box, turned(size, self._turn)), self._turn)
+        return upright(self.unturned.render(box, turned(size, self._turn)), self._turn)
 
 
 class PillowReader(Reader):
@@ -70,7 +72,7 @@ class PillowReader(Reader):
         self._plugin = plugin
         self.header = self.open()
         self._unused = True
-        self.exif = self.read_exif()
+        self.exif: Image.Exif = self.read_exif()
         self.orientation = orientation_of(self.exif)
         self.profile: bytes | None = self.header.info.get("icc_profile") or self.named_profile()
         super().__init__(self.upright_size(), time_taken(self.exif, self.header.info))

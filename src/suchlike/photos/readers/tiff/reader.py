@@ -60,6 +60,9 @@ class TiffReader(Reader):
         self.orientation = orientation_of(exif)
         size = turned((main.imagewidth, main.imagelength), self.orientation)
         super().__init__(size, time_taken(exif, {"xmp": main.tags.valueof(_XMP)}))
+        self.exif = exif
+        deep = main.bitspersample > 8 or main.samplesperpixel > 4
+        self.holds_more = deep or len(main.parent.pages) > 1
         self._profile = main.iccprofile
         self._bands = Bands(main)
         self._rasters = [Raster(page, self._bands.shown) for page in pages]
