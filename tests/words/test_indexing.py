@@ -3,16 +3,8 @@
 import pytest
 from fakes import write_photos
 
-from suchlike import Library
 from suchlike.encoders import catalogue
 from suchlike.errors import EncoderError, InputError
-
-
-@pytest.fixture
-def library(encoder, photos, words, tmp_path):
-    with Library(encoder=encoder, threads=1) as library:
-        library.index(tmp_path / "photos")
-        yield library
 
 
 def test_indexing_reads_for_words_only_between_being_told_to_and_not_to(library, words, tmp_path):

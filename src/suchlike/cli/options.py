@@ -249,3 +249,18 @@ negatives_option = click.option(
     metavar="EXAMPLE",
     help="A photo, or a folder of them, that should not match. Repeat it for more.",
 )
+
+
+def _once(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> str | None:
+    if len(given) > 1:
+        raise click.UsageError("Give --text once, with all the words inside one pair of quotes.")
+    return given[0] if given else None
+
+
+text_option = click.option(
+    "--text",
+    metavar="WORDS",
+    multiple=True,
+    callback=_once,
+    help="What the photos show, in any language. The first use downloads a model of 1.5 GB.",
+)

@@ -73,6 +73,8 @@ def tell_doubtful(examples: Iterable[Example]) -> None:
 def tell_learned(verb: str, concept: Concept) -> None:
     negatives = sum(example.negative for example in concept.examples)
     size = counted(len(concept.examples) - negatives, "example")
+    if concept.text:
+        size = f"the words “{concept.text}”" + f" and {size}" * (len(concept.examples) > negatives)
     size += f" and {counted(negatives, 'negative')}" if negatives else ""
     notice(f"{verb} '{concept.name}', with {size}.")
     tell_doubtful(Example(e.path, e.box, e.time) for e in concept.examples if e.suspect)

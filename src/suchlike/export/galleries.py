@@ -70,12 +70,15 @@ def find_page(
         found = replace(found, total=results.match_count, note=note.strip())
     doubts = "A doubtful example does not look like the others." * bool(results.suspects)
     cutoff = f"cut-off {results.cutoff:.2f}"
+    words = f"“{results.text}”" if results.text else ""
+    sources = [words] * bool(words) + [counted(len(examples), "example")] * bool(examples)
+    title = concept.name if concept else words
     return Page(
-        f"Photos of {concept.name}" if concept else "Photos like these",
+        f"Photos of {title}" if title else "Photos like these",
         f"{counted(results.match_count, 'match', 'matches')} among "
-        f"{counted(results.searched, 'photo')}, from {counted(len(examples), 'example')}.",
+        f"{counted(results.searched, 'photo')}, from {' and '.join(sources)}.",
         [
-            Section("Examples", given, len(examples), doubts, quiet=True),
+            *[Section("Examples", given, len(examples), doubts, quiet=True)] * bool(examples),
             found,
             Section("Near misses", misses, len(misses), quiet=True, cutoff=cutoff),
         ],

@@ -10,6 +10,7 @@ from suchlike.archive import Arrays
 from suchlike.errors import InputError
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pool import ArrayParts, ArrayPool, PartsPool, Pool, Rows
+from suchlike.learn.words.estimates import PartlyRead
 
 LEVEL = 0.5  # Scores are shifted so that the cut-off lies here, until strictness moves it.
 REACH = 0.2  # How far strictness moves it, either way.
@@ -22,6 +23,7 @@ class Pictures:
 
     whole: Pool
     parts: PartsPool | None = None
+    words: PartlyRead | None = None
     # No more than so many of the best will be listed, so a vast number of matches may be estimated.
     listed: int | None = field(default=None, kw_only=True)
 

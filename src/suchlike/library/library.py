@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from suchlike.errors import DamagedLibrary, InputError
 from suchlike.library import exporting
@@ -206,6 +206,7 @@ class Library:
         self,
         examples: Examples = (),
         *,
+        text: str | None = None,
         concept: str | Sequence[str] | None = None,
         any: bool = False,
         without: str | Sequence[str] = (),
@@ -226,16 +227,18 @@ class Library:
         questions: int = 0,
         progress: OnProgress = silent,
     ) -> Results:
-        """The photos like these examples, or like a saved concept, best first.
+        """The photos like these examples, or this `text`, or a saved concept, best first.
 
         Those above the cut-off are listed, unless `top` or `all` is given. `within` is indexed
         first, unless `refresh` is false, and is the only folder searched. Of several concepts,
-        a photo must have all, or with `any` one, and none of those `without`.
+        a photo must have all, or with `any` one, and none of those `without`. `text` and the
+        examples describe one thing, which counts as one more concept.
         """
         from suchlike.library.search.query import Query, find
 
         query = Query(
             examples=examples,
+            text=text,
             negatives=negatives,
             concepts=() if concept is None else as_list(concept),
             any=any,
@@ -309,6 +312,7 @@ class Library:
         name: str,
         examples: Examples = (),
         *,
+        text: str | Literal[False] | None = None,
         negatives: Examples = (),
         remove: "Examples | int | Iterable[PathLike | Example | int]" = (),
         strictness: float | None = None,
@@ -318,13 +322,21 @@ class Library:
     ) -> Concept:
         """Save a concept, or change one. `remove` takes examples or their ids.
 
+        `text` gives it words, in place of any that it had, and False takes them away.
         With `existing`, a concept that has been renamed or forgotten is not made anew.
         """
         from suchlike.library.concepts.teaching import teach
 
         lesson = name, examples, negatives
         teach(
-            self._engine, [lesson], as_list(remove), strictness, zoom, progress, existing=existing
+            self._engine,
+            [lesson],
+            as_list(remove),
+            strictness,
+            zoom,
+            progress,
+            text=text,
+            existing=existing,
         )
         return self.concept(name)
 

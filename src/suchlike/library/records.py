@@ -144,6 +144,7 @@ class Concept:
     strictness: float
     zoom: Zoom | None
     outgrown: bool  # The library has changed much since its weights were fixed.
+    text: str | None = None  # Its words.
 
 
 @dataclass(frozen=True)

@@ -222,6 +222,8 @@ _CHECKSUMS = ("ALTER TABLE concepts ADD COLUMN checksum BLOB",)
 
 _EXAMPLES_TIMES = ("ALTER TABLE examples ADD COLUMN time REAL",)  # Seconds into a clip.
 
+_CONCEPTS_TEXTS = ("ALTER TABLE concepts ADD COLUMN text TEXT",)  # The words that it is of.
+
 MIGRATIONS: list[tuple[str, ...]] = [
     _FIRST,
     _SPACES,
@@ -231,6 +233,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
     _EXAMPLES_PARTS,
     _CHECKSUMS,
     _EXAMPLES_TIMES,
+    _CONCEPTS_TEXTS,
 ]
 
 

@@ -32,6 +32,7 @@ def _moment(text: str) -> date:
 
 @click.command(cls=TakingExamples)
 @click.argument("examples", nargs=-1, type=options.EXAMPLE, metavar="EXAMPLE...")
+@options.text_option
 @options.within_option("Index this folder first, and search only there.")
 @options.refresh_option
 @click.option(
@@ -87,20 +88,21 @@ def find(
     normalisation: Normalisation | None,
     **query: Any,
 ) -> None:
-    """List the photos that are like the examples, best first.
+    """List the photos that are like the examples or the words, best first.
 
     An EXAMPLE is a photo, a folder of photos, part of a photo in pixels, or a moment of a
     clip, as clip.mp4#t=12.5.
 
     \b
       suchlike find kayak1.jpg kayak2.jpg kayak3.jpg --in ~/Pictures
+      suchlike find --text 'dog on a sofa' --in ~/Pictures
       suchlike find 'beach.jpg#xywh=810,400,60,60' --in ~/Pictures --zoom 4
       suchlike find --concept dog --concept beach --without person
       suchlike find --concept kayaking --after 2019 --html kayaking.html
     """
     names = query["concept"]
-    if not examples and not names:
-        raise click.UsageError("Give at least one EXAMPLE, or --concept NAME.")
+    if not examples and not names and query["text"] is None:
+        raise click.UsageError("Give at least one EXAMPLE, --text WORDS, or --concept NAME.")
     options.at_most_one(top=query["top"], all=query["all"])
     # As text, a date sorts just before the times of its day.
     if query["after"] and query["before"] and str(query["after"]) >= str(query["before"]):

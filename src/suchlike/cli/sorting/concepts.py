@@ -25,6 +25,7 @@ def _row(concept: Concept) -> Row:
         "strictness": concept.strictness,
         "zoom": concept.zoom,
         "outgrown": concept.outgrown,
+        "text": concept.text,
     }
 
 
@@ -40,6 +41,7 @@ def app(form: Form) -> None:
     with open_library() as library:
         concepts = library.concepts()
     columns = ["name", "examples", "negatives", "strictness", "zoom", "outgrown"]
+    columns += ["text"] * any(concept.text for concept in concepts)
     show_rows(map(_row, concepts), form, columns, line="name")
     if not concepts:
         notice(_NONE_YET)
@@ -72,7 +74,8 @@ def show(name: str | None, none: bool, form: Form) -> None:
         return
     if form == "table" and not none:
         zoom = f", zoom {concept.zoom}" if concept.zoom else ""
-        show_lines(f"{concept.name}: strictness {concept.strictness:g}{zoom}", "")
+        words = f"the words “{concept.text}”, " if concept.text else ""
+        show_lines(f"{concept.name}: {words}strictness {concept.strictness:g}{zoom}", "")
     timed = any("time" in example for example in examples)
     show_rows(examples, form, ["id", "path", *["time"] * timed, "box", "negative", "doubtful"])
 

@@ -28,6 +28,8 @@ from suchlike.text import counted
     is_flag=True,
     help="Without a NAME: the EXAMPLEs are none of the things. That holds for every concept.",
 )
+@options.text_option
+@click.option("--no-text", is_flag=True, help="Take the concept's words away.")
 @options.negatives_option
 @click.option(
     "--remove",
@@ -44,6 +46,8 @@ def teach(
     examples: tuple[str, ...],
     source: Path | None,
     none: bool,
+    text: str | None,
+    no_text: bool,
     negatives: tuple[str, ...],
     remove: tuple[str, ...],
     strictness: float | None,
@@ -51,7 +55,7 @@ def teach(
     encoder: str | None,
     normalisation: Normalisation | None,
 ) -> None:
-    """Save examples as a concept, or add to one and correct it.
+    """Save examples or words as a concept, or add to one and correct it.
 
     An EXAMPLE is a photo, a folder of photos, or part of a photo in pixels. The concept keeps
     small copies, so the files may go. --strictness and --zoom are saved with it.
@@ -59,16 +63,20 @@ def teach(
     \b
       suchlike teach kayaking trip/1.jpg trip/2.jpg trip/3.jpg
       suchlike teach kayaking --not canoe.jpg --strictness 0.5
+      suchlike teach snow --text 'snow on the ground'
       suchlike teach --from sorted/
       suchlike teach --none other-things/
     """
     going = [int(e) if e.isdecimal() and not os.path.lexists(e) else e for e in remove]
+    options.at_most_one(text=text, no_text=no_text)
+    worded = text is not None or no_text
     if none:
         for flag, value in {
             "from_": source,
             "not_": negatives,
             "strictness": strictness,
             "zoom": zoom,
+            "text": worded,
         }.items():
             options.at_most_one(none=none, **{flag: value})
         examples = examples if name is None else (name, *examples)
@@ -79,12 +87,12 @@ def teach(
         notice(f"Saved 'none of these', with {counted(len(saved), 'picture')}.")
         return
     if source is not None:
-        if name is not None or negatives or remove:
-            raise click.UsageError("--from takes no NAME, EXAMPLE, --not or --remove.")
+        if name is not None or negatives or remove or worded:
+            raise click.UsageError("--from takes no NAME, EXAMPLE, --text, --not or --remove.")
     elif name is None:
         raise click.UsageError("Give a NAME and its examples, or --from FOLDER.")
-    elif not (examples or negatives or remove) and strictness is None and zoom is None:
-        raise click.UsageError("Give at least one EXAMPLE after the concept's NAME.")
+    elif not (examples or negatives or remove or worded) and strictness is None and zoom is None:
+        raise click.UsageError("Give at least one EXAMPLE, or --text, after the concept's NAME.")
     elif options.is_photo(Path(name.partition("#xywh=")[0])):
         raise click.UsageError(f"The concept's NAME comes first, and {name} is a photo.")
 
@@ -96,6 +104,7 @@ def teach(
             concept = library.teach(
                 name,
                 examples,
+                text=False if no_text else text,
                 negatives=negatives,
                 remove=going,
                 strictness=strictness,

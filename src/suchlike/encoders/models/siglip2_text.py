@@ -1,9 +1,10 @@
 """Running SigLIP2 on text.
 
 The table of tokens is half of the makers' file, and a text needs 64 of its 256,000 rows at most.
-So it stays on disk, outside the graph, in int8 with a scale for every 32 numbers.
+So it stays on disk, outside the graph, in float16.
 """
 
+import functools
 import shutil
 import unicodedata
 from collections.abc import Sequence
@@ -20,7 +21,6 @@ from suchlike.encoders.onnx.weights import read_tensors
 from suchlike.errors import InputError
 
 _GRAPH, _TABLE, _TOKENIZER = "vector.onnx", "tokens.bin", "tokenizer.model"
-_ROW = np.dtype([("scales", "<f4", (24, 1)), ("codes", "i1", (24, 32))])
 _VOCABULARY = 256_000
 _ROWS_AT_ONCE = 2_000
 _LENGTH = 64  # The model was trained on texts padded to this, and gives nonsense for any other.
@@ -45,12 +45,16 @@ class Siglip2TextEncoder:
         self._table = folder / _TABLE
         self._tokenizer = SentencePieceProcessor(model_proto=(folder / _TOKENIZER).read_bytes())
         self._session = Session(folder / _GRAPH, device, tuned=True)
+        self._vector = functools.lru_cache(64)(self._encode)  # A search asks many times over.
 
     def encode_text(self, texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = np.empty((len(texts), self._dimensions), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
-            vector[:] = self._session.run({"tokens": self._rows(self.tokens(text))[None]})[0]
+            vector[:] = self._vector(text)
         return vectors
+
+    def _encode(self, text: str) -> NDArray[np.float32]:
+        return self._session.run({"tokens": self._rows(self.tokens(text))[None]})
 
     def tokens(self, text: str) -> list[int]:
         # The model has seen only small letters: "Dog" finds next to nothing.
@@ -63,8 +67,8 @@ class Siglip2TextEncoder:
         return tokens + [_PADDING] * (_LENGTH - len(tokens))
 
     def _rows(self, tokens: list[int]) -> NDArray[np.float32]:
-        rows = np.memmap(self._table, _ROW, "r")[tokens]
-        return np.asarray(rows["scales"] * rows["codes"]).reshape(_LENGTH, -1)
+        table = np.memmap(self._table, np.float16, "r", shape=(_VOCABULARY, self._dimensions))
+        return np.asarray(table[tokens], np.float32)
 
 
 def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precision) -> None:
@@ -75,19 +79,16 @@ def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precisi
 
 def _write_vocabulary(folder: Path, weights: Path) -> None:
     shutil.copyfile(weights.with_name(_TOKENIZER), folder / _TOKENIZER)
-    tensors, rows = read_tensors(weights), np.empty(_ROWS_AT_ONCE, _ROW)
+    tensors = read_tensors(weights)
     with (folder / _TABLE).open("wb") as file:
         for start in range(0, _VOCABULARY, _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
-            exact = tensors("text_model.embeddings.token_embedding.weight", some)
-            exact = exact.reshape(rows["codes"].shape)
-            rows["scales"] = np.abs(exact).max(2, keepdims=True, initial=1e-12) / 127
-            rows["codes"] = np.round(exact / rows["scales"])
-            file.write(rows.tobytes())
+            rows = tensors("text_model.embeddings.token_embedding.weight", some)
+            file.write(rows.astype(np.float16).tobytes())
 
 
 NETWORK = Network(
-    version=1,
+    version=2,
     cpu_precisions=("int8", "int8-reduced"),
     write=_write,
     open=Siglip2TextEncoder,

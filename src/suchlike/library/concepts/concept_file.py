@@ -13,13 +13,15 @@ import xxhash
 from suchlike import archive
 from suchlike.atomic import replacing
 from suchlike.errors import DamagedLibrary, InputError, describe_failure
-from suchlike.learn.detector import Detector
 from suchlike.learn.parts import packed_size
+from suchlike.learn.words.scorer import TextScorer
 from suchlike.library.arguments import check_number, chosen_zoom
+from suchlike.library.concepts.learning import scorer_of
 from suchlike.library.concepts.names import check_new_name, checked_name
 from suchlike.library.concepts.teaching import LOCK, fit_all, load_concept, save
 from suchlike.library.engine import Engine
 from suchlike.library.upkeep.encoder_change import encoded_again
+from suchlike.library.words.texts import checked_text
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
@@ -118,12 +120,14 @@ def packed(
         "normalisation": normalisation,
         "strictness": concept.strictness,
         "zoom": concept.zoom,
+        "text": concept.text,
         "library_size": concept.library_size,
         "examples": examples,
     }
     try:
         arrays: archive.Arrays = {key: np.frombuffer(b, np.uint8) for key, b in blobs.items() if b}
-        arrays["vectors"] = np.array([sample.vector for sample in concept.samples], np.float32)
+        vectors = [sample.vector for sample in concept.samples]
+        arrays["vectors"] = np.array(vectors or np.empty((0, engine.info.dimensions)), np.float32)
         _parse(header, dict(arrays), decode=decode)
     except (KeyError, *_MALFORMED) as error:
         raise engine.database.damaged(f"the concept '{name}' cannot be read") from error
@@ -157,7 +161,7 @@ def import_concept(
                 "Ask for a file that was exported without --no-pixels."
             )
         concept = encoded_again(engine, info, concept)
-    elif len(concept.samples[0].vector) != info.dimensions:
+    elif scorer_of(concept.detector).dimensions != info.dimensions:
         raise _damaged(path, "its vectors have the wrong size")
     if (kind, normalisation) != (info.kind, engine.normalisation):
         (concept,) = fit_all(engine, info, [concept], progress)
@@ -212,9 +216,13 @@ def _parse(
         samples = tuple(replace(s, path=Path(example.get("path", s.path))) for s, example in placed)
     for sample in samples if decode else ():
         check_pictures(sample.excerpt)
-    if all(sample.negative for sample in samples):
+    text = None if header.get("text") is None else checked_text(header["text"])
+    if not text and all(sample.negative for sample in samples):
         raise ValueError("it has no example")
-    if Detector.from_arrays(archive.unpack(blobs["detector"])[1]).dimensions != vectors.shape[1]:
+    scorer = scorer_of(blobs["detector"])
+    if isinstance(scorer, TextScorer) != bool(text) or (text and header["zoom"]):
+        raise ValueError("its words do not fit the rest")
+    if scorer.dimensions != vectors.shape[1]:
         raise ValueError("its weights do not fit its vectors")
     if "zoom_detector" in blobs:
         from suchlike.library.zoom.zoomer import PatchConcept
@@ -233,6 +241,7 @@ def _parse(
         _whole(header["library_size"]),
         blobs["detector"],
         blobs.get("zoom_detector"),
+        text,
     )
     return _Contents(concept, str(header["kind"]), str(header["normalisation"]))
 

@@ -9,13 +9,14 @@ import numpy as np
 from suchlike import archive
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.spaces import parts_kind
-from suchlike.learn.detector import Detector
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.parts import unpack_parts
 from suchlike.learn.scorer import Pictures, PictureVectors, cutoff_for
+from suchlike.learn.words.scorer import AnyScorer, scorer_from_arrays
 from suchlike.library.engine import Engine
 from suchlike.library.examples.stored import described_again, stored
+from suchlike.library.words.space import words_space
 from suchlike.library.zoom.teaching import unusable
 from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 from suchlike.store.tables.vectors import Vectors, normalised
@@ -97,10 +98,15 @@ def with_parts(engine: Engine, info: EncoderInfo, concept: StoredConcept) -> Sto
     return replace(concept, samples=tuple(examples))
 
 
-def saved_scorer(engine: Engine, concept: StoredConcept) -> Detector:
+def scorer_of(packed: bytes) -> AnyScorer:
+    """Raises ValueError if it cannot be used."""
+    return scorer_from_arrays(archive.unpack(packed)[1], words_space().encoder.dimensions)
+
+
+def saved_scorer(engine: Engine, concept: StoredConcept) -> AnyScorer:
     """The weights that the concept has, with the cut-off of its strictness."""
     try:
-        detector = Detector.from_arrays(archive.unpack(concept.detector)[1])
+        scorer = scorer_of(concept.detector)
     except (TypeError, ValueError) as error:
         raise unusable(engine, concept) from error
-    return replace(detector, cutoff=cutoff_for(concept.strictness))
+    return replace(scorer, cutoff=cutoff_for(concept.strictness))

@@ -9,8 +9,8 @@ import numpy as np
 
 from suchlike.advice import Advice
 from suchlike.errors import InputError
-from suchlike.learn.detector import Detector
 from suchlike.learn.scorer import REACH, ZOOM_REACH, cutoff_for
+from suchlike.learn.words.scorer import AnyScorer
 from suchlike.library.arguments import chosen_zoom
 from suchlike.library.concepts import teaching
 from suchlike.library.concepts.learning import saved_scorer
@@ -64,11 +64,11 @@ class Scorers:
         self.all_names = tuple(concept.name for concept in self._concepts)
         self._by_budget: dict[Zoom, list[StoredConcept]] = defaultdict(list)
         self.names: list[str] = []  # Of the concepts that judge whole photos, like `detectors`.
-        self.detectors: list[Detector] = []
+        self.detectors: list[AnyScorer] = []
         # By content, the user's own word on each concept that has the photo as an example.
         self.told: dict[bytes, dict[str, bool]] = defaultdict(dict)
         for concept in self._concepts:
-            if budget := chosen_zoom(zoom, concept.zoom):
+            if (budget := chosen_zoom(zoom, concept.zoom)) and not concept.text:
                 self._by_budget[budget].append(concept)
             else:
                 self.names.append(concept.name)

@@ -2,19 +2,23 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from suchlike.blas import one_core_a_product
-from suchlike.learn.detector import find_matches
+from suchlike.learn.detector import Detector, Scores, find_matches
+from suchlike.learn.pool import Rows
+from suchlike.learn.words.scorer import AnyScorer, TextScorer
 from suchlike.library.concepts.scorers import Scorers, Verdict
 from suchlike.library.engine import Engine
 from suchlike.library.indexing import run
 from suchlike.library.records import Answers, Skipped, Tag, Tagged
 from suchlike.library.search.scope import Scope, grouped, zoom_target
+from suchlike.library.words.reading import Reading
 from suchlike.progress import OnProgress
 from suchlike.store.tables import contents, files, folders
 
@@ -34,9 +38,15 @@ def tag(
     """`only` holds the ids of the files to tag, where that is not all of them."""
     report, notes = run.refresh(engine, within if refresh else None, progress)
     with engine.database.read() as connection:
-        engine.expect(scorers.info)
         photos = _few(connection, within, only)
-        scope = Scope(engine, within if photos is None else None, only=photos)
+    scoped = partial(Scope, engine, within if photos is None else None, only=photos)
+    reading = Reading(engine, scoped, progress)
+    for text in (texts := [one for one in scorers.detectors if isinstance(one, TextScorer)]):
+        reading.read_for(text)
+    with engine.database.read() as connection:
+        engine.expect(scorers.info)
+        scope = scoped()
+        notes += reading.notes(scope) if texts else ()
         if photos is None and scorers.zooms:
             photos = files.photos_in(connection, scope.directories)
         verdicts = _matches(scorers, scope)
@@ -94,15 +104,13 @@ def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
     verdicts: dict[int, list[Verdict]] = defaultdict(list)
     if not scorers.detectors:
         return verdicts
-    found = find_matches(scorers.detectors, scope.pictures)
     examples = scope.rows_of(scorers.told)
-    own = scope.pictures.take(examples)
-    for number, (rows, scores) in enumerate(found):
+    for number, (rows, scores, own) in enumerate(_scored(scorers.detectors, scope, examples)):
         name, cutoff = scorers.names[number], scorers.detectors[number].cutoff
         rest = ~np.isin(examples, rows)
         judged = np.concatenate([rows, examples[rest]])
         order = np.argsort(judged)
-        best = np.concatenate([scores, scorers.detectors[number].score(own)[rest]])[order]
+        best = np.concatenate([scores, own[rest]])[order]
         scope.pool.where(judged[order]).keep_best(best)
         kept, best = order[best > -np.inf], best[best > -np.inf]
         ids, matches = scope.pool.contents[judged[kept]].tolist(), (kept < len(rows)).tolist()
@@ -110,3 +118,18 @@ def _matches(scorers: Scorers, scope: Scope) -> dict[int, list[Verdict]]:
         for id, score, match, (time, box) in each:
             verdicts[id].append(Verdict(name, score, score - cutoff, match, box, time))
     return verdicts
+
+
+def _scored(
+    scorers: Sequence[AnyScorer], scope: Scope, examples: Rows
+) -> Iterator[tuple[Rows, Scores, Scores]]:
+    """For each, the rows that match, their scores, and the scores of the rows `examples`."""
+    found = iter(find_matches([s for s in scorers if isinstance(s, Detector)], scope.pictures))
+    own = scope.pictures.take(examples)
+    for scorer in scorers:
+        if isinstance(scorer, Detector):
+            yield *next(found), scorer.score(own)
+        else:
+            scores = scorer.scores(scope.pictures_with_words)
+            rows = np.flatnonzero(scores > scorer.cutoff)
+            yield rows, scores[rows], scores[examples]

@@ -5,7 +5,9 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError, UnknownConcept
 from suchlike.learn.fitting.fit import fit_detector
+from suchlike.learn.words.scorer import is_first_version
 from suchlike.library.arguments import Examples, PathLike, check_number, chosen_zoom, is_picture
 from suchlike.library.concepts.learning import library_setting, saved_scorer, vectors_of, with_parts
 from suchlike.library.concepts.names import check_new_name, checked_name, shortened
@@ -33,9 +36,13 @@ from suchlike.library.examples.reading import (
     split,
 )
 from suchlike.library.records import Concept, ConceptExample, Example, Zoom
+from suchlike.library.search.scope import Scope
 from suchlike.library.sorting.class_folders import NONE_FOLDER
 from suchlike.library.upkeep import spares
 from suchlike.library.upkeep.folders import is_bare
+from suchlike.library.words.learning import scorer_with_words, text_scorer
+from suchlike.library.words.reading import Reading
+from suchlike.library.words.texts import cannot_zoom, checked_text
 from suchlike.library.zoom.teaching import for_change, for_refresh, with_zoom
 from suchlike.photos.boxes import clip_box
 from suchlike.photos.scanning.scan import reaches
@@ -73,7 +80,14 @@ def load_concepts(engine: Engine, names: Sequence[str], *, pixels: bool) -> list
 def described(engine: Engine, names: Sequence[str]) -> list[Concept]:
     size = library_size(engine)
     return [
-        Concept(c.name, tuple(map(_described, c.samples)), c.strictness, c.zoom, outgrown(c, size))
+        Concept(
+            c.name,
+            tuple(map(_described, c.samples)),
+            c.strictness,
+            c.zoom,
+            outgrown(c, size),
+            c.text,
+        )
         for c in load_concepts(engine, names, pixels=True)
     ]
 
@@ -114,7 +128,7 @@ def advice_on(engine: Engine, used: Sequence[StoredConcept]) -> tuple[Advice, ..
 
     if old := [concept for concept in used if outgrown(concept, size)]:
         return advice("outgrown", "The library has grown much since {} taught.", old)
-    if info.parts and (old := [c for c in used if saved_scorer(engine, c).version == 1]):
+    if info.parts and (old := [c for c in used if is_first_version(saved_scorer(engine, c))]):
         return advice("old-concept", "{} taught by an older version, which found less.", old)
     return ()
 
@@ -127,6 +141,7 @@ def teach(
     zoom: Zoom | None,
     progress: OnProgress,
     *,
+    text: str | Literal[False] | None = None,
     none: Examples = (),
     keep_negatives: bool = False,
     existing: bool = False,
@@ -137,14 +152,18 @@ def teach(
     """
     info = engine.info
     check_number("strictness", strictness, -1, 1)
+    if text is not None and text is not False:
+        text = checked_text(text)
     if chosen_zoom(zoom):
         engine.zoomer(info)
     known = _check_names(engine, [checked_name(name) for name, *_ in lessons], existing)
     reader = ExampleReader(engine, info, pixels=True)
     read = [(checked_name(name), reader.read(yes, no, progress)) for name, yes, no in lessons]
     for name, samples in read:
-        if name not in known and not split(samples)[0]:
-            raise InputError(f"There is no concept named '{name}'. Give an example to start it.")
+        if name not in known and not (text or split(samples)[0]):
+            raise InputError(
+                f"There is no concept named '{name}'. Give an example, or words, to start it."
+            )
     nones = reader.read((), none, progress)
     with engine.database.lock(LOCK):
         taught: dict[str, StoredConcept] = {}
@@ -163,6 +182,10 @@ def teach(
                 strictness=old.strictness if strictness is None else float(strictness),
                 zoom=chosen_zoom(zoom, old.zoom),
             )
+            if text is not None and (text or None) != old.text:
+                new = replace(new, text=text or None, detector=b"")
+            if new.text and new.zoom:
+                raise cannot_zoom()
             taught[concepts.key(name)] = for_change(old, new)
         shared = load_none(engine, pixels=True)
         kept = merged(_without(engine, shared, () if lessons else remove), nones)
@@ -177,7 +200,7 @@ def teach(
             name_look_alikes(engine, concept)
     if info.patch_size and zoom is None:
         for name, samples in read:
-            if not taught[concepts.key(name)].zoom:
+            if not (taught[concepts.key(name)].zoom or taught[concepts.key(name)].text):
                 _suggest_zoom(name, samples)
 
 
@@ -271,7 +294,11 @@ def fit_all(
     fitted = [with_parts(engine, info, concept) for concept in taught if concept.name == NONE]
     none = fitted[0] if fitted else load_none(engine, pixels=False)
     for concept in (concept for concept in taught if concept.name != NONE):
-        concept = fit(engine, info, with_parts(engine, info, concept), none)
+        concept = with_parts(engine, info, concept)
+        if concept.text and library_size(engine):
+            scorer_in = partial(text_scorer, engine, with_none(concept, none))
+            Reading(engine, partial(Scope, engine, None), progress).read_for(scorer_in)
+        concept = fit(engine, info, concept, none)
         fitted.append(with_zoom(engine, info, concept, progress) if concept.zoom else concept)
         progress(Progress("Learning", len(fitted), len(taught)))
     return fitted
@@ -282,7 +309,7 @@ def fit(
     engine: Engine, info: EncoderInfo, concept: StoredConcept, none: StoredConcept
 ) -> StoredConcept:
     positives, negatives = split(with_none(concept, none).samples)
-    if not positives:
+    if not (positives or concept.text):
         raise InputError(
             Advice(
                 "last-example",
@@ -292,7 +319,7 @@ def fit(
         )
     with engine.database.read():
         engine.expect(info)
-        detector = fit_detector(
+        detector = scorer_with_words(engine, with_none(concept, none)) or fit_detector(
             vectors_of(positives, info, engine.normalisation),
             library_setting(engine),
             negatives=vectors_of(negatives, info, engine.normalisation),

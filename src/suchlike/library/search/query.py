@@ -1,9 +1,11 @@
 """`find`: learn afresh from the examples and the library as it is now, and list the results."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import get_args
@@ -15,8 +17,10 @@ from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.errors import InputError, PhotoError
+from suchlike.learn.detector import Detector
 from suchlike.learn.pool import best_rows
 from suchlike.learn.searching.ranking import Ranking, rank
+from suchlike.learn.words.scorer import AnyScorer, TextScorer
 from suchlike.library.arguments import Examples, check_count, check_number, chosen_zoom
 from suchlike.library.concepts.learning import (
     lacks_parts,
@@ -36,6 +40,10 @@ from suchlike.library.search.listing import MatchListing, Scored
 from suchlike.library.search.results import Results
 from suchlike.library.search.scope import ZOOM_SAMPLE, Scope, zoom_target
 from suchlike.library.upkeep.folders import check_folders
+from suchlike.library.words.learning import scorer_with_words, text_scorer
+from suchlike.library.words.reading import Reading, unread_in
+from suchlike.library.words.space import helps_examples
+from suchlike.library.words.texts import cannot_zoom, checked_text, text_vector
 from suchlike.library.zoom.teaching import check_boxes, learn_zoom, saved_zoom
 from suchlike.photos.dates.times import to_seconds
 from suchlike.progress import OnProgress
@@ -48,6 +56,7 @@ class Query:
     """The arguments of `Library.find`."""
 
     examples: Examples
+    text: str | None
     negatives: Examples
     concepts: Sequence[str]
     any: bool
@@ -82,6 +91,11 @@ class Query:
             raise InputError(f"No time is both after {self.after} and before {self.before}.")
 
     @property
+    def as_taught(self) -> bool:
+        """Whether it asks for the scorer that `teach` fits, and not for a paper's method."""
+        return self.expand in ("auto", "graph") and self.neighbours is self.ridge is None
+
+    @property
     def period(self) -> tuple[int, int] | None:
         """From `after`, which is included, up to `before`, which is not."""
         if self.after is None and self.before is None:
@@ -112,12 +126,21 @@ class _Search:
     unwanted: Sequence[_Term]
     given: Sequence[EncodedExample]  # The user's word on the result as a whole.
     progress: OnProgress
+    reading: Reading
     skipped: list[Skipped] = field(default_factory=list)
     partial: bool = False
 
     @one_core_a_product()
     def run(self) -> Results:
         terms = [*self.wanted, *self.unwanted]
+        try:
+            for term in terms:
+                if term.concept.text and not self.partial:
+                    self._read_for(term, self.query.top if len(terms) == 1 else None)
+        except KeyboardInterrupt:
+            if any(term.concept.zoom for term in terms):
+                raise
+            self.partial = True
         with self.engine.database.read():
             self.engine.expect(self.info)
             scope = Scope(self.engine, self.query.within, self.query.period)
@@ -134,13 +157,24 @@ class _Search:
             self.engine.expect(self.info)
             return self._results(scope, each)
 
+    def _read_for(self, term: _Term, top: int | None) -> None:
+        saved = saved_scorer(self.engine, term.concept) if term.saved else None
+        fit = partial(text_scorer, self.engine, term.concept)
+        self.reading.read_for(saved if isinstance(saved, TextScorer) else fit, top)
+
     def _rank(self, scope: Scope, term: _Term) -> Scored:
         pictures, query = scope.pictures, self.query
         alone = len(self.wanted) == 1 and not (self.unwanted or term.concept.zoom)
         if alone and not (query.period or query.distinct):
             pictures = replace(pictures, listed=query.top)
+        scorer: AnyScorer | None = None
         if term.saved:
-            ranking = Ranking.by(saved_scorer(self.engine, term.concept), pictures)
+            scorer = saved_scorer(self.engine, term.concept)
+        elif query.as_taught:
+            scorer = scorer_with_words(self.engine, term.concept, scope)
+        if scorer:
+            plain = isinstance(scorer, Detector)
+            ranking = Ranking.by(scorer, pictures if plain else scope.pictures_with_words)
         else:
             positives, negatives = (
                 vectors_of(examples, self.info, scope.snapshot.normalisation)
@@ -213,6 +247,7 @@ class _Search:
             distinct = Distinct(self.engine, scope, self.progress)
         listing = MatchListing(scope, scored, self.given, distinct)
         hits, near_misses, match_count = listing.choose(self.query.top, everything=self.query.all)
+        by_words = any(term.concept.text for term in (*self.wanted, *self.unwanted))
         return Results(
             _hits=hits,
             cutoff=listing.cutoff,
@@ -223,7 +258,12 @@ class _Search:
             near_misses=tuple(hit.built() for hit in near_misses),
             questions=tuple(hit.built() for hit in listing.questions(self.query.questions)),
             skipped=tuple(self.skipped),
-            notes=self._notes(positives) + scope.notes(),
+            notes=self._notes(positives)
+            + scope.notes()
+            + (self.reading.notes(scope) if by_words else ()),
+            text=self.wanted[0].concept.text,
+            read=self.reading.read,
+            unread=unread_in(scope) if by_words else 0,
             partial=self.partial,
         )
 
@@ -231,7 +271,12 @@ class _Search:
         terms = [*self.wanted, *self.unwanted]
         notes = advice_on(self.engine, [term.concept for term in terms if term.saved])
         zooms = self.query.zoom is not None or any(term.concept.zoom for term in terms)
-        if self.info.patch_size and not zooms and any(map(is_small, positives)):
+        if (
+            self.info.patch_size
+            and not zooms
+            and not self.query.text
+            and any(map(is_small, positives))
+        ):
             remedy = "To find things that small, add --zoom 4."
             return (*notes, Advice("small-box", "A box is a small part of its photo.", remedy))
         return notes
@@ -243,19 +288,24 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
     wanted, unwanted = (_saved(engine, query, names) for names in (query.concepts, query.without))
     if both := {term.concept.name for term in wanted} & {term.concept.name for term in unwanted}:
         raise InputError(f"'{both.pop()}' is both searched for and left out. Choose one.")
-    # Examples add to a single concept. Beside several, they are one more.
+    # Examples add to the words, or else to a single concept. Beside several, they are one more.
+    text = None if query.text is None else checked_text(query.text)
+    extends = len(wanted) == 1 and not text
     first = (
-        wanted[0].concept if len(wanted) == 1 else _as_asked(engine, query, StoredConcept("", ()))
+        wanted[0].concept if extends else _as_asked(engine, query, StoredConcept("", (), text=text))
     )
+    _check_words(query, [first] * bool(text) + [term.concept for term in (*wanted, *unwanted)])
     if query.within:
         check_folders(engine.database, [query.within], None)
     engine.check_device()
     reader = ExampleReader(engine, info, pixels=bool(first.zoom), square=query.square)
     given = _read(engine, reader, query, progress)
-    if len(wanted) < 2 or split(given)[0]:
-        if given or not wanted:
+    if text:
+        text_vector(engine, text)  # The model may be missing, or the words too long for it.
+    if text or len(wanted) < 2 or split(given)[0]:
+        if text or given or not wanted:
             own = _Term(_extended(first, given), saved=False)
-            wanted = [own, *wanted[len(wanted) == 1 :]]
+            wanted = [own, *wanted[extends:]]
         if len(wanted) == 1 and not unwanted:
             given = list(wanted[0].concept.samples)
     report, notes, stopped = None, tuple[Advice, ...](), False
@@ -270,11 +320,22 @@ def find(engine: Engine, query: Query, progress: OnProgress) -> Results:
         [t if t.saved else replace(t, concept=with_parts(engine, info, t.concept)) for t in terms]
         for terms in (wanted, unwanted)
     )
-    results = _Search(engine, info, query, wanted, unwanted, given, progress).run()
+    reading = Reading(engine, partial(Scope, engine, query.within, query.period), progress)
+    results = _Search(
+        engine, info, query, wanted, unwanted, given, progress, reading, partial=stopped
+    ).run()
     reader.cache.save()
-    return replace(
-        results, indexed=report, notes=notes + results.notes, partial=stopped or results.partial
-    )
+    return replace(results, indexed=report, notes=notes + results.notes)
+
+
+def _check_words(query: Query, concepts: Sequence[StoredConcept]) -> None:
+    if any(concept.text for concept in concepts):
+        if not query.as_taught:
+            raise InputError(
+                "--expand, --neighbours and --ridge are for examples alone, not words."
+            )
+        if query.zoom and all(concept.text for concept in concepts):
+            raise cannot_zoom()
 
 
 def _has_photos(engine: Engine, folder: Path | None) -> bool:
@@ -283,19 +344,19 @@ def _has_photos(engine: Engine, folder: Path | None) -> bool:
 
 
 def _saved(engine: Engine, query: Query, names: Sequence[str]) -> list[_Term]:
-    as_taught = query.expand in ("auto", "graph") and query.neighbours is query.ridge is None
     terms = {}
     for name in names:
         concept = load_concept(engine, name, pixels=False)
-        if chosen_zoom(query.zoom, concept.zoom) or lacks_parts(engine.info, concept):
+        in_words = concept.text or helps_examples(engine)
+        if in_words or chosen_zoom(query.zoom, concept.zoom) or lacks_parts(engine.info, concept):
             concept = load_concept(engine, name, pixels=True)
         concept = with_none(concept, load_none(engine, pixels=False))
-        terms[concept.name] = _Term(_as_asked(engine, query, concept), as_taught)
+        terms[concept.name] = _Term(_as_asked(engine, query, concept), query.as_taught)
     return list(terms.values())
 
 
 def _as_asked(engine: Engine, query: Query, concept: StoredConcept) -> StoredConcept:
-    if zoom := chosen_zoom(query.zoom, concept.zoom):
+    if zoom := None if concept.text else chosen_zoom(query.zoom, concept.zoom):
         engine.zoomer(engine.info)
     strictness = concept.strictness if query.strictness is None else query.strictness
     return replace(concept, strictness=strictness, zoom=zoom)
@@ -310,18 +371,24 @@ def _read(
         with engine.database.read() as connection:
             names = {name.casefold(): name for name in concepts.names(connection)}
         name = names.get(concepts.key(Path(error.path).name).casefold())
-        if name is None or os.path.lexists(error.path):
+        path = Path(error.path)
+        if os.path.lexists(path) or not (name or (path.parent == Path.cwd() and not path.suffix)):
             raise
-        reason = f"{error.reason.rstrip('.')}. To search for the concept, use --concept '{name}'."
-        raise PhotoError(error.path, reason) from None
+        if query.text is not None:
+            remedy = "Several words after --text need quotes around them."
+        elif name:
+            remedy = f"To search for the concept, use --concept '{name}'."
+        else:
+            remedy = f"To search by words, use --text {shlex.quote(path.name)}."
+        raise PhotoError(path, f"{error.reason.rstrip('.')}. {remedy}") from None
 
 
 def _extended(concept: StoredConcept, given: Sequence[EncodedExample]) -> StoredConcept:
     examples = merged(concept.samples, given)
-    if not split(examples)[0]:
+    if not (concept.text or split(examples)[0]):
         if concept.samples:
             raise InputError(f"Every example of '{concept.name}' is ruled out. Keep at least one.")
-        raise InputError("Give at least one example, or the name of a concept.")
+        raise InputError("Give at least one example, some words, or the name of a concept.")
     if concept.zoom:
         check_boxes(examples)
     return replace(concept, samples=tuple(examples))

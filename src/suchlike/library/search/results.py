@@ -47,8 +47,11 @@ class Results(Sequence[Match], Exportable):
     questions: tuple[Match, ...] = ()  # Photos whose yes or no would help most.
     skipped: tuple[Skipped, ...] = ()  # Photos that a zoom could not look at.
     notes: tuple[Advice, ...] = ()
-    partial: bool = False  # A zoom was interrupted.
+    partial: bool = False  # Indexing, a zoom or reading for words was interrupted.
     indexed: IndexReport | None = None
+    text: str | None = None  # The words searched for.
+    read: int = 0  # Photos that this search read for words.
+    unread: int = 0  # Photos searched that are still unread, and so could not match words.
 
     @property
     def has_clips(self) -> bool:

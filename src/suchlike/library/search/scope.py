@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,9 @@ from suchlike.advice import Advice
 from suchlike.encoders.spaces import Space
 from suchlike.errors import InputError
 from suchlike.learn.scorer import Pictures
+from suchlike.learn.words.estimates import PartlyRead
 from suchlike.library.engine import Engine
+from suchlike.library.words.pictures import partly_read
 from suchlike.store.tables import files, folders, pictures
 from suchlike.store.tables.files import PhotoRow
 from suchlike.store.tables.pictures import Place
@@ -80,6 +83,14 @@ class Scope:
     @property
     def pictures(self) -> Pictures:
         return Pictures(self.pool, self.parts if self._engine.info.parts else None)
+
+    @cached_property
+    def words(self) -> PartlyRead:
+        return partly_read(self._engine, self.pool, self._only)
+
+    @property
+    def pictures_with_words(self) -> Pictures:
+        return replace(self.pictures, words=self.words)
 
     def notes(self) -> tuple[Advice, ...]:
         """What `index` would add to these photos."""

@@ -17,6 +17,7 @@ from suchlike.library.examples.batches import read_photos
 from suchlike.library.examples.inputs import Input, outcomes
 from suchlike.library.records import Answers, Classification, Skipped, Zoom
 from suchlike.library.sorting.contest import Contest
+from suchlike.library.words.examples import photos_in_words
 from suchlike.progress import OnProgress
 
 _THUMBNAIL_SIDE = 240
@@ -56,6 +57,7 @@ class Sorting:
         """For each path, its sighting or why there is none."""
         scorers = self._scorers
         photos, skipped = read_photos(self._engine, scorers.info, paths, progress, reuse=True)
+        in_words = photos_in_words(self._engine, scorers.detectors, photos, progress)
         zoomed = Zoomed({number: [] for number in range(len(photos))})
         if scorers.zooms:
             from suchlike.library.zoom.zoomer import Target
@@ -68,7 +70,9 @@ class Sorting:
         for number, verdicts in zoomed.verdicts.items():
             photo = photos[number]
             told = scorers.told.get(photo.digest, {})
-            rankings = self._contest.rankings(photo, told) + [[verdict] for verdict in verdicts]
+            rankings = self._contest.rankings(photo, in_words[number], told) + [
+                [verdict] for verdict in verdicts
+            ]
             found[photo.path] = Sighting(photo.path, rankings, told)
         return found
 

@@ -9,6 +9,7 @@ from suchlike.learn.classes.sorter import Sorter
 from suchlike.learn.detector import rival_claims
 from suchlike.learn.discriminant import Decorrelator, Floats
 from suchlike.learn.scorer import LEVEL, cutoff_for
+from suchlike.learn.words.scorer import TextScorer, is_first_version, scores_in_memory
 from suchlike.library.concepts import teaching
 from suchlike.library.concepts.learning import vectors_of
 from suchlike.library.concepts.none_pictures import load_none
@@ -42,8 +43,10 @@ class Contest:
         self._old, self._sorted, self._alone = list[int](), list[int](), list[int]()
         enough = len(known) > 1 or len(none) >= _FEWEST_NONE
         for number, name in enumerate(scorers.names):
-            if scorers.detectors[number].version == 1:  # It gives the answers that it always gave.
+            if is_first_version(scorers.detectors[number]):  # It gives the answers that it gave.
                 self._old.append(number)
+            elif isinstance(scorers.detectors[number], TextScorer):
+                self._alone.append(number)
             else:
                 (self._sorted if enough and name in self._columns else self._alone).append(number)
         if self._sorted:
@@ -63,14 +66,17 @@ class Contest:
         remedy = "Give ten other pictures to `suchlike teach --none`, or teach more concepts."
         return (Advice("little-known", fact, remedy),)
 
-    def rankings(self, photo: Read, told: Mapping[str, bool]) -> list[list[Verdict]]:
+    def rankings(
+        self, photo: Read, in_words: Floats, told: Mapping[str, bool]
+    ) -> list[list[Verdict]]:
         """One photo at a time, since even the rounding of a product depends on its batch's size."""
         scorers = self._scorers
         vectors = vectors_of([photo], scorers.info, scorers.normalisation)
-        scores = [float(detector.score(vectors)[0]) for detector in scorers.detectors]
+        scores = [float(scores_in_memory(s, vectors, in_words[None])[0]) for s in scorers.detectors]
         rankings = [[number] for number in self._alone]
         if old := self._not_refused(self._old, told):
-            claims = rival_claims([scorers.detectors[n] for n in old], vectors.whole)[0]
+            detectors = list(filter(is_first_version, (scorers.detectors[n] for n in old)))
+            claims = rival_claims(detectors, vectors.whole)[0]
             rankings.append([old[at] for at in np.argsort(-claims, kind="stable")])
         if self._sorted:
             margins = self._sorter.margins(vectors.whole)[0]
@@ -107,4 +113,4 @@ class Contest:
 
 def _whole(concept: StoredConcept) -> list[EncodedExample]:
     """The examples that can be compared with whole photos, as a box's contents cannot."""
-    return [s for s in concept.samples if not (s.negative or s.box or concept.zoom)]
+    return [s for s in concept.samples if not (s.negative or s.box or concept.zoom or concept.text)]

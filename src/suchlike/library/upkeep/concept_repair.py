@@ -55,7 +55,7 @@ def relearn(engine: Engine, progress: OnProgress) -> Iterator[Advice]:
             with engine.database.read() as connection:
                 id, damaged, total = concepts.remains(connection, name)
             concept = _usable(engine, damaged)
-            saved = split(concept.samples)[0] and teaching.fit_all(
+            saved = (concept.text or split(concept.samples)[0]) and teaching.fit_all(
                 engine, engine.info, [concept], progress
             )
             with engine.database.write() as connection:
@@ -111,7 +111,9 @@ def _usable(engine: Engine, concept: StoredConcept) -> StoredConcept:
         concept = replace(concept, strictness=0.0, zoom=None)
     name = concept.name.replace("\0", "").strip() or f"recovered {int(time.time())}"
     zoom = concept.zoom if all(sample.excerpt for sample in samples) else None
-    return replace(concept, name=name, samples=tuple(samples), zoom=zoom, zoom_detector=None)
+    return replace(
+        concept, name=name, samples=tuple(samples), zoom=zoom, detector=b"", zoom_detector=None
+    )
 
 
 def _with_sound_picture(sample: EncodedExample) -> EncodedExample:

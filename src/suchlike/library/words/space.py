@@ -5,6 +5,8 @@ from suchlike.encoders.spaces import Space
 from suchlike.library.engine import Engine
 from suchlike.store.tables import spaces
 
+STAGE = "Reading for words"
+
 
 def words_space() -> Space:
     return Space(catalogue.describe(catalogue.WORDS))
@@ -26,6 +28,11 @@ def read_always(engine: Engine, always: bool, *, here: bool) -> None:
 
 def is_always_read(engine: Engine) -> bool:
     return words_space() in engine.spaces()
+
+
+def helps_examples(engine: Engine) -> bool:
+    """Whether examples are compared in this space too, beside the library's own."""
+    return words_space() in engine.spaces()[1:]
 
 
 def unread_count(engine: Engine) -> int | None:

@@ -52,6 +52,7 @@ class StoredConcept:
     library_size: int = 0
     detector: bytes = b""
     zoom_detector: bytes | None = None
+    text: str | None = None  # With words, it needs no example.
 
     def accusing(self, suspects: Sequence[EncodedExample]) -> "StoredConcept":
         """With just these of its samples marked as suspects."""
@@ -93,8 +94,8 @@ def remains(connection: sqlite3.Connection, name: str) -> tuple[int, StoredConce
 
 def _read(connection: sqlite3.Connection, id: int, pixels: bool) -> tuple[StoredConcept, int]:
     name, *settings = connection.execute(
-        "SELECT name, strictness, zoom, library_size, detector, zoom_detector FROM concepts "
-        "WHERE id = ?",
+        "SELECT name, strictness, zoom, library_size, detector, zoom_detector, text "
+        "FROM concepts WHERE id = ?",
         (id,),
     ).fetchone()
     rows = connection.execute(
@@ -136,9 +137,10 @@ def _example(row: Sequence[Any]) -> EncodedExample:
 def save(connection: sqlite3.Connection, concept: StoredConcept) -> None:
     """Add a concept, or replace the one of that name. Examples keep their ids."""
     connection.execute(
-        """INSERT INTO concepts (key, name, strictness, zoom, library_size, detector, zoom_detector)
-        VALUES (:key, :name, :strictness, :zoom, :library_size, :detector, :zoom_detector)
-        ON CONFLICT (key) DO UPDATE SET strictness = :strictness, zoom = :zoom,
+        """INSERT INTO concepts
+            (key, name, strictness, zoom, library_size, detector, zoom_detector, text)
+        VALUES (:key, :name, :strictness, :zoom, :library_size, :detector, :zoom_detector, :text)
+        ON CONFLICT (key) DO UPDATE SET strictness = :strictness, zoom = :zoom, text = :text,
             library_size = :library_size, detector = :detector, zoom_detector = :zoom_detector""",
         vars(concept) | {"key": key(concept.name)},
     )

@@ -1,0 +1,36 @@
+"""The words that a user gives, and their vector."""
+
+import numpy as np
+
+from suchlike.errors import InputError
+from suchlike.learn.copies import unit
+from suchlike.library.engine import Engine
+from suchlike.store.tables.vectors import Vectors
+
+_LONGEST = 1000  # Characters. Far past what the model reads, and refused before it is fetched.
+
+
+def checked_text(text: object) -> str:
+    """On one line, with single spaces."""
+    if not isinstance(text, str):
+        raise InputError(f"`text` takes the words as one string, not {type(text).__name__}.")
+    text = " ".join(text.split())
+    if not text:
+        raise InputError("The words are empty. Say what to look for, such as 'dog on a sofa'.")
+    if len(text) > _LONGEST:
+        raise InputError(
+            f"These words are too long: they have {len(text):,} characters, and the model reads "
+            "about 50 English words. Shorten them."
+        )
+    if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in text):
+        raise InputError("The words hold bytes that are not text. Is the terminal set to UTF-8?")
+    return text
+
+
+def cannot_zoom() -> InputError:
+    return InputError("A search by words cannot zoom. Give --zoom 0, or boxed examples alone.")
+
+
+def text_vector(engine: Engine, text: str) -> Vectors:
+    """Of unit length."""
+    return np.asarray(unit(engine.text_encoder().encode_text([text])[0]), np.float32)
