@@ -15,3 +15,5 @@ def test_only_a_clips_rows_have_a_time(cli, photos, folder):
     cli("teach", "red", *photos["red"][:4])
     tags = [(row["path"], tag) for row in cli("tag", "--json").rows for tag in row["matches"]]
     assert {path: tag["time"] for path, tag in tags if "time" in tag} == {str(clip): 3}
+    rows = cli("classify", folder, "--json").rows
+    assert {row["path"]: row["time"] for row in rows if "time" in row} == {str(clip): 3}

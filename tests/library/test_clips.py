@@ -197,3 +197,22 @@ def test_a_concept_keeps_its_moments(library, root, tmp_path):
     left = library.teach("red", remove=f"{clip}#t=3").examples
     assert [example.time for example in left] == [1, 5]
     assert {match.path.parent.name for match in library.find(concept="red", top=4)} == {"red"}
+
+
+def test_a_clip_is_classified_by_its_best_moment(indexed, root, photos, tmp_path, encoder):
+    inbox = tmp_path / "inbox"
+    clip = film(inbox / "a.mp4", "green", "green", "red")
+    film(inbox / "b.mov", "blue", **LIVE)
+    picture("blue", 70).save(inbox / "b.jpg")
+    for colour in ("red", "blue"):
+        indexed.teach(colour, photos[colour][:4])
+    assert [row.path.name for row in indexed.classify(inbox)] == ["b.jpg"]
+    fresh = indexed.classify(inbox, videos=True)
+    assert [(row.concept, row.time) for row in fresh] == [("red", 5), ("blue", None)]
+    indexed.index(inbox, videos=True)
+    encoder.seen.clear()
+    assert (indexed.classify(inbox), encoder.seen) == (fresh, [])
+    indexed.make_class_folders(tmp_path / "set", fresh)
+    assert np.asarray(Image.open(tmp_path / "set/red/a.jpg")).mean((0, 1)).argmax() == 0
+    indexed.make_album(tmp_path / "album", indexed.find(concept="red"))
+    assert (tmp_path / "album/a.mp4").read_bytes() == clip.read_bytes()

@@ -42,28 +42,36 @@ def fill_class_folders(
     ledger: Ledger,
     subfolders: Mapping[Path, str | None],
     *,
+    times: Mapping[Path, float | None] | None = None,
     link: bool,
     sync: bool,
     progress: OnProgress,
 ) -> AlbumReport:
     """Put each photo into its subfolder, if it has one, as torchvision's ImageFolder wants it.
 
-    That loader passes over formats such as HEIC and RAW, so those go in as JPEGs. Other entries
-    of these photos are stale. Those of other photos, from earlier batches, are not.
+    That loader passes over formats such as HEIC and RAW, so those go in as JPEGs, as does a clip's
+    frame at its time. Other entries of these photos are stale. Those of other photos, from earlier
+    batches, are not.
     """
     with DecoderPool(1) as decoders:
-        return _Filling(ledger, link, sync, decoders).run(subfolders, progress)
+        return _Filling(ledger, link, sync, decoders, times).run(subfolders, progress)
 
 
 class _Filling:
     def __init__(
-        self, ledger: Ledger, link: bool, sync: bool, decoders: DecoderPool | None
+        self,
+        ledger: Ledger,
+        link: bool,
+        sync: bool,
+        decoders: DecoderPool | None,
+        times: Mapping[Path, float | None] | None = None,
     ) -> None:
         self._ledger = ledger
         self._folder = ledger.folder
         self._link = link
         self._sync = sync
         self._decoders = decoders  # Only for class folders.
+        self._times = times or {}
         self._claimed: set[Path] = set()  # The names that stand for a photo of this run.
         self._copied: set[bytes] = set()  # The checksums of the originals that have a copy there.
         self._earlier: dict[tuple[Path, Path], Path] = {}  # Entries, by photo and subfolder.
@@ -206,7 +214,7 @@ class _Filling:
                     return None
         except OSError as error:
             raise PhotoError(photo, f"it cannot be read ({error.strerror})") from error
-        with self._decoders.open(photo) as opened:
+        with self._decoders.open(photo, self._times.get(photo)) as opened:
             return opened.jpeg(_CONVERTED_SIDE, quality=95)
 
     def _place(

@@ -91,7 +91,7 @@ def classify_page(answers: Answers[Classification], room: int = MOST_MATCHES) ->
     groups = defaultdict[str, list[Tile]](list, {name: [] for name in answers.concepts})
     rest = []
     for row in sorted((row for row in answers if not row.problem), key=lambda row: -row.score):
-        tile = Tile(row.path, row.score, row.box, row._thumbnail)
+        tile = Tile(row.path, row.score, row.box, row._thumbnail, time=row.time)
         if row.concept is not None:
             groups[row.concept].append(tile)
         else:

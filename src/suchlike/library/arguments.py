@@ -74,13 +74,13 @@ def checked_pattern(pattern: PathLike) -> str:
     return os.fspath(pattern)
 
 
-def unfold(paths: Sequence[Path]) -> list[Path]:
+def unfold(paths: Sequence[Path], *, videos: bool = False) -> list[Path]:
     """The photos that these files and folders stand for, each once."""
     if not paths:
         raise InputError("Give at least one photo or folder.")
     found = []
     for path in paths:
-        if not (inside := photo_paths(path)):
+        if not (inside := photo_paths(path, videos=videos)):
             raise InputError(f"There are no photos in {path}.")
         found += inside
     return list(dict.fromkeys(found))

@@ -76,14 +76,18 @@ def make_class_folders(
     from suchlike.store.tables import concepts
 
     outputs.check_output_folder(folder, database.folder)
+    times = {}
     if isinstance(answers, Mapping):
         classes = {absolute(photo): name for photo, name in answers.items()}
     else:
         classes = {row.path: row.concept for row in answers if not row.problem}
+        times = {row.path: row.time for row in answers}
     with database.read() as connection:  # So that a folder's name does not depend on the batch.
         known = concepts.names(connection)
     names = folder_names({*known, *(name for name in classes.values() if name is not None)})
     none = NONE_FOLDER if with_none else None
     subfolders = {photo: none if name is None else names[name] for photo, name in classes.items()}
     ledger = Ledger(database, folder)
-    return fill_class_folders(ledger, subfolders, link=link, sync=sync, progress=progress)
+    return fill_class_folders(
+        ledger, subfolders, times=times, link=link, sync=sync, progress=progress
+    )

@@ -439,16 +439,18 @@ class Library:
         strictness: float | None = None,
         zoom: Zoom | None = None,
         aligned: bool = False,
+        videos: bool | None = None,
         progress: OnProgress = silent,
     ) -> Answers[Classification]:
         """Name each photo's concept, or None. With `always`, the best even below its cut-off.
 
         `aligned` gives exactly one row for each input, with a `problem` if it cannot be judged.
+        `videos` takes in a folder's clips. That is the default in a library that indexes clips.
         """
         from suchlike.library.sorting.classifying import Sorting, classify
 
         sorting = Sorting(self._engine, as_list(concepts), zoom, strictness)
-        return classify(self._engine, sorting, paths, always, aligned, progress)
+        return classify(self._engine, sorting, paths, always, aligned, videos, progress)
 
     def score(
         self,

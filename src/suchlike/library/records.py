@@ -158,6 +158,7 @@ class Classification:
     box: Box | None = None
     problem: str | None = None  # With `aligned`: why it could not be judged. Its score is NaN.
     _thumbnail: bytes | None = field(default=None, repr=False, compare=False)  # If it has no file.
+    time: float | None = None  # Of a clip's best moment, in seconds.
 
 
 @dataclass(frozen=True)

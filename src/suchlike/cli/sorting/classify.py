@@ -18,6 +18,11 @@ from suchlike.text import counted
 @click.option("--always", is_flag=True, help="Pick the best concept even below its cut-off.")
 @options.strictness_option
 @options.zoom_option
+@click.option(
+    "--videos/--no-videos",
+    default=None,
+    help="Take in the clips in a folder too. Default: if the library indexes clips.",
+)
 @handing.gallery_options
 @handing.album_options
 @click.option(
@@ -32,6 +37,7 @@ def classify(
     always: bool,
     strictness: float | None,
     zoom: Zoom | None,
+    videos: bool | None,
     html: handing.Gallery | None,
     album: handing.Album | None,
     with_none: bool,
@@ -57,6 +63,7 @@ def classify(
             always=always,
             strictness=strictness,
             zoom=zoom,
+            videos=videos,
             progress=progress,
         )
     if html:
@@ -74,9 +81,13 @@ def classify(
 
 
 def _show(answers: Answers[Classification], form: Form, zoomed: bool) -> None:
-    keys = reporting.with_extras(["path", "concept", "score", "runner_up"], zoomed=zoomed)
+    timed = any(row.time is not None for row in answers)
+    keys = reporting.with_extras(
+        ["path", "concept", "score", "runner_up"], zoomed=zoomed, timed=timed
+    )
     rows = (
-        {key: getattr(row, key) for key in keys}
+        {key: getattr(row, key) for key in keys if key != "time"}
+        | reporting.time_field(row.time)
         | ({ORIGINAL: row.concept} if form == "csv" else {})
         for row in answers
         if row.concept is not None or form not in ("lines", "null")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from suchlike.encoders.batches import ByKind
 from suchlike.encoders.catalogue import EncoderInfo
 from suchlike.encoders.pipeline import encode_files
 from suchlike.encoders.spaces import Space, spaces_of
@@ -16,7 +17,7 @@ from suchlike.library.examples.inputs import Input, outcomes
 from suchlike.library.examples.stored import Description, stored
 from suchlike.library.records import Embedding, Skipped
 from suchlike.progress import OnProgress, Progress
-from suchlike.store.tables import contents, files, folders
+from suchlike.store.tables import contents, files, folders, pictures
 from suchlike.store.tables.vectors import Vectors, normalised
 
 
@@ -27,6 +28,13 @@ class Read(NamedTuple):
     height: int
     vector: Vectors  # Not normalised.
     parts: bytes | None = None  # Packed.
+    time: float | None = None
+    frames: tuple["Read", ...] = ()  # All of a clip's. The clip itself reads as the middle one.
+
+
+def _whole(frames: Sequence[Read]) -> Read:
+    middle = frames[len(frames) // 2]
+    return middle if middle.time is None else middle._replace(frames=tuple(frames))
 
 
 def read_photos(
@@ -37,17 +45,21 @@ def read_photos(
     The others are then rounded as the library rounds, so that a photo's vector is the same.
     Without it there are no parts.
     """
+
+    def described(made: ByKind) -> Description:
+        return Description.of(made, info) if reuse else Description(made[info.kind], None)
+
     read = _indexed(engine, info, paths) if reuse else {}
     skipped = []
     if left := [(path, None) for path in paths if path not in read]:
         encoders = engine.encoders(spaces_of(info) if reuse else [Space(info)])
         with closing(encode_files(encoders, engine.decoders(), left, engine.threads)) as results:
             for done, one in enumerate(results, 1):
-                if one.vector is not None:
-                    made = Description(one.vector, None)
-                    if reuse:
-                        made = Description.of(one.pictures[0].vectors, info)
-                    read[one.path] = Read(one.path, one.digest, one.width, one.height, *made)
+                if one.pictures:
+                    facts = one.path, one.digest, one.width, one.height
+                    read[one.path] = _whole(
+                        [Read(*facts, *described(made), time) for made, time, _ in one.pictures]
+                    )
                 elif one.error:
                     skipped.append(Skipped(one.path, one.error.reason))
                 progress(Progress("Encoding", done, len(left)))
@@ -58,13 +70,18 @@ def _indexed(engine: Engine, info: EncoderInfo, paths: Sequence[Path]) -> dict[P
     with engine.database.read() as connection:
         engine.expect(info)
         known = folders.all_folders(connection)
-        return {
-            path: Read(path, content.digest, content.width, content.height, *found)
-            for path in paths
-            if (id := files.unchanged_content(connection, known, path))
-            and (content := contents.by_id(connection, id))
-            and (found := stored(engine, info, content.digest))
-        }
+        read = {}
+        for path in paths:
+            id = files.unchanged_content(connection, known, path)
+            if content := id and contents.by_id(connection, id):
+                facts = path, content.digest, content.width, content.height
+                if frames := [
+                    Read(*facts, *found, time)
+                    for time, _ in pictures.of_content(connection, content.digest)
+                    if (found := stored(engine, info, content.digest, time))
+                ]:
+                    read[path] = _whole(frames)
+        return read
 
 
 def embed(engine: Engine, given: Pictures, progress: OnProgress, *, aligned: bool) -> Embedding:

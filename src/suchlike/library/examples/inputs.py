@@ -25,7 +25,11 @@ class Input(NamedTuple):
 
 
 def outcomes(
-    given: Pictures, job: Callable[[list[Input]], Mapping[Path, _Row | str]], *, aligned: bool
+    given: Pictures,
+    job: Callable[[list[Input]], Mapping[Path, _Row | str]],
+    *,
+    aligned: bool,
+    videos: bool = False,
 ) -> list[_Row | Skipped]:
     """What `job` makes of each input: by its file, a row or the reason why there is none.
 
@@ -33,7 +37,7 @@ def outcomes(
     its photos, a repeated file comes once, and the list ends early if `job` was stopped.
     """
     found: list[_Row | Skipped] = []
-    for batch in _batches(given, aligned):
+    for batch in _batches(given, aligned, videos):
         inputs = list(dict.fromkeys(one for one in batch if isinstance(one, Input)))
         done = job(inputs) if inputs else {}
         for one in batch:
@@ -57,7 +61,7 @@ def nothing_read(skipped: Sequence[Skipped]) -> InputError:
     return InputError(f"{skipped[0].path}: {skipped[0].reason.rstrip('.')}.{others}")
 
 
-def _batches(given: Pictures, aligned: bool) -> Iterator[list[Input | Skipped]]:
+def _batches(given: Pictures, aligned: bool, videos: bool) -> Iterator[list[Input | Skipped]]:
     """A batch's files last until the next is asked for."""
     numbered, seen = enumerate(each(given)), set[Path]()
     while True:
@@ -67,7 +71,7 @@ def _batches(given: Pictures, aligned: bool) -> Iterator[list[Input | Skipped]]:
                 if is_picture(one):
                     batch.append(_spooled(spool, one, Path(f"<picture {number}>")))
                 else:
-                    paths = _files(checked_path(one), aligned)
+                    paths = _files(checked_path(one), aligned, videos)
                     batch += [Input(path, path) for path in paths if aligned or path not in seen]
                     seen.update(paths)
                 if spool.size > _MOST_SPOOLED:
@@ -84,9 +88,9 @@ def _spooled(spool: Spool, picture: object, name: Path) -> Input | Skipped:
         return Skipped(name, describe_failure(error).rstrip("."))
 
 
-def _files(path: Path, aligned: bool) -> list[Path]:
+def _files(path: Path, aligned: bool, videos: bool) -> list[Path]:
     if aligned and os.path.isdir(path):
         raise InputError(
             f"{path} is a folder, and `aligned` gives one row an input. List its files."
         )
-    return [path] if aligned else unfold([path])
+    return [path] if aligned else unfold([path], videos=videos)

@@ -32,7 +32,7 @@ def stored(
 ) -> Description | None:
     """Of a whole photo or frame. It has no parts if it was indexed without."""
     with engine.database.read() as connection:
-        id = pictures.of_content(connection, digest).get(pictures.Place(time))
+        id = pictures.whole_at(connection, digest, time)
         if id is None:
             return None
         ids, vectors = read_vectors(connection, info.kind, np.array([id]), info.dimensions)

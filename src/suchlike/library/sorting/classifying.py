@@ -19,6 +19,7 @@ from suchlike.library.records import Answers, Classification, Skipped, Zoom
 from suchlike.library.sorting.contest import Contest
 from suchlike.library.words.examples import photos_in_words
 from suchlike.progress import OnProgress
+from suchlike.store.tables import folders
 
 _THUMBNAIL_SIDE = 240
 
@@ -27,7 +28,8 @@ class Sighting(NamedTuple):
     """What the concepts make of one photo, before a strictness is chosen."""
 
     path: Path
-    rankings: list[list[Verdict]]  # Of concepts that compete directly, strongest claim first.
+    # By time, which is None for a photo: those of concepts that compete directly, strongest first.
+    rankings: dict[float | None, list[list[Verdict]]]
     told: dict[str, bool]  # By concept, the user's own word on this photo.
 
 
@@ -56,13 +58,14 @@ class Sorting:
     def look_at(self, paths: Sequence[Path], progress: OnProgress) -> dict[Path, Sighting | str]:
         """For each path, its sighting or why there is none."""
         scorers = self._scorers
-        photos, skipped = read_photos(self._engine, scorers.info, paths, progress, reuse=True)
+        files, skipped = read_photos(self._engine, scorers.info, paths, progress, reuse=True)
+        photos = [picture for file in files for picture in file.frames or [file]]
         in_words = photos_in_words(self._engine, scorers.detectors, photos, progress)
         zoomed = Zoomed({number: [] for number in range(len(photos))})
         if scorers.zooms:
             from suchlike.library.zoom.zoomer import Target
 
-            targets = [Target(p.path, p.digest, p.width, p.height) for p in photos]
+            targets = [Target(p.path, p.digest, p.width, p.height, time=p.time) for p in photos]
             zoomed = scorers.zoom(targets, progress)
         self.partial = zoomed.partial
         found: dict[Path, Sighting | str] = {file.path: file.reason for file in skipped}
@@ -73,22 +76,37 @@ class Sorting:
             rankings = self._contest.rankings(photo, in_words[number], told) + [
                 [verdict] for verdict in verdicts
             ]
-            found[photo.path] = Sighting(photo.path, rankings, told)
+            sighting = found.setdefault(photo.path, Sighting(photo.path, {}, told))
+            if isinstance(sighting, Sighting):
+                sighting.rankings[photo.time] = rankings
         return found
 
     def answer(
         self, sighting: Sighting, strictness: float | None = None, *, always: bool = False
     ) -> Classification:
-        """The strongest claim that is above its cut-off, unless the user has said otherwise."""
+        """The strongest claim that is above its cut-off, unless the user has said otherwise.
+
+        A clip gets the answer of its best moment.
+        """
         strictness = self.strictness if strictness is None else strictness
-        rankings = [self._winner_first(one, strictness, always) for one in sighting.rankings]
+        answers = (self._answer_at(sighting, at, strictness, always) for at in sighting.rankings)
+        return max(answers, key=lambda answer: (answer.concept is not None, answer.score))
+
+    def _answer_at(
+        self, sighting: Sighting, time: float | None, strictness: float | None, always: bool
+    ) -> Classification:
+        rankings = [self._winner_first(one, strictness, always) for one in sighting.rankings[time]]
         merged = heapq.merge(*rankings, key=lambda verdict: (not verdict.match, -verdict.margin))
         order = {True: 0, None: 1, False: 2}
         best, *others = sorted(merged, key=lambda v: order[sighting.told.get(v.concept)])
         if not (always or sighting.told.get(best.concept, best.match)):
-            return Classification(sighting.path, None, best.score, best.concept, best.box)
+            return Classification(
+                sighting.path, None, best.score, best.concept, best.box, time=time
+            )
         runner_up = others[0].concept if others else None
-        return Classification(sighting.path, best.concept, best.score, runner_up, best.box)
+        return Classification(
+            sighting.path, best.concept, best.score, runner_up, best.box, time=time
+        )
 
     def _winner_first(
         self, ranking: list[Verdict], strictness: float | None, always: bool
@@ -106,8 +124,13 @@ def classify(
     given: Pictures,
     always: bool,
     aligned: bool,
+    videos: bool | None,
     progress: OnProgress,
 ) -> Answers[Classification]:
+    if videos is None:
+        with engine.database.read() as connection:
+            videos = any(folder.videos for folder in folders.all_folders(connection))
+
     def classified(inputs: list[Input]) -> dict[Path, Classification | str]:
         found = {} if sorting.partial else sorting.look_at([one.file for one in inputs], progress)
         rows: dict[Path, Classification | str] = {}
@@ -119,7 +142,7 @@ def classify(
                 rows[one.file] = sighting
         return rows
 
-    found = outcomes(given, classified, aligned=aligned)
+    found = outcomes(given, classified, aligned=aligned, videos=videos)
     answers = Answers(
         Classification(row.path, None, math.nan, None, problem=row.reason)
         if isinstance(row, Skipped)

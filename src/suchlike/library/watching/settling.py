@@ -15,7 +15,7 @@ _OPEN_SECONDS = 60
 _OLD_SECONDS = 600
 
 
-class _Sighting(NamedTuple):
+class _Held(NamedTuple):
     size: int
     mtime_ns: int
     since: float
@@ -25,8 +25,8 @@ class Settling:
     """A file has settled when its size and time stay as they are, and nothing is writing to it."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, _Sighting] = {}
-        self._settled: dict[str, _Sighting] = {}
+        self._waiting: dict[str, _Held] = {}
+        self._settled: dict[str, _Held] = {}
 
     def __contains__(self, path: str) -> bool:
         return path in self._waiting
@@ -42,24 +42,24 @@ class Settling:
         old = time.time() - max(status.st_mtime, status.st_ctime) > _OLD_SECONDS
         if old or (settled and settled[:2] == stamp):
             return True
-        self._waiting.setdefault(path, _Sighting(*stamp, time.monotonic()))
+        self._waiting.setdefault(path, _Held(*stamp, time.monotonic()))
         return False
 
     def ripened(self) -> set[str]:
         """The directories in which a file that was held back has settled, or has gone."""
         directories, now = set(), time.monotonic()
-        for path, sighting in list(self._waiting.items()):
-            if now - sighting.since < QUIET_SECONDS:
+        for path, held in list(self._waiting.items()):
+            if now - held.since < QUIET_SECONDS:
                 continue
             try:
                 status = os.stat(path)
             except OSError:
                 pass
             else:
-                if (status.st_size, status.st_mtime_ns) != sighting[:2]:
-                    self._waiting[path] = _Sighting(status.st_size, status.st_mtime_ns, now)
+                if (status.st_size, status.st_mtime_ns) != held[:2]:
+                    self._waiting[path] = _Held(status.st_size, status.st_mtime_ns, now)
                     continue
-                if now - sighting.since < _OPEN_SECONDS and _is_open_for_writing(path):
+                if now - held.since < _OPEN_SECONDS and _is_open_for_writing(path):
                     continue
             self._settled[path] = self._waiting.pop(path)
             directories.add(os.path.dirname(path))

@@ -66,5 +66,8 @@ def photos_in_words(
     needing = (TextScorer, TwoSpaceScorer) if helps_examples(engine) else TextScorer
     if not any(isinstance(scorer, needing) for scorer in scorers):
         return np.broadcast_to(np.float32(0), (len(photos), words_space().encoder.dimensions))
-    whole = [EncodedExample(p.path, None, p.digest, p.width, p.height, p.vector) for p in photos]
+    whole = [
+        EncodedExample(p.path, None, p.digest, p.width, p.height, p.vector, time=p.time)
+        for p in photos
+    ]
     return in_words(engine, whole, progress)

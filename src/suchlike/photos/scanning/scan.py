@@ -10,6 +10,7 @@ from suchlike.errors import InputError, describe_failure
 from suchlike.photos.scanning.directory import Directory, Listing
 from suchlike.photos.scanning.exclusions import SYSTEM_FOLDERS, Exclusions, joined
 from suchlike.photos.scanning.stores import among_previews, is_previews, keeps_photos_apart
+from suchlike.photos.videos.files import is_live_photo, stills_beside
 
 _SEPARATOR = os.fsencode(os.sep)
 
@@ -79,7 +80,7 @@ def reaches(directory: bytes, exclude: Sequence[str] = (), root: Path | None = N
     return True
 
 
-def photo_paths(path: Path) -> list[Path]:
+def photo_paths(path: Path, *, videos: bool = False) -> list[Path]:
     """A file itself, or the photos under a folder: sorted and absolute."""
     path = Path(os.path.abspath(path))
     try:
@@ -88,9 +89,12 @@ def photo_paths(path: Path) -> list[Path]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {describe_failure(error)}") from None
     found = []
-    for listing in walk(path, previews=among_previews(os.path.realpath(path))):  # If asked for.
+    previews = among_previews(os.path.realpath(path))  # If asked for.
+    for listing in walk(path, previews=previews, videos=videos):
         if listing.error and not listing.directory:
             raise InputError(f"{path}: {listing.error}")
         folder = path / os.fsdecode(listing.directory)
-        found += [folder / os.fsdecode(name) for name, _, _ in listing.photos]
+        files = {name: folder / os.fsdecode(name) for name, _, _ in listing.photos}
+        live = {name for name in stills_beside(files) if is_live_photo(files[name])}
+        found += [file for name, file in files.items() if name not in live]
     return sorted(found)

@@ -37,6 +37,16 @@ def of_content(connection: sqlite3.Connection, digest: bytes) -> dict[Place, int
     return {_place(time, box): id for id, time, box in rows}
 
 
+def whole_at(connection: sqlite3.Connection, digest: bytes, time: float | None) -> int | None:
+    """The id of a photo's picture, or of a clip's at just that time."""
+    row = connection.execute(
+        "SELECT pictures.id FROM pictures JOIN contents ON contents.id = content_id "
+        "WHERE digest = ? AND time IS ? AND box IS NULL",
+        (digest, time),
+    ).fetchone()
+    return row[0] if row else None
+
+
 def places(connection: sqlite3.Connection, ids: Sequence[int]) -> list[Place]:
     rows = connection.execute(
         f"SELECT id, time, box FROM pictures WHERE id {_AMONG} AND coalesce(time, box) NOT NULL",
