@@ -32,7 +32,7 @@ def is_picture(given: object) -> bool:
     """Whether it is a picture in memory: bytes, an open file, a Pillow image or an array."""
     return not isinstance(given, os.PathLike) and (
         isinstance(given, bytes | bytearray | memoryview)
-        or hasattr(given, "read")
+        or callable(getattr(given, "read", None))
         or hasattr(given, "getbands")
         or len(_shape(given)) >= 2
     )
