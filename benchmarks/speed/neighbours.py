@@ -47,7 +47,7 @@ def write_pair(paths, number, random):
 
 
 def make(path, count):
-    make_library(path, count)
+    make_library(path, count, whole_only=True)
     random, info = np.random.default_rng(0), catalogue.describe(catalogue.DEFAULT)
     database = Database(path)
     with database.write() as connection:

@@ -6,6 +6,9 @@ photo's parts show its subject, two another thing that its own vector misses, an
 """
 
 import os
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +19,15 @@ from suchlike.encoders.spaces import SKETCHES, spaces_of
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.parts import PARTS, pack_parts
 from suchlike.store.database import Database
-from suchlike.store.tables import contents, files, folders, spaces, vectors
-from suchlike.store.tables.pictures import Place, add_picture
+from suchlike.store.tables import folders, spaces, vectors
 
 PHOTOS_A_DIRECTORY = 500
 # Shares of the variance. Classes explain about half of it in labelled sets of real photos.
 _SUBJECT, _OCCASION, _PHOTO = 0.5, 0.2, 0.3
 _SHAPES = [(4032, 3024), (4032, 3024), (3024, 4032), (6000, 4000), (1920, 1080)]
+_CONTENTS = "contents (id, digest, width, height, taken)"
+_PICTURES = "pictures (id, content_id)"
+_FILES = "files (directory_id, name, size, mtime_ns, content_id, taken, taken_from)"
 
 
 def clustered_vectors(count, seed=0):
@@ -46,26 +51,20 @@ def clustered_vectors(count, seed=0):
         yield subjects, vectors.normalised(made, "l2")
 
 
-def packed_parts(made, random):
-    """For each of these vectors, its photo's parts as an array of bytes."""
+def packed_parts(made, noise, random):
+    """For each of these vectors, its photo's parts as bytes. `noise` has rows to draw on."""
     mean = made.mean(0)
     own, count = made - mean, len(made)
     # Differences between photos have the right covariance, and cost less than fresh noise.
-    parts = own[random.integers(0, count, (count, PARTS))] * np.float32(0.5)
-    parts *= random.choice(np.float32([-1, 1]), (count, PARTS, 1))
-    parts += (
-        random.standard_normal((PARTS, 1 << 8, len(mean)), np.float32)[
-            np.arange(PARTS), random.integers(0, 1 << 8, (count, PARTS))
-        ]
-        * own.std()
-    )
+    parts = (np.vstack([own, -own]) / 2)[random.integers(0, 2 * count, (count, PARTS))]
+    parts += (noise * own.std() + mean)[random.integers(0, len(noise), (count, PARTS))]
     parts[:, :4] += own[:, None]
     parts[:, 4:6] += np.float32(0.6) * own[random.permutation(count), None]
-    planes = np.frombuffer(pack_parts((parts + mean).reshape(-1, len(mean))), np.uint8)
-    return planes.reshape(3, count, -1).swapaxes(0, 1).reshape(count, -1)
+    planes = np.frombuffer(pack_parts(parts.reshape(-1, len(mean))), np.uint8)
+    return map(bytes, planes.reshape(3, count, -1).swapaxes(0, 1).reshape(count, -1))
 
 
-def make_library(path, count, seed=0, folder=None, pictures=None):
+def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=False):
     """Make a library of `count` photos, and return each one's subject. Photo i has the id i + 1.
 
     The files are said to be under `folder`. They are made only when `pictures`, a list of real
@@ -73,32 +72,42 @@ def make_library(path, count, seed=0, folder=None, pictures=None):
     """
     folder = Path(folder or f"{path}-photos").absolute()
     info = catalogue.describe(catalogue.DEFAULT)
-    database = Database(Path(path).absolute())
-    all_subjects = []
-    with database.write() as connection:
-        connection.execute("PRAGMA cache_size = -200000")
+    with closing(Database(Path(path).absolute())) as database:
         database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
-        whole, parts = (spaces.ensure_space(connection, space.kind) for space in spaces_of(info))
-        sketches = spaces.ensure_space(connection, SKETCHES.kind)
-        sketch = np.ones(SKETCHES.encoder.dimensions, np.float32)  # Only to take up its room.
+    random, all_subjects = np.random.default_rng(seed), []
+    noise = random.standard_normal((1024, info.dimensions), np.float32)
+    blank = np.eye(SKETCHES.encoder.dimensions, dtype="<f2")[0].tobytes()  # It only takes up room.
+    # In bulk and without a journal, which is several times as quick as indexing's own way.
+    with closing(sqlite3.connect(database.file)) as connection:
+        connection.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -400000"
+        )
+        kinds = [space.kind for space in (*spaces_of(info), SKETCHES)][: 1 if whole_only else 3]
+        space_ids = [spaces.ensure_space(connection, kind) for kind in kinds]
         folder_id = folders.save_folder(connection, folder, ()).id
         for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
             directory = f"{number:05}"
             directory_id = folders.open_directory(connection, folder_id, directory.encode(), None)
-            packed = iter(packed_parts(made, np.random.default_rng([seed, number])))
-            for index, vector in enumerate(made, number * PHOTOS_A_DIRECTORY):
-                name = f"IMG_{index:07}.jpg"
+            parts = None if whole_only else packed_parts(made, noise, random)
+            rows = defaultdict(list)
+            for index, vector in enumerate(made.astype("<f2"), number * PHOTOS_A_DIRECTORY):
+                id, name = index + 1, f"IMG_{index:07}.jpg"
                 digest = b"\0" + xxhash.xxh3_128_digest(name.encode())
                 taken = 1_100_000_000 + index * 600_000_000 // count
-                id = contents.save_content(connection, digest, *_SHAPES[digest[1] % 5], taken)
-                picture = add_picture(connection, id, Place())
-                vectors.save_vector(connection, whole, picture, vector)
-                vectors.save_vector(connection, parts, picture, next(packed))
-                vectors.save_vector(connection, sketches, picture, sketch)
                 state = _link(pictures, index, folder / directory / name) if pictures else (1, 1)
-                files.save_file(connection, (directory_id, name.encode()), *state, content_id=id)
+                rows[_CONTENTS].append((id, digest, *_SHAPES[digest[1] % 5], taken))
+                rows[_PICTURES].append((id, id))
+                rows[_FILES].append((directory_id, name.encode(), *state, id, taken, "embedded"))
+                rows["vectors"].append((id, space_ids[0], 1.0, vector.tobytes()))
+                if parts:
+                    rows["vectors"].append((id, space_ids[1], None, vectors.sealed(next(parts))))
+                    rows["vectors"].append((id, space_ids[2], 1.0, blank))
+            for table, values in rows.items():
+                marks = ", ".join("?" * len(values[0]))
+                connection.executemany(f"INSERT INTO {table} VALUES ({marks})", values)
             all_subjects.append(subjects)
-    database.close()
+        connection.commit()
+        connection.execute("PRAGMA journal_mode = WAL")
     return np.concatenate(all_subjects)
 
 

@@ -41,13 +41,18 @@ def id_array(joined: str) -> Ids:
     return np.fromstring(joined, dtype=np.int64, sep=",")
 
 
+def sealed(packed: bytes) -> bytes:
+    """Packed parts as they are stored."""
+    return packed + _checksum(packed)
+
+
 def save_vector(
     connection: sqlite3.Connection, space_id: int, picture_id: int, vector: NDArray[Any]
 ) -> None:
     """Save a vector, or packed parts as an array of bytes. One that is there already stays."""
     length: float | None
     if vector.dtype == np.uint8:
-        length, data = None, vector.tobytes() + _checksum(vector.tobytes())
+        length, data = None, sealed(vector.tobytes())
     else:
         length, data = _split(vector)
     query = "INSERT INTO vectors VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
