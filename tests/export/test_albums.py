@@ -159,3 +159,6 @@ def test_where_links_cannot_be_made_none_is_reported(photos, tmp_path, monkeypat
     monkeypatch.setattr(type(tmp_path), "symlink_to", symlink_to)
     with pytest.raises(SuchlikeError, match=r"Links cannot be made in .*album\. Use --copy-to"):
         fill_album(tmp_path / "album", photos["red"], link=True)
+    with pytest.raises(SuchlikeError, match="Links cannot be made"):
+        fill_class_folders(tmp_path / "set", [(photos["red"][0], "red")], link=True)
+    assert not (tmp_path / "set" / "red").exists()

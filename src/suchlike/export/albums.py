@@ -161,6 +161,9 @@ class _Filling:
                 self._remove_if_empty(folder)
                 reason = error.strerror or error
                 raise SuchlikeError(f"Cannot put {photo.name} into {folder}: {reason}.") from error
+            except SuchlikeError:
+                self._remove_if_empty(folder)
+                raise
 
     def _add(self, photo: Path, folder: Path) -> None:
         if os.path.realpath(photo.parent) == os.path.realpath(folder):
