@@ -42,6 +42,7 @@ from suchlike.library.records import (
     Status,
     Tagged,
     Zoom,
+    version_of,
 )
 from suchlike.library.search.results import Results, photo_of
 from suchlike.library.upkeep import folders, spares
@@ -195,12 +196,28 @@ class Library:
                 return photo_of(row)
         raise InputError(f"There is no photo with the id {id} in the library.")
 
-    def photo_shapes(self) -> "NDArray[np.int64]":
-        """A row of id, width, height and seconds since 1970 for each photo, newest first."""
+    def photo_shapes(self, *, contents: bool = False) -> "NDArray[np.int64]":
+        """A row of id, width, height and seconds since 1970 for each photo, newest first.
+
+        `contents` adds its `Photo.version`, and a clip's length in milliseconds or else -1.
+        """
         import numpy as np
 
         with self._database.read() as connection:
-            return np.fromiter(files.newest_shapes(connection), np.dtype((np.int64, 4)))
+            rows = (
+                (id, width, height, taken, version_of(digest), length)
+                for id, width, height, taken, digest, length in files.newest_shapes(connection)
+            )
+            shapes: NDArray[np.int64] = np.fromiter(rows, np.dtype((np.int64, 6)))
+        return shapes if contents else shapes[:, :4]
+
+    def example_problems(
+        self, examples: Examples, *, negatives: Examples = (), zoom: bool = False
+    ) -> list[str | None]:
+        """For each example and then each negative, why `find` would refuse it, or None."""
+        from suchlike.library.search.vetting import problems
+
+        return problems(self._engine, examples, negatives, zoom=zoom)
 
     def find(
         self,

@@ -104,6 +104,15 @@ class Photo:
     duration: float | None = None  # Of a clip, in seconds.
     taken_from: DateSource = "file"  # Or "sidecar", "embedded", "takeout" or "name".
 
+    @property
+    def version(self) -> int:
+        """A short number that changes with the content, to tell a cached picture's age by."""
+        return version_of(bytes.fromhex(self.digest))
+
+
+def version_of(digest: bytes) -> int:
+    return int.from_bytes(digest[-3:])
+
 
 @dataclass(frozen=True)
 class Match:

@@ -11,6 +11,7 @@ import numpy as np
 import xxhash
 
 from suchlike import archive
+from suchlike.advice import Advice
 from suchlike.atomic import replacing
 from suchlike.errors import DamagedLibrary, InputError, describe_failure
 from suchlike.learn.parts import packed_size
@@ -167,10 +168,9 @@ def import_concept(
         (concept,) = fit_all(engine, info, [concept], progress)
     with engine.database.lock(LOCK), engine.database.write() as connection:
         if not overwrite and concepts.id_of(connection, concept.name):
-            raise InputError(
-                f"There is already a concept named '{concept.name}'. Import {path} under "
-                "another name with --name, or use --replace."
-            )
+            fact = f"There is already a concept named '{concept.name}'."
+            remedy = f"Import {path} under another name with --name, or use --replace."
+            raise InputError(Advice("concept-exists", fact, remedy))
         save(engine, info, [concept])
     return concept.name
 

@@ -270,9 +270,10 @@ def newest_photos(connection: sqlite3.Connection, offset: int, limit: int | None
 
 
 def newest_shapes(connection: sqlite3.Connection) -> sqlite3.Cursor:
-    """Rows of id, width, height and time taken."""
+    """Rows of id, width, height, time taken, digest, and a clip's milliseconds or else -1."""
     return connection.execute(
-        "SELECT files.id, width, height, files.taken FROM files "
+        "SELECT files.id, width, height, files.taken, digest, "
+        "CAST(coalesce(1000 * duration, -1) AS INTEGER) FROM files "
         "JOIN contents ON contents.id = content_id ORDER BY files.taken DESC, files.id DESC"
     )
 
