@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from fakes import FakeEncoder
+from fakes import FakeEncoder, write_photos
 
 from suchlike import Library
 from suchlike.errors import DamagedLibrary
@@ -22,14 +22,24 @@ def state(library):
     return concepts, library.folders(), tags, sorted(m.path for m in ranked if m.match)
 
 
-@pytest.fixture
-def sound(library, folder, photos):
-    """A closed library, and what it holds."""
-    library.index(folder, exclude=["*.png"])
-    library.teach("blue", photos["blue"][:3])
-    library.teach("red", photos["red"][:2], negatives=photos["pink"][0])
-    with library:
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory):
+    return write_photos(tmp_path_factory.mktemp("photos"))
+
+
+@pytest.fixture(scope="module")
+def original(photos, tmp_path_factory):
+    with Library(tmp_path_factory.mktemp("library"), encoder=FakeEncoder()) as library:
+        library.index(photos["red"][0].parents[1], exclude=["*.png"])
+        library.teach("blue", photos["blue"][:3])
+        library.teach("red", photos["red"][:2], negatives=photos["pink"][0])
         return library.path, state(library)
+
+
+@pytest.fixture
+def sound(original, tmp_path):
+    """A closed library, and what it holds."""
+    return shutil.copytree(original[0], tmp_path / "library"), original[1]
 
 
 def pages_of(file, table):
@@ -171,6 +181,32 @@ def test_a_lost_or_cut_database_is_made_again(sound, left):
     else:
         file.write_bytes(whole[: int(left * len(whole))])
     repaired(path, before)
+
+
+@pytest.mark.parametrize("copied", [True, False])
+def test_pictures_of_none_of_the_things_are_repaired_too(sound, photos, copied):
+    path, _ = sound
+    with Library(path, encoder=FakeEncoder()) as library:
+        library.teach_none(photos["green"][:2])
+        assert library.check().ok
+    if not copied:
+        shutil.rmtree(path / "backups")
+    change(path, "UPDATE examples SET vector = zeroblob(length(vector)) WHERE concept_id = 3")
+    with Library(path, encoder=FakeEncoder()) as library:
+        assert library.check(repair=True).ok
+        assert [example.path for example in library.none_examples()] == photos["green"][:2]
+        library.teach_none(remove=photos["green"][:2])
+        assert library.check().ok
+
+
+def test_a_concept_of_words_comes_back_from_its_copy(sound, words):
+    path, _ = sound
+    with Library(path, encoder=FakeEncoder()) as library:
+        library.teach("grass", text="green")
+    change(path, "UPDATE concepts SET text = 'greed' WHERE name = 'grass'")
+    with Library(path, encoder=FakeEncoder()) as library:
+        assert library.check(repair=True).repaired == ("The concept 'grass' is damaged.",)
+        assert library.concept("grass").text == "green"
 
 
 def test_copies_are_few_and_follow_their_concept(library, photos):

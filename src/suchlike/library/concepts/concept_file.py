@@ -19,6 +19,7 @@ from suchlike.learn.words.scorer import TextScorer
 from suchlike.library.arguments import check_number, chosen_zoom
 from suchlike.library.concepts.learning import scorer_of
 from suchlike.library.concepts.names import check_new_name, checked_name
+from suchlike.library.concepts.none_pictures import load_none
 from suchlike.library.concepts.teaching import LOCK, fit_all, load_concept, save
 from suchlike.library.engine import Engine
 from suchlike.library.upkeep.encoder_change import encoded_again
@@ -28,7 +29,7 @@ from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.store import outputs
 from suchlike.store.tables import concepts
-from suchlike.store.tables.concepts import EncodedExample, StoredConcept
+from suchlike.store.tables.concepts import NONE, EncodedExample, StoredConcept
 from suchlike.text import legal_file_name
 
 _FORMAT = "suchlike-concept"
@@ -84,14 +85,18 @@ def _file_name(name: str, clashes: bool) -> str:
 
 
 def packed(
-    engine: Engine, name: str, *, pixels: bool, paths: bool = False, decode: bool = False
+    engine: Engine, name: str, *, pixels: bool, own: bool = False, decode: bool = False
 ) -> bytes:
     """A file's content, which is known to import. `decode` tries the pictures too.
 
-    `paths` are for the library's own copies, since they would tell others about the user's folders.
+    Only the library's `own` copies hold paths, which would tell others about the user's folders.
+    They are also made of the pictures that are none of the things.
     """
     with engine.database.read():
-        concept = load_concept(engine, name, pixels=pixels)
+        none = own and name == NONE
+        concept = (
+            load_none(engine, pixels=pixels) if none else load_concept(engine, name, pixels=pixels)
+        )
         kind, normalisation = engine.info.kind, engine.normalisation
     blobs = {"detector": concept.detector, "zoom_detector": concept.zoom_detector}
     examples = []
@@ -110,7 +115,7 @@ def packed(
                 "detail_box": excerpt.detail_box if excerpt else None,
                 "negative": sample.negative,
                 "suspect": sample.suspect,
-                **({"path": os.fspath(sample.path)} if paths else {}),
+                **({"path": os.fspath(sample.path)} if own else {}),
             }
         )
     header = {
@@ -129,7 +134,7 @@ def packed(
         arrays: archive.Arrays = {key: np.frombuffer(b, np.uint8) for key, b in blobs.items() if b}
         vectors = [sample.vector for sample in concept.samples]
         arrays["vectors"] = np.array(vectors or np.empty((0, engine.info.dimensions)), np.float32)
-        _parse(header, dict(arrays), decode=decode)
+        _parse(header, dict(arrays), own=own, decode=decode)
     except (KeyError, *_MALFORMED) as error:
         raise engine.database.damaged(f"the concept '{name}' cannot be read") from error
     return archive.pack(header, arrays)
@@ -151,7 +156,8 @@ def import_concept(
     """
     info = engine.info
     concept, kind, normalisation = _read(path, own)
-    concept = replace(concept, name=checked_name(concept.name if name is None else name))
+    if name is not None:
+        concept = replace(concept, name=checked_name(name))
     with engine.database.read() as connection:
         if not own and concepts.id_of(connection, concept.name) is None:
             check_new_name(concept.name, f" Import {path} with --name." if name is None else "")
@@ -162,7 +168,7 @@ def import_concept(
                 "Ask for a file that was exported without --no-pixels."
             )
         concept = encoded_again(engine, info, concept)
-    elif scorer_of(concept.detector).dimensions != info.dimensions:
+    elif concept.name != NONE and scorer_of(concept.detector).dimensions != info.dimensions:
         raise _damaged(path, "its vectors have the wrong size")
     if (kind, normalisation) != (info.kind, engine.normalisation):
         (concept,) = fit_all(engine, info, [concept], progress)
@@ -186,7 +192,7 @@ def _read(path: Path, own: bool) -> _Contents:
         with path.open("rb") as file:
             header, arrays = archive.read(file, _FORMAT)
         newer = _whole(header["version"], 1) > VERSION
-        contents = None if newer else _parse(header, arrays, paths=own)
+        contents = None if newer else _parse(header, arrays, own=own)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except KeyError as error:
@@ -199,7 +205,7 @@ def _read(path: Path, own: bool) -> _Contents:
 
 
 def _parse(
-    header: dict[str, Any], arrays: archive.Arrays, *, paths: bool = False, decode: bool = True
+    header: dict[str, Any], arrays: archive.Arrays, *, own: bool, decode: bool = True
 ) -> _Contents:
     vectors = arrays.pop("vectors")
     if vectors.dtype != np.float32 or vectors.ndim != 2 or not np.isfinite(vectors).all():
@@ -211,11 +217,14 @@ def _parse(
         _sample(example, vectors[n], *(blobs.get(f"{name}.{n}") for name in _KEPT))
         for n, example in enumerate(header["examples"])
     )
-    if paths:
+    if own:
         placed = zip(samples, header["examples"], strict=True)
         samples = tuple(replace(s, path=Path(example.get("path", s.path))) for s, example in placed)
     for sample in samples if decode else ():
         check_pictures(sample.excerpt)
+    kind, normalisation = str(header["kind"]), str(header["normalisation"])
+    if own and header["name"] == NONE:
+        return _Contents(StoredConcept(NONE, samples), kind, normalisation)
     text = None if header.get("text") is None else checked_text(header["text"])
     if not text and all(sample.negative for sample in samples):
         raise ValueError("it has no example")
@@ -243,7 +252,7 @@ def _parse(
         blobs.get("zoom_detector"),
         text,
     )
-    return _Contents(concept, str(header["kind"]), str(header["normalisation"]))
+    return _Contents(concept, kind, normalisation)
 
 
 def _sample(

@@ -337,6 +337,7 @@ def save(engine: Engine, info: EncoderInfo, taught: Iterable[StoredConcept]) -> 
         engine.bind(info)
         for concept in taught:
             if concept.name == NONE and not concept.samples:
+                spares.forget(engine.database, NONE)
                 concepts.delete(connection, concepts.id_of(connection, NONE))
             else:
                 concepts.save(connection, concept)

@@ -19,7 +19,7 @@ from suchlike.library.examples.stored import described_again
 from suchlike.library.upkeep import spares
 from suchlike.progress import OnProgress
 from suchlike.store.tables import concepts
-from suchlike.store.tables.concepts import EncodedExample, StoredConcept
+from suchlike.store.tables.concepts import NONE, EncodedExample, StoredConcept
 from suchlike.text import counted
 
 _ZEROED = bytes(16)  # What damage leaves in a vector, and an encoder seldom does.
@@ -27,7 +27,7 @@ _ZEROED = bytes(16)  # What damage leaves in a vector, and an encoder seldom doe
 
 def problems(engine: Engine) -> list[str]:
     """Beyond the checksums, which a concept from an earlier release got only at the upgrade."""
-    found = [f"The concept '{name}' is damaged." for name in _damaged(engine)]
+    found = [f"The concept '{name or 'none'}' is damaged." for name in _damaged(engine)]
     return found + [f"The concept copied in {folder} is missing." for folder in _lost(engine)]
 
 
@@ -41,7 +41,9 @@ def restore_copies(engine: Engine, progress: OnProgress) -> Iterator[Advice]:
                 name = concept_file.import_concept(
                     engine, copy, None, overwrite=True, own=True, progress=progress
                 )
-                yield Advice("concept-restored", f"Restored '{name}' from its copy of {day}.")
+                yield Advice(
+                    "concept-restored", f"Restored '{name or 'none'}' from its copy of {day}."
+                )
                 break
     for folder in _lost(engine):
         place = spares.give_up(database, folder)
@@ -55,29 +57,28 @@ def relearn(engine: Engine, progress: OnProgress) -> Iterator[Advice]:
             with engine.database.read() as connection:
                 id, damaged, total = concepts.remains(connection, name)
             concept = _usable(engine, damaged)
-            saved = (concept.text or split(concept.samples)[0]) and teaching.fit_all(
-                engine, engine.info, [concept], progress
-            )
+            enough = concept.samples if name == NONE else concept.text or split(concept.samples)[0]
+            saved = teaching.fit_all(engine, engine.info, [concept], progress) if enough else []
             with engine.database.write() as connection:
                 concepts.delete(connection, id)
-                teaching.save(engine, engine.info, saved or ())
+                teaching.save(engine, engine.info, saved)
         if saved:
             fact = (
-                f"Learned '{concept.name}' again, from {len(concept.samples):,} of the "
+                f"Learned '{name or 'none'}' again, from {len(concept.samples):,} of the "
                 f"{counted(total, 'example')} that it still had."
             )
             yield Advice("concept-relearned", fact, "Look them over with `suchlike concepts show`.")
         else:
-            fact = f"The concept '{name}' is lost: it has no copy, and no example that can be read."
+            fact = f"The concept '{name or 'none'}' is lost: no copy or example can be read."
             yield Advice("concept-lost", fact, "Teach it again.")
 
 
 def _damaged(engine: Engine) -> list[str]:
     found = []
     with engine.database.read() as connection:
-        for name in concepts.names(connection):
+        for name in concepts.names(connection, with_none=True):
             try:
-                concept_file.packed(engine, name, pixels=True, decode=True)
+                concept_file.packed(engine, name, pixels=True, own=True, decode=True)
             except (DamagedLibrary, InputError, sqlite3.DatabaseError):
                 found.append(name)
     return found
@@ -87,7 +88,10 @@ def _lost(engine: Engine) -> list[Path]:
     database = engine.database
     copied = spares.concept_folders(database)
     with database.read() as connection:
-        known = {spares.folder_of(database, concepts.key(n)) for n in concepts.names(connection)}
+        known = {
+            spares.folder_of(database, concepts.key(n))
+            for n in concepts.names(connection, with_none=True)
+        }
     # One that is being forgotten just now loses its copies first.
     return [folder for folder in copied if folder not in known and folder.exists()]
 
@@ -109,7 +113,7 @@ def _usable(engine: Engine, concept: StoredConcept) -> StoredConcept:
         chosen_zoom(concept.zoom)
     except InputError:
         concept = replace(concept, strictness=0.0, zoom=None)
-    name = concept.name.replace("\0", "").strip() or f"recovered {int(time.time())}"
+    name = concept.name.replace("\0", "?")
     zoom = concept.zoom if all(sample.excerpt for sample in samples) else None
     return replace(
         concept, name=name, samples=tuple(samples), zoom=zoom, detector=b"", zoom_detector=None

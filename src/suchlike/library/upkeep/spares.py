@@ -136,7 +136,7 @@ def _renew_concepts(engine: "Engine") -> None:
             from suchlike.library.concepts.concept_file import packed
 
             try:
-                data = packed(engine, name, pixels=True, paths=True)
+                data = packed(engine, name, pixels=True, own=True)
             except (DamagedLibrary, InputError):
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)

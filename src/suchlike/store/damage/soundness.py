@@ -62,4 +62,4 @@ def _vectors(connection: sqlite3.Connection) -> Iterator[str]:
 def _concepts(connection: sqlite3.Connection) -> Iterator[str]:
     for id, name in connection.execute("SELECT id, name FROM concepts").fetchall():
         if not seals.is_intact(connection, id):
-            yield f"The concept '{name}' is damaged."
+            yield f"The concept '{name or 'none'}' is damaged."
