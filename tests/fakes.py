@@ -57,7 +57,7 @@ class FakeWords:
         colours = 255 * np.array([colorsys.hsv_to_rgb(hue, 0.85, 0.85) for hue in HUES.values()])
         distances = np.linalg.norm(np.stack(pictures)[..., None, :] - colours, axis=-1)
         shares = ((distances < 110) & (distances == distances.min(3, keepdims=True))).mean((1, 2))
-        main = np.interp(shares / (shares.max(1, keepdims=True) + 1e-9), (0.5, 0.6), (0, 1))
+        main = np.interp(shares / (shares.max(1, keepdims=True) + 1e-9), (0.8, 0.9), (0, 1))
         cosines = 0.02 + 0.1 * main + 0.01 * shares
         return np.pad(cosines, ((0, 0), (0, 2)), constant_values=0.68).astype(np.float32)
 

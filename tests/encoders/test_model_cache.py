@@ -16,7 +16,7 @@ from fakes import FakeEncoder
 from safetensors.numpy import save
 
 from suchlike.encoders.devices import Device
-from suchlike.encoders.info import EncoderInfo, HubWeights
+from suchlike.encoders.info import EncoderInfo, HubFile, HubWeights
 from suchlike.encoders.onnx import cache, runtime
 from suchlike.encoders.onnx.network import Network
 from suchlike.encoders.onnx.weights import find_weights
@@ -163,6 +163,30 @@ def test_other_weights_do_not_pass(tiny):
     (tiny.model_folder / "tiny").mkdir()
     (tiny.model_folder / "tiny/model.safetensors").write_bytes(CONTENT)
     assert find_weights(WEIGHTS, tiny.model_folder).parent.name == "tiny"
+
+
+def test_a_companion_file_must_be_there_and_reaches_the_model_once(tiny, models):
+    words = HubFile("words.txt", hashlib.sha256(b"dog").hexdigest(), 3)
+    weights, copies = dataclasses.replace(WEIGHTS, companions=(words,)), []
+
+    def write_common(folder, source):
+        copies.append(shutil.copy(source.with_name(words.name), folder))
+
+    def load():
+        network = dataclasses.replace(tiny.network, write_common=write_common)
+        cache.load_cached(INFO, network, weights, tiny.model_folder, Device())
+
+    for content, message in ((None, "also needs"), (b"cat", "checksum differs")):
+        if content:
+            (tiny.model_folder / words.name).write_bytes(content)
+        with pytest.raises(EncoderError, match=f"{message}.*/words.txt"):
+            load()
+    (tiny.model_folder / words.name).write_bytes(b"dog")
+    tiny.errors = {"int8": 0.5, "int8-reduced": 0.5}
+    load()
+    assert [path.read_bytes() for path in models.glob("*/words.txt")] == [b"dog"]
+    assert len(copies) == 1
+    assert tiny.written == ["float32", "int8", "int8-reduced"]
 
 
 def test_an_empty_model_folder_says_what_to_download(tmp_path):

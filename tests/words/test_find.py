@@ -66,9 +66,8 @@ def test_examples_find_what_the_words_do_not_know(library, photos):
 
 
 def test_words_combine_with_concepts(library, photos, tmp_path):
-    both = Image.new("RGB", (96, 72))
-    both.paste(picture("red", 70, (48, 72)))
-    both.paste(picture("blue", 70, (48, 72)), (48, 0))
+    both = Image.new("RGB", (96, 72), (216, 32, 32))
+    both.paste((32, 32, 216), (48, 0, 96, 72))
     both.save(path := tmp_path / "photos/both.png")
     library.index()
     library.teach("sky", text="blue")

@@ -69,7 +69,7 @@ def _problem_in(place: Path, weights: HubWeights) -> str | None:
 def _from_hub(weights: HubWeights) -> Path:
     paths = {file: _cached(weights, file) for file in weights.files}
     wanted = [file for file, path in paths.items() if not (path and _is_intact(path, file))]
-    if wanted:
+    if wanted and not _hub().constants.HF_HUB_OFFLINE:
         size = _megabytes(sum(file.size for file in wanted))
         log.info("Downloading %s (%s), once.", weights.repository, size)
     for file in wanted:
