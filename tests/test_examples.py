@@ -31,7 +31,7 @@ PAGES = [
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch, encoder):
+def home(tmp_path, monkeypatch, encoder, words):
     """The files that the docs speak of, and the fake encoder under the default one's name."""
     monkeypatch.chdir(tmp_path)
     for variable in ("HOME", "USERPROFILE"):

@@ -11,7 +11,6 @@ from suchlike.learn.pool import best_rows
 from suchlike.learn.words.reading import next_rows
 from suchlike.learn.words.scorer import TextScorer
 from suchlike.library.engine import Engine
-from suchlike.library.indexing.filling import fill
 from suchlike.library.search.scope import Scope
 from suchlike.library.upkeep.folders import is_bare
 from suchlike.library.words.space import STAGE, words_space
@@ -35,6 +34,8 @@ class Reading:
 
     def read_for(self, scorer: TextScorer | Fit, top: int | None = None) -> None:
         """Until reading finds no more matches or, with `top`, none among that many best."""
+        from suchlike.library.indexing.filling import fill  # A search by examples needs none of it.
+
         space = words_space()
         while contents := self._next(scorer, top):
             self.progress(Progress(STAGE, self.read, None))
