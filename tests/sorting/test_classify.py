@@ -1,4 +1,6 @@
 import math
+import sqlite3
+from contextlib import closing
 
 import lxml.html
 import pytest
@@ -102,3 +104,13 @@ def test_an_example_from_memory_shows_and_can_be_removed(taught, root):
     assert "<img" in taught.find(picture("red", 70))._repr_html_().partition("Matches")[0]
     taught.teach("red", picture("red", 70))
     assert len(taught.teach("red", remove=picture("red", 70)).examples) == 4
+
+
+def test_damaged_none_pictures_are_found_and_restored(taught, photos):
+    taught.teach_none(photos["pink"][:3])
+    with closing(sqlite3.connect(taught.path / "library.sqlite")) as connection, connection:
+        connection.execute("DELETE FROM examples WHERE id = (SELECT max(id) FROM examples)")
+    assert not taught.check().ok
+    taught.check(repair=True)
+    assert taught.check().ok
+    assert [example.path for example in taught.none_examples()] == photos["pink"][:3]
