@@ -46,7 +46,7 @@ def home(tmp_path, monkeypatch, encoder, words):
 
     entry = catalogue.ENTRIES[catalogue.DEFAULT]
     traits = {name: getattr(encoder, name) for name in ("kind", "dimensions", "sizing")}
-    entry = replace(entry, info=replace(entry.info, **traits))
+    entry = replace(entry, info=replace(entry.info, parts=False, **traits))
     monkeypatch.setitem(catalogue.ENTRIES, catalogue.DEFAULT, entry)
     monkeypatch.setattr("suchlike.encoders.onnx.cache.load_cached", lambda *_: encoder)
 

@@ -22,6 +22,8 @@ _KERNEL_SHARPNESS = 1.5
 _KERNEL_RIDGE = 0.3
 _MEAN_WEIGHT = 0.5  # Of the cosine to a concept's mean, beside the kernel regression.
 _NONE_TARGET = -0.3
+_NONE_IN_CENTRE = 0.25  # What such a picture counts for in the centre, where a concept counts 1.
+_CONCEPTS_WORTH = 20  # In such pictures: how well left-out concepts show a stranger's score.
 _LINE = 0.3  # Of the way from a stranger's score to a member's.
 _OWN_SHARE = 0.25  # How far a concept's line follows its own examples, and not those of all.
 _USUAL_GAP = 0.15  # Between a member and a stranger, which counts as much as one example.
@@ -39,7 +41,8 @@ class _Affinity:
         targets = (labels[:, None] == np.arange(concepts)).astype(float)
         counts, members = targets.sum(0), labels != NONE
         means = targets.T @ vectors / np.maximum(counts, 1)[:, None]
-        self._centre = _CENTRING * means[counts > 0].mean(0)
+        weights = np.where(members, 1 / np.maximum(counts, 1)[labels], _NONE_IN_CENTRE)
+        self._centre = _CENTRING * np.average(vectors, 0, weights)
         # What varies within a concept tells little, so those directions are shrunk.
         residuals = vectors[members] - means[labels[members]]
         _, spreads, directions = np.linalg.svd(residuals, full_matrices=False)
@@ -97,6 +100,10 @@ class Sorter:
         unknown = _held_out(vectors, labels, np.where(labels == NONE, -1, labels % _CONCEPT_FOLDS))
         strangers = unknown[labels != NONE] if len(examples) > 1 else held_out[labels == NONE]
         stranger = max(float(np.nanmean(strangers)), _LEAST_STRANGER)
+        strangers = held_out[(labels == NONE) & np.isfinite(held_out)]
+        stranger = (_CONCEPTS_WORTH * stranger + strangers.sum()) / (
+            _CONCEPTS_WORTH + len(strangers)
+        )
         counted = (labels != NONE) & (np.bincount(labels + 1)[labels + 1] > 1)
         gaps, owners = held_out[counted] - stranger, labels[counted]
         self._gap = max((gaps.sum() + _USUAL_GAP) / (len(gaps) + 1), 0.05)
