@@ -84,7 +84,8 @@ def _show_table(rows: Iterable[Row], columns: Sequence[str]) -> None:
                 gap = " " * (width - cell_len(line[index]))
                 line[index] = gap + line[index] if numeric else line[index] + gap
     lines = ["  ".join(line).rstrip() for line in cells]
-    if os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR"):
+    plain = os.environ.get("TERM") == "dumb" or os.environ.get("NO_COLOR")
+    if is_terminal(sys.stdout) and not plain:
         lines[0] = f"\x1b[1m{lines[0]}\x1b[0m"
     _write(_encoded(line + "\n") for line in lines)
 

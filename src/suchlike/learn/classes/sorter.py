@@ -126,7 +126,7 @@ class Sorter:
         for refusal in self._refusals:
             likeness = _kernel(self._affinity.placed(whitened), refusal.negatives)
             claims[:, refusal.concept] -= np.maximum(likeness @ refusal.weights, 0)
-        return (claims - self._lines) / ((1 - _LINE) * self._gap)
+        return np.asarray((claims - self._lines) / ((1 - _LINE) * max(self._gap, _USUAL_GAP)))
 
     def _whitened(self, vectors: Floats) -> Floats:
         vectors = np.asarray(vectors, np.float64)
