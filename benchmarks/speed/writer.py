@@ -32,17 +32,19 @@ def writer_rate(scratch: Path, count: int) -> tuple[float, float]:
         (folder / f"{number}.jpg").touch()
     random, starts = np.random.default_rng(0), []
 
-    def picture(whole, parts):
-        dimensions = whole.encoder.dimensions
-        vector = random.standard_normal(dimensions, np.float32)
-        packed = np.frombuffer(random.bytes(3 * dimensions), np.uint8)
-        return EncodedPicture({whole.kind: vector, parts.kind: packed})
+    def picture(spaces):
+        return EncodedPicture({space.kind: made_up(space) for space in spaces})
+
+    def made_up(space):
+        if space.parts:
+            return np.frombuffer(random.bytes(3 * space.encoder.dimensions), np.uint8)
+        return random.standard_normal(space.encoder.dimensions, np.float32)
 
     def replay(address, spaces, custom, model_folder, device, items, digests):
         tables = []
         while part := list(itertools.islice(items, 128)):
             results = [
-                Encoded(path, None, random.bytes(17), 1, 1, 4000, 3000, None, (picture(*spaces),))
+                Encoded(path, None, random.bytes(17), 1, 1, 4000, 3000, None, (picture(spaces),))
                 for path, _ in part
             ]
             tables.append(task.write_results(results, same_reader=True))
