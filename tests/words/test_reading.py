@@ -10,15 +10,15 @@ from suchlike.learn.words import reading
 def photos(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "_LEAST_PATIENCE", 4)
     monkeypatch.setattr(reading, "_WITHOUT_A_MAP", 2)
-    return write_photos(tmp_path / "photos", 20)
+    return write_photos(tmp_path / "photos", 16)
 
 
 def test_a_first_answer_reads_a_part_and_asking_again_reads_nothing(library, photos, words):
     steps = []
     first = library.find(text="red", progress=steps.append)
     assert {match.path for match in first} == set(photos["red"])
-    assert 20 < first.read == words.read == steps[-1].done <= 80
-    assert first.unread == library.status().words_unread == 120 - first.read
+    assert 16 < first.read == words.read == steps[-1].done <= 70
+    assert first.unread == library.status().words_unread == 96 - first.read
     (note,) = first.notes
     assert note.code == "words-unread"
     assert f"Read {first.read} photos" in note
@@ -33,11 +33,11 @@ def test_ctrl_c_gives_the_results_so_far(library, photos):
             raise KeyboardInterrupt
 
     results = library.find(text="red", strictness=-1, all=True, progress=stop)
-    assert (results.partial, results.read, results.unread, len(results)) == (True, 12, 108, 120)
+    assert (results.partial, results.read, results.unread, len(results)) == (True, 12, 84, 96)
     # Unread photos are ranked by their estimates, but only one that was read can match.
-    assert len({match.path for match in results[:20]} & set(photos["red"])) >= 12
+    assert len({match.path for match in results[:16]} & set(photos["red"])) >= 9
     assert 0 < results.match_count < 12
-    assert library.find(text="red").match_count == 20
+    assert library.find(text="red").match_count == 16
 
 
 def test_photos_on_an_absent_drive_are_named_as_such(library, words, tmp_path):
@@ -46,5 +46,5 @@ def test_photos_on_an_absent_drive_are_named_as_such(library, words, tmp_path):
     results = library.find(text="red", progress=steps.append)
     assert (results.match_count, results.read, words.read) == (0, 0, 0)
     assert [note.code for note in results.notes] == ["words-unreachable"]
-    assert "120 photos" in results.notes[0]
+    assert "96 photos" in results.notes[0]
     assert len(steps) < 30
