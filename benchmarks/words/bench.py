@@ -21,7 +21,7 @@ UNSCORED = -1
 
 
 class Everyday:
-    """`chosen` are the photos on which the constants were chosen, and `others` the rest."""
+    """`chosen` are the photos on which the method was worked out, and `others` the rest."""
 
     def __init__(self, data):
         paths = sorted((data / "everyday/images").iterdir())

@@ -64,7 +64,7 @@ def examples(data, work, everyday):
     both, alone = read(work, "chosen", everyday.chosen), unread(work, "chosen", everyday.chosen)
     for count in (1, 5):
         random = np.random.default_rng(count)
-        draws = [(kind, everyday.examples(kind, count, random)) for kind in everyday.kinds * 2]
+        draws = [(kind, everyday.examples(kind, count, random)) for kind in everyday.kinds]
         for label, path, with_text in (
             ("in DINOv2 alone", alone, False),
             ("in both spaces", both, False),
@@ -98,38 +98,52 @@ def answers(data, work, everyday):
 
 
 def first_answer(data, work, everyday):
+    first_answers("a map of other photos", map_without_everyday(work, data), work, everyday)
+
+
+def without_a_map(data, work, everyday):
+    first_answers("no map", None, work, everyday)
+
+
+def first_answers(label, map_file, work, everyday):
     kinds, base = everyday.rare_kinds(), unread(work, "chosen", everyday.chosen)
     with Library(read(work, "chosen", everyday.chosen)) as library:
         full = [everyday.measured(kind, library.find(text=kind, all=True)) for kind in kinds]
     show(f"{len(kinds)} kinds in under 5% of the photos, all read", full)
-    for label, file in (
-        ("a map of other photos", map_without_everyday(work, data)),
-        ("no map", None),
-    ):
-        rows, counts = [], []
-        for kind in kinds:
-            with using_map(file), Library(fresh_copy(base)) as library:
-                results = library.find(text=kind, all=True)
-            rows.append(everyday.measured(kind, results))
-            counts.append(100 * results.read / results.searched)
-        least = min(100 * ours[0] / its[0] for ours, its in zip(rows, full, strict=True))
-        more = f"read {np.mean(counts):.1f}%, at most {max(counts):.1f}%"
-        more += f"; each at least {least:.0f}% of its full AP"
-        show(f"  first answer, with {label}", rows, more)
+    rows, counts = [], []
+    for kind in kinds:
+        with using_map(map_file), Library(fresh_copy(base)) as library:
+            results = library.find(text=kind, all=True)
+        rows.append(everyday.measured(kind, results))
+        counts.append(100 * results.read / results.searched)
+    least = min(100 * ours[0] / its[0] for ours, its in zip(rows, full, strict=True))
+    more = f"read {np.mean(counts):.1f}%, at most {max(counts):.1f}%"
+    show(f"  first answer, with {label}", rows, f"{more}; each has {least:.0f}% of its AP or more")
 
 
-def sentences(data, work, everyday):
-    """Two of each photo's five sentences."""
+def captions(data):
+    """The photos, two of each one's five sentences, and the photo of each sentence."""
     paths = sorted((data / "captions/images").iterdir())
     with (data / "captions/captions.csv").open() as file:
         rows = list(csv.DictReader(file))
     texts, images = zip(*((r["caption"], r["image"]) for r in rows[0::5] + rows[2::5]), strict=True)
+    return paths, texts, images
+
+
+def sentences(data, work, everyday):
+    paths, texts, images = captions(data)
     with Library(read(work, "captions", paths)) as library:
         ours = [library.find(text=text, top=1)[0] for text in texts]
     right = [match for match, image in zip(ours, images, strict=True) if match.path.name == image]
     matching = 100 * np.mean([match.match for match in right])
-    print(f"sentences: first {100 * len(right) / len(texts):.1f}%, of which {matching:.0f}% match")
+    print(
+        f"sentences: first {100 * len(right) / len(texts):.1f}%, of which {matching:.0f}% match",
+        flush=True,
+    )
 
+
+def float32(data, work, everyday):
+    paths, texts, images = captions(data)
     entry, pictures = ENTRIES[WORDS], []
     with DecoderPool(1) as decoders:
         for path in paths:
@@ -165,7 +179,8 @@ def in_float32(network, use):
 
 
 def main():
-    parts = {part.__name__: part for part in (names, examples, answers, first_answer, sentences)}
+    every = names, examples, answers, first_answer, without_a_map, sentences, float32
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)

@@ -7,7 +7,7 @@ own sigmoid is of no use for this. `benchmarks/words/quality.py` measures the ru
 import numpy as np
 from numpy.typing import NDArray
 
-_WAY = 0.72  # From the typical other photo to the typical match.
+_WAY = 0.7  # From the typical other photo to the typical match.
 _HIGHEST_OTHER = 0.055  # So that a thing that fills the library is not cut in half.
 _FIRST_MATCHES = 4
 _ROUNDS = 30
@@ -15,7 +15,7 @@ _ROUNDS = 30
 # A thing that is not there gives this cosine to fewer than one photo in a thousand.
 _CLEAR = 0.09
 # As the share of such clear photos rises between these, the least that a match needs falls.
-_SHARES = (0.0025, 0.017)
+_SHARES = (0.0025, 0.013)
 _FLOORS = (0.097, 0.01)
 # Counted with the library, so that one clear photo among ten is not taken for a tenth of all.
 _IMAGINED_CLEAR, _IMAGINED_PHOTOS = 0.5, 100
