@@ -53,8 +53,13 @@ class Everyday:
         return list(random.permutation(have[: max(count, len(have) // 2)])[:count])
 
     def measured(self, kind, results):
-        """Average precision and F1 at the cut-off, in points, of a ranking of all photos."""
-        truth = np.array([self.truth[kind].get(match.path.name, 0) for match in results])
+        """Average precision and F1 at the cut-off, in points, of a ranking of all photos.
+
+        Of a tuple of kinds, a photo must hold all.
+        """
+        kinds, names = kind if isinstance(kind, tuple) else [kind], [m.path.name for m in results]
+        each = np.array([[self.truth[one].get(name, 0) for name in names] for one in kinds])
+        truth = each.min(0) * each.all(0)
         kept = np.array([match.match for match in results])[truth != UNSCORED]
         right = truth[truth != UNSCORED] == 1
         f1 = 2 * (kept & right).sum() / (kept.sum() + right.sum())

@@ -39,6 +39,16 @@ LANGUAGES = {
     "Japanese": ("犬", "猫", "自転車", "馬"),
     "Russian": ("собака", "кошка", "велосипед", "лошадь"),
 }
+PHRASES = {
+    "dog on a sofa": ("dog", "sofa"),
+    "cat on a chair": ("cat", "chair"),
+    "person riding a horse": ("person", "horse"),
+    "person riding a bicycle": ("person", "bicycle"),
+    "a person with a dog": ("person", "dog"),
+    "people on a boat": ("person", "boat"),
+    "bottles on a dining table": ("bottle", "dining table"),
+    "a bus and a car": ("bus", "car"),
+}
 
 
 def show(label, rows, more=""):
@@ -54,6 +64,10 @@ def names(data, work, everyday):
             kept = [100 * len(library.find(text=text)) / len(paths) for text in absent]
             more = f"absent things keep {np.mean(kept):.2f}%, at most {max(kept):.2f}%"
             show(f"names, {len(paths):,} {name} photos", rows, more)
+            if name == "chosen":
+                found = {text: library.find(text=text, all=True) for text in PHRASES}
+                rows = [everyday.measured(PHRASES[text], found[text]) for text in PHRASES]
+                show("  phrases, where a photo of both things is right", rows)
             for language, texts in LANGUAGES.items() if name == "others" else ():
                 pairs = zip(LANGUAGES["English"], texts, strict=True)
                 rows = [everyday.measured(k, library.find(text=t, all=True)) for k, t in pairs]

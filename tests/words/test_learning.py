@@ -29,6 +29,14 @@ def test_the_cutoff_does_not_open_because_a_library_is_large(random, count):
     assert kept[count // 20 :].mean() < 0.005
 
 
+def test_a_phrase_needs_more_than_one_of_its_things(random):
+    cosines, read = random.normal(-0.02, 0.02, 1000).astype(np.float32), np.ones(1000, bool)
+    cosines[:100] = random.normal(0.07, 0.005, 100)
+    cosines[:20] = random.normal(0.11, 0.005, 20)
+    kept = cosines > cutoff_line(cosines, cosines, read, usual=-0.02)
+    assert np.flatnonzero(kept).tolist() == list(range(20))
+
+
 def test_a_shared_look_tells_weak_matches_from_chance_ones_and_never_adds(random):
     parts = random.normal(size=(600, 8, 32))
     parts[:60, 0, 0] += 8

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from suchlike.learn.background import Background
 from suchlike.learn.detector import Detector
 from suchlike.learn.fitting.answers import pulls
 from suchlike.learn.fitting.setting import Setting
@@ -21,15 +22,24 @@ _MOST_ANSWERS = 512
 
 
 def fit_text(
-    direction: Floats, setting: Setting, pictures: Pictures, strictness: float = 0.0
+    direction: Floats,
+    setting: Setting,
+    pictures: Pictures,
+    packaged: Background | None,
+    strictness: float = 0.0,
 ) -> TextScorer:
-    """For the text of this unit vector alone. `pictures` are those of the library that count."""
+    """For the text of this unit vector alone. `pictures` are those of the library that count.
+
+    `packaged` has the statistics of photos in general, in the space of words.
+    """
     assert pictures.words is not None
     cosines, read = pictures.words.cosines(direction), pictures.words.read
     look = None
     if pictures.parts is not None and setting.parts:
         look = shared_look(cosines, read, pictures.parts, setting.parts)
-    line = cutoff_line(look.applied(cosines, pictures.parts) if look else cosines, cosines, read)
+    scores = look.applied(cosines, pictures.parts) if look else cosines
+    usual = None if packaged is None else float(packaged.mean @ direction)
+    line = cutoff_line(scores, cosines, read, usual)
     unanswered = np.zeros(setting.library.dimensions, np.float32)
     return TextScorer(direction, line, cutoff_for(strictness), look, None, 0, unanswered, 0)
 

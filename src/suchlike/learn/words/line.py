@@ -20,14 +20,27 @@ _FLOORS = (0.097, 0.01)
 # Counted with the library, so that one clear photo among ten is not taken for a tenth of all.
 _IMAGINED_CLEAR, _IMAGINED_PHOTOS = 0.5, 100
 
+# The more a text asks for, the lower is its cosine with a usual photo, and the higher must a
+# match's be. Otherwise "dog on a sofa" would keep every dog and every sofa.
+_USUAL_COSINES = (-0.01, 0.015)
+_FLOORS_OF_PHRASES = (0.09, 0.02)
+
 
 def cutoff_line(
-    scores: NDArray[np.float32], cosines: NDArray[np.float32], read: NDArray[np.bool_]
+    scores: NDArray[np.float32],
+    cosines: NDArray[np.float32],
+    read: NDArray[np.bool_],
+    usual: float | None = None,
 ) -> float:
-    """For `scores` on the scale of the `cosines`. Only what has been `read` is evidence."""
+    """For `scores` on the scale of the `cosines`. Only what has been `read` is evidence.
+
+    `usual` is the mean cosine of photos in general, if that is known.
+    """
     clear = np.count_nonzero(read & (cosines > _CLEAR))
     share = (clear + _IMAGINED_CLEAR) / (len(scores) + _IMAGINED_PHOTOS)
     floor = float(np.interp(share, _SHARES, _FLOORS))
+    if usual is not None:
+        floor = max(floor, float(np.interp(usual, _USUAL_COSINES, _FLOORS_OF_PHRASES)))
     if not len(scores):
         return floor
     return max(floor, _between(np.sort(np.where(read, scores, np.minimum(scores, floor)))))

@@ -37,7 +37,8 @@ def text_scorer(engine: Engine, concept: StoredConcept, scope: Scope | None = No
     """For a concept that has a text."""
     info, normalisation, setting = engine.info, engine.normalisation, library_setting(engine)
     direction, pictures = direction_of(engine, concept), _evidence(engine, scope)
-    scorer = fit_text(direction, setting, pictures, concept.strictness)
+    packaged = packaged_background(words_space().kind, "l2")
+    scorer = fit_text(direction, setting, pictures, packaged, concept.strictness)
     yes, no = (vectors_of(some, info, normalisation) for some in split(concept.samples))
     if len(yes):
         scorer = with_examples(scorer, fit_detector(yes, setting, negatives=no), len(yes))
