@@ -1,6 +1,6 @@
 """Time and memory of `audit`'s own work as the photos grow, on synthetic vectors.
 
-    python benchmarks/speed/audit.py [--classes 100] [--files]
+    python benchmarks/speed/audit.py [--photos N...] [--classes 100] [--files]
 
 With `--files` it audits class folders of tiny generated pictures through `Library`, with an encoder
 that costs nothing, so that listing and reading the files count too.
@@ -65,11 +65,12 @@ def from_files(vectors, labels):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, nargs="+", default=[10_000, 30_000, 100_000])
     parser.add_argument("--classes", type=int, default=100)
     parser.add_argument("--files", action="store_true")
     given = parser.parse_args()
     print(" photos  CPU s  peak MB  found")
-    for count in (10_000, 30_000, 100_000):
+    for count in given.photos:
         vectors, labels, planted = labelled(count, given.classes)
         rows, seconds, peak = (from_files if given.files else from_vectors)(vectors, labels)
         found = planted[rows].sum() / planted.sum()
