@@ -17,12 +17,12 @@ _SMOOTHING = 0.62, 0.68  # The share of a photo's neighbours in its score.
 _HUBNESS = 0.14, 0.36  # A photo that is close to everything is less remarkable for a high score.
 _PARTS_IN_GRAPH = 0.2
 _PREFERENCE = 2.7  # A facet's odds grow with this power of how well examples find each other in it.
-_FOUND_WORTH = 3.0  # In examples: what the photos found are worth together, beside one example.
-_FOUND_FADE = 1.3
-_FOUND_FOCUS = 3.0
+_FOUND_WORTH = 6.0  # In examples: what the photos found are worth together, beside one example.
+_FOUND_FADE = 1.7
+_FOUND_FOCUS = 2.0
 _SEEDS_SMOOTHED = 0.43
 _BY_NODES = 0.6  # Of the smoothing, the part that moves the vectors. The rest averages scores.
-_DIFFUSED = 0.09
+_DIFFUSED = 0.06
 _REPULSION = 0.4  # How far very many negatives turn the concept away.
 _STIFFNESS = 0.45  # The ridge of the regression that fits weights to the graph's scores.
 

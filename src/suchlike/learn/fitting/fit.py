@@ -12,8 +12,8 @@ from suchlike.learn.fitting.cutoff import Evidence, level_of
 from suchlike.learn.fitting.draft import Draft, regressed
 from suchlike.learn.fitting.graph import NEIGHBOURS
 from suchlike.learn.fitting.lens import Facet, Weights, chosen, scored
-from suchlike.learn.fitting.looks import Look, SortedExamples, study
 from suchlike.learn.fitting.rough import with_fitted_rough
+from suchlike.learn.fitting.looks import Look, SortedExamples, rejoined, study
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.fitting.shortlist import Shortlist, draw_up
 from suchlike.learn.pool import middle
@@ -117,6 +117,15 @@ def fit_looks(
         facets.append(Facet(setting.parts, centre, *_PARTS_RIDGES, of_parts=True))
     if ridge is not None:
         facets = [replace(facet, ridge=ridge) for facet in facets]
+
+    def lifts(look: Look) -> Floats:
+        draft = Draft.of(facets, look, examples[look.numbers], negatives[:0])
+        scores = scored(draft.lens.centred(examples), draft.weights)
+        chance = draft.lens.chance(draft.weights)
+        typical = middle(draft.held_out if look.several else scores[look.numbers] / 2)
+        return (scores - chance) / max(typical - chance, 1e-6)
+
+    lesson = rejoined(lesson, np.asarray(examples.whole, np.float32), lifts)
     given = np.vstack([*(look.vectors for look in lesson.looks), lesson.negatives])
 
     def fit(look: Look, first: int) -> LookFit:

@@ -12,7 +12,7 @@ _SHARPNESS = 2.0  # A link weighs its cosine to this power.
 # the photo's own list, and the photo's place in the neighbour's. So a small class keeps to itself.
 _FADE, _FADE_BACK = 0.5, 1.0
 _STEP = 1.2  # How far a photo turns to its neighbours, against 1 for itself.
-_SEEDS = 4.0  # Diffusion starts from about this many of the best photos.
+_SEEDS = 6.0  # Diffusion starts from about this many of the best photos.
 _DIFFUSION = 0.975
 _DIFFUSION_STEPS = 20
 _DIFFUSION_FADE = 4.0

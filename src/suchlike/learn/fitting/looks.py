@@ -1,6 +1,7 @@
 """What the examples say on their own: their bursts, their looks, and the odd ones out."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ _LINK = 0.24  # Groups of examples that are this alike share a look.
 _LOOSE_LINK = 0.12  # The same, among examples too few to form groups, or so many that any do.
 _COHESION = 0.3  # The examples of a smaller look must be this alike.
 _SUSPECT = 0.2  # An example less like its look than this looks wrong.
+_RECOGNISED = 0.08  # Of the lift that a look gives its own examples.
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
@@ -99,6 +101,26 @@ def study(examples: Floats, negatives: Floats | None, setting: Setting) -> Sorte
     looks = tuple(_look(examples, used[groups == k], radius) for k in sorted(set(groups) - {-1}))
     suspects = tuple(used[groups < 0].tolist())
     return SortedExamples(looks, suspects, negatives, background, centre, radius, trust)
+
+
+def rejoined(
+    lesson: SortedExamples, examples: Floats, lifts: Callable[[Look], Floats]
+) -> SortedExamples:
+    """Give the largest look those other looks and suspects that it finds by itself.
+
+    Photos of one thing can be unlike as wholes. `lifts` gives all the examples' scores under a
+    look, from 0 for a picture without the thing to 1 for a typical example.
+    """
+    main, *others = sorted(lesson.looks, key=lambda look: -look.count)
+    if not others and not lesson.suspects:
+        return lesson
+    found = lifts(main)
+    apart = [look for look in others if found[look.numbers].mean() < _RECOGNISED]
+    suspects = tuple(number for number in lesson.suspects if found[number] < _RECOGNISED)
+    numbers = [look.numbers for look in lesson.looks if not any(look is own for own in apart)]
+    numbers.append(np.array([n for n in lesson.suspects if n not in suspects], np.intp))
+    main = _look(examples, np.sort(np.concatenate(numbers)), lesson.radius)
+    return replace(lesson, looks=(main, *apart), suspects=suspects)
 
 
 def _centre(background: Decorrelator, packaged: Background | None, trust: float) -> Floats:
