@@ -1,198 +1,211 @@
-"""Measures ranking and the cut-off on labelled photos, and prints each figure beside its target.
+"""Measures ranking, the cut-off and answers on labelled photos, beside the first release.
 
     python benchmarks/quality/figures.py DATA [PART ...] [--repeats N] [--held-out DIR]
 
-DATA holds objects/, scenes15/, places/, landmarks/ and signs/. The first run encodes them. The set
-under test is always left out of the packaged statistics.
+The first run encodes the sets under DATA. The set under test is always left out of the packaged
+statistics.
 """
 
 import argparse
-import time
-import warnings
+from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 
-import cases
 import numpy as np
-from libraries import Scene, mixed
-from measures import Cuts, coefficients, find, precision, removed, seeded, teach
-from sets import JUNK, load
-from sklearn.svm import LinearSVC
-from suchlike.learn.questions import most_helpful
-from suchlike.learn.ranking import rank
+from cases import cases
+from libraries import JUNK, Scene, mixed
+from measures import FIRST_KINDS, Ours, Released, Tally, f1, precision, ranked, seeded
+from sets import load
 from threadpoolctl import threadpool_limits
 
-from suchlike.learn.background import Background
-from suchlike.learn.copies import unit
-from suchlike.learn.detector import decide
-from suchlike.learn.pool import ArrayPool, best_rows
+from suchlike.library.search.combining import combined
 from suchlike.studies.metrics import average_precision
 
-LIBRARIES = {"objects": 2, "scenes15": 6, "places": 0.3, "digits": 2}
-CUT_TARGETS = "targets: 95% and 92% of best; absent 0.2% of objects, 1% of scenes15"
+LIBRARIES = {"objects": 2, "scenes15": 6, "places": 0.4, "digits": 4}
 
 
-def searches(run, name, share=1.0):
-    """Each class of each library, with five photos of it that the library lacks."""
-    with coefficients(run.held_out, name):
-        for random in seeded(max(1, round(LIBRARIES[name] * run.repeats * share))):
-            scene = mixed(run.sets[name], random)
-            for label in run.sets[name].classes:
-                yield scene, scene.spare[label][:5], scene.labels == label
+def show(tallies):
+    for (title, version), tally in sorted(tallies.items()):
+        print(f"  {title}, {version}: {tally}", flush=True)
 
 
-def five(run):
-    print("find, five examples. targets: 30% of cosine's error removed, 10% on places")
-    print(f"  ({CUT_TARGETS})")
-    for name in LIBRARIES:
-        cosine, ours, cuts = [], [], Cuts()
-        for scene, examples, truth in searches(run, name):
-            ranking = find(scene, examples)
-            cuts.add(ranking.scores, ranking.cutoff, truth)
-            if truth.any():
-                cosine.append(precision(scene.vectors @ examples.mean(0), truth))
-                ours.append(precision(ranking.scores, truth))
-        print(f"  {name}: {_gain(cosine, ours)}\n    {cuts}")
+def everyday(run):
+    """Everyday photos. Targets: mAP 76, 86.5 and 89; F1 65, 76 and 78"""
+    tallies = defaultdict(Tally)
+    for random in seeded(2 * run.repeats):
+        for scene, examples, truth, kind in run.everyday.searches((1, 1, 1, 5, 5, 20), random):
+            title = f"{len(examples) if len(examples) <= 5 else 20:2} examples"
+            for version in run.versions:
+                with version.without("everyday", kind):
+                    margins = version.find(scene, examples)
+                tallies[title, version.name].add(margins, truth)
+                if kind not in FIRST_KINDS:
+                    tallies[f"{title}, the other ten kinds", version.name].add(margins, truth)
+    show(tallies)
 
 
-def one(run):
-    print("find, one example. target: auto ahead of none, for rare concepts too")
-    for name in ("objects", "scenes15"):
-        results, cuts = {"common": [], "rare": []}, Cuts()
-        for scene, examples, truth in searches(run, name, 0.5):
-            ranking = find(scene, examples[:1])
-            cuts.add(ranking.scores, ranking.cutoff, truth)
-            if truth.any():
-                pair = [precision(s, truth) for s in (scene.vectors @ examples[0], ranking.scores)]
-                results["common" if truth.sum() > 8 else "rare"].append(pair)
-        for kind, pairs in results.items():
-            print(f"  {name}, {kind}: {_gain(*np.transpose(pairs))}")
-        print(f"    {cuts}")
+def scarce(run):
+    """Everyday things of which the library has 8 photos, or none. Target: absent keeps 0.5%"""
+    tallies = defaultdict(Tally)
+    for random in seeded(2 * run.repeats):
+        for keeping in (8, 0):
+            for scene, examples, truth, kind in run.everyday.searches((1, 5), random, keeping):
+                for version in run.versions:
+                    with version.without("everyday", kind):
+                        margins = version.find(scene, examples)
+                    tallies[f"{len(examples)} examples", version.name].add(margins, truth)
+    show(tallies)
 
 
-def landmarks(run):
-    print("landmarks. target: auto removes 45% of the error, and beats each method's best K")
-    photos, packaged = run.landmarks.photos, run.sets["landmarks"].packaged
-    scene = Scene(photos, np.zeros(len(photos)), Background.of(photos), packaged, {})
-
-    def measure(**options):
-        values = []
-        for query, truth in zip(run.landmarks.queries, run.landmarks.truth, strict=True):
-            ranked = truth[np.argsort(-find(scene, query[None], **options).scores, kind="stable")]
-            values.append(average_precision(ranked[ranked != JUNK] == 1))
-        return np.mean(values)
-
-    plain = measure(expand="none")
-    print(f"  auto: {_gain(plain, measure())}")
-    for method in ("average", "svm", "lda"):
-        best, k = max((measure(expand=method, neighbours=k), k) for k in (2, 3, 5, 10, 20))
-        print(f"  {method}, K = {k}: {_gain(plain, best)}")
-
-
-def saved(run):
-    print(f"tag and classify, five examples ({CUT_TARGETS})")
-    for name in ("objects", "scenes15", "digits"):
-        own, later, empty = Cuts(), Cuts(), Cuts()
-        for scene, examples, truth in searches(run, name, 0.7):
-            for cuts, taught_in in ((own, scene), (empty, scene.emptied())):
-                detector = teach(taught_in, examples)
-                cuts.add(detector.score(scene.vectors), detector.cutoff, truth)
-        with coefficients(run.held_out, name):
-            for random in seeded(round(LIBRARIES[name] * run.repeats * 0.5)):
-                earlier, rest = run.sets[name].split(0.5, random)
-                scene, batch = mixed(earlier, random), mixed(rest, random, spare=0)
-                for label in earlier.classes:
-                    detector = teach(scene, scene.spare[label][:5])
-                    later.add(detector.score(batch.vectors), detector.cutoff, batch.labels == label)
-        print(f"  {name}, on the library it was taught in:\n    {own}")
-        print(f"  {name}, on a new batch with other classes common and absent:\n    {later}")
-        print(f"  {name}, taught in an empty library:\n    {empty}")
+def later(run):
+    """Taught among 600 everyday photos, and applied to 600 more. Target: within 3 points of F1"""
+    tallies, photos = defaultdict(Tally), run.everyday
+    for random in seeded(2 * run.repeats):
+        inside, outside = photos.split(random)
+        halves = np.split(inside, 2)
+        for old, new in (halves, halves[::-1]):
+            scene = Scene(photos.pictures[old], photos.packaged)
+            for kind, truth in photos.truth.items():
+                for count in (1, 5, 20):
+                    examples = photos.pictures[photos.pick(kind, count, outside, random)]
+                    for version in run.versions:
+                        with version.without("everyday", kind):
+                            judge = version.teach(scene, examples)
+                        for title, rows in (("its own library", old), ("a new batch", new)):
+                            tally = tallies[f"{count:2} examples, {title}", version.name]
+                            tally.add(judge(photos.pictures[rows]), truth[rows])
+    show(tallies)
 
 
-def many_way(run):
-    print("classify --always, taught in an empty library. target: within one point of the SVM")
-    for name in LIBRARIES:
-        photos, cells = run.sets[name], []
-        for count in (1, 2, 5, 10, 20):
-            results = []
-            for random in seeded(run.repeats * {"places": 1, "objects": 2}.get(name, 6)):
-                scene = mixed(photos, random).emptied()
-                members = [np.flatnonzero(photos.labels == label) for label in photos.classes]
-                train = np.array([random.choice(rows, count, replace=False) for rows in members])
-                test = np.setdiff1d(np.arange(len(photos.labels)), train)
-                detectors = [teach(scene, photos.vectors[rows]) for rows in train]
-                answers = [photos.classes[decide(detectors, photos.vectors[test], True)[0]]]
-                for c in (1, 10):
-                    svm = LinearSVC(C=c, dual=True, tol=0.01, random_state=0)
-                    with warnings.catch_warnings(action="ignore"):  # One example a class, says it.
-                        svm.fit(photos.vectors[train.ravel()], photos.labels[train.ravel()])
-                    answers.append(svm.predict(photos.vectors[test]))
-                results.append(100 * np.mean(np.equal(answers, photos.labels[test]), 1))
-            ours, *svms = np.mean(results, 0)
-            cells.append(f"{count}: {ours:.1f} / {max(svms):.1f}")
-        print(f"  {name}, ours / SVM at its better C, by examples a class:  {',  '.join(cells)}")
+def answered(version, scene, examples, truth):
+    """The margins before and after twenty right answers, to five questions at a time."""
+    first = margins = version.find(scene, examples)
+    asked = np.zeros(0, np.intp)
+    for _ in range(4):
+        passed_over = np.append(asked, np.flatnonzero(truth == JUNK))
+        asked = np.append(asked, version.ask(scene, passed_over, 5))
+        yes, no = (scene.pictures[asked[truth[asked] == value]] for value in (1, 0))
+        margins = version.find(scene, np.vstack([examples, yes]), no)
+    margins[asked] = np.where(truth[asked], 9, -9)  # As the library lists them.
+    return first, margins, asked
 
 
 def answers(run):
-    print("places, ten answers. target: the photos offered raise mAP more than the top results")
-    whole, rest = [], []
-    for scene, examples, truth in searches(run, "places"):
-        if not truth.any():
-            continue
-        first = find(scene, examples)
-        offered = most_helpful(first, ArrayPool(scene.vectors), [], 10)
-        top = best_rows(first.scores, 10)
-        orders = [first.scores]
-        for asked in (top, offered):
-            yes, no = scene.vectors[asked[truth[asked]]], scene.vectors[asked[~truth[asked]]]
-            scores = find(scene, np.vstack([examples, yes]), negatives=no).scores
-            scores[asked] = np.where(truth[asked], np.inf, -np.inf)  # As the library lists them.
-            orders.append(scores)
-        whole.append([precision(scores, truth) for scores in orders])
-        unasked = ~np.isin(np.arange(len(truth)), [top, offered])
-        if truth[unasked].any():
-            rest.append([precision(scores[unasked], truth[unasked]) for scores in orders])
-    for title, results in (("all photos", whole), ("those that neither asked about", rest)):
-        before, top, offered = 100 * np.mean(results, 0)
-        print(f"  {title}: mAP {before:.1f}; top ten {top:.1f}; offered {offered:.1f}")
+    """Twenty answers, after five examples. Targets: 6 points of F1, and no loss in 95% of tries"""
+    rows = defaultdict(list)
+    for random in seeded(2 * run.repeats):
+        for scene, examples, truth, kind in run.everyday.searches((5,), random):
+            for version in run.versions:
+                with version.without("everyday", kind):
+                    before, after, asked = answered(version, scene, examples, truth)
+                scores = [f(margins, truth) for f in (f1, precision) for margins in (before, after)]
+                shrunk = (np.delete(after, asked) <= 0).all()
+                rows[version.name].append([*scores, scores[1] >= scores[0], shrunk])
+    line = (
+        "F1 {:.1f} -> {:.1f}, mAP {:.1f} -> {:.1f}; no loss in {:.0f}%; shrunk to them in {:.0f}%"
+    )
+    for name, figures in rows.items():
+        print(f"  {name}: {line.format(*100 * np.mean(figures, 0))}")
 
 
-def cost(run):
-    print("CPU time of auto on one thread, besides the pass over the pool. target: 50 ms, flat")
-    places, (random,) = run.sets["places"], seeded(1)
-    for size in (1_000, 10_000, 100_000, 1_000_000):
-        pool = cases.ImitationPool(places, size, random)
-        library = Background.of(pool.take(np.arange(min(size, 5000))))
-        cells = []
-        for count in (1, 5):
-            times = []
-            for label in places.classes[:9]:
-                examples = places.vectors[places.labels == label][:count]
-                start, pool.spent = time.process_time(), 0.0
-                rank(unit(examples), pool, library, places.packaged)
-                times.append(time.process_time() - start - pool.spent)
-            cells.append(f"{1000 * np.median(times):.0f} ms from {count}")
-        print(f"  {size:>9,} photos: {', '.join(cells)}")
+def strictness(run):
+    """Everyday photos kept at strictness -1, -0.5, 0, 0.5 and 1, for each one kept at 0"""
+    for version in run.versions:
+        counts = [
+            [(margins > 0.2 * value).sum() for value in (-1, -0.5, 0, 0.5, 1)]
+            for scene, examples, *_ in run.everyday.searches((5,), seeded(1)[0])
+            if ((margins := version.find(scene, examples)) > 0).any()
+        ]
+        print(f"  {version.name}: {np.median([np.divide(c, c[2]) for c in counts], 0).round(2)}")
 
 
-def _gain(baseline, ours) -> str:
-    before, after = 100 * np.mean(baseline), 100 * np.mean(ours)
-    return f"mAP {before:.1f} -> {after:.1f}, {removed(baseline, ours):.0f}% of the error removed"
+def both(run):
+    """Two everyday kinds in one photo, from five examples each"""
+    tally, lower = Tally(), []
+    for random in seeded(2 * run.repeats):
+        searches = list(run.everyday.searches((5,), random))
+        each = [(run.versions[0].find(s.scene, s.examples), s.truth) for s in searches]
+        for (first, ours), (second, theirs) in combinations(each, 2):
+            truth = np.where(ours * theirs == 0, 0, np.minimum(ours, theirs))
+            if (truth == 1).sum() > 8:
+                scored = combined([first, second], [], any_of=False)
+                tally.add(scored.scores - scored.cutoff, truth)
+                lower.append(precision(np.minimum(first, second), truth))
+    print(f"  {tally}. By the lower of the two scores: mAP {100 * np.mean(lower):.1f}")
+
+
+def one_subject(run, count, names):
+    tallies = defaultdict(Tally)
+    for name in names:
+        for random in seeded(LIBRARIES[name] * run.repeats):
+            for scene, examples, truth, _ in run.sets[name].searches((count,), random):
+                for version in run.versions:
+                    with version.without(name):
+                        tallies[name, version.name].add(version.find(scene, examples), truth)
+    show(tallies)
+
+
+def five(run):
+    """Photos with one subject, five examples"""
+    one_subject(run, 5, LIBRARIES)
+
+
+def one(run):
+    """Photos with one subject, one example"""
+    one_subject(run, 1, ("objects", "scenes15"))
+
+
+def saved(run):
+    """Photos with one subject, five examples, applied to a batch with other classes common"""
+    tallies = defaultdict(Tally)
+    for name in ("objects", "scenes15", "digits"):
+        for random in seeded(LIBRARIES[name] * run.repeats / 2):
+            earlier, rest = run.sets[name].halves(random)
+            scene, batch = mixed(earlier, random), mixed(rest, random, spare=0)
+            for title, library in (("a library", scene), ("an empty one", scene.first(0))):
+                for label in earlier.classes:
+                    for version in run.versions:
+                        with version.without(name):
+                            judge = version.teach(library, scene.spare[label][:5])
+                        tally = tallies[f"{name}, taught in {title}", version.name]
+                        tally.add(judge(batch.pictures), 1 * (batch.labels == label))
+    show(tallies)
+
+
+def landmarks(run):
+    """One boxed example of a building. Target: 57% of the error of `--expand none` removed"""
+    scene = Scene(run.landmarks.photos, run.landmarks.packaged)
+
+    def measure(version, **options):
+        pairs = zip(run.landmarks.queries, run.landmarks.truth, strict=True)
+        orders = [ranked(version.find(scene, q[None], **options), truth) for q, truth in pairs]
+        return 100 * np.mean(list(map(average_precision, orders)))
+
+    for version in run.versions:
+        plain, ours = measure(version, expand="none"), measure(version)
+        removed = (ours - plain) / (100 - plain)
+        print(
+            f"  {version.name}: mAP {plain:.1f} -> {ours:.1f}, {removed:.0%} of the error removed"
+        )
 
 
 def main():
-    usual = {part.__name__: part for part in (five, one, landmarks, saved, many_way, answers, cost)}
-    parts = usual | {"cases": cases.cases}
+    usual = (everyday, scarce, later, answers, strictness, both, five, one, saved, landmarks, cases)
+    parts = {part.__name__: part for part in usual}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all but cases)")
-    parser.add_argument("--repeats", type=int, default=1, help="more libraries, for less noise")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
+    parser.add_argument("--repeats", type=float, default=1, help="more libraries, for less noise")
     parser.add_argument("--held-out", type=Path, metavar="DIR", help="see fit.py")
+    parser.add_argument("--alone", action="store_true", help="without the first release")
     run = parser.parse_args()
     if unknown := set(run.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")
-    run.sets, run.landmarks = load(run.data)
+    run.sets, run.everyday, run.landmarks = load(run.data)
+    run.versions = [Ours(run.held_out), *([] if run.alone else [Released()])]
     with threadpool_limits(1):
-        for name in run.parts or usual:
+        for name in run.parts or parts:
+            print(parts[name].__doc__, flush=True)
             parts[name](run)
 
 

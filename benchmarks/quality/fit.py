@@ -1,214 +1,199 @@
-"""Fits the coefficients of the cut-off on simulated libraries, in about ten minutes of one core.
+"""Fits the cut-off's coefficients on simulated searches, and writes `cutoff.json`.
 
-    python benchmarks/quality/fit.py DATA  # rewrites learn/cutoff_network.json
-    python benchmarks/quality/fit.py DATA --held-out DIR   # also writes DIR/SET.json, without SET
+    python benchmarks/quality/fit.py DATA [--held-out DIR]
 
-`quality.py --held-out DIR` then measures each set with coefficients that never saw it.
+`--held-out` also writes coefficients that were fitted without each set, and without each half of
+the everyday kinds, for `figures.py` to report on what they have not seen.
 """
 
 import argparse
 import json
-from dataclasses import dataclass, fields
-from itertools import islice
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from libraries import assorted, turntables
+from libraries import JUNK, Search, crowded, small, vectors
+from measures import fold_of
+from scipy.optimize import minimize
+from scipy.special import softmax
 from sets import load
-from suchlike.learn.cutoff import false_alarm
-from suchlike.learn.cutoff_features import end_signs
-from suchlike.learn.detector_level import GAPS, level_signs
-from suchlike.learn.graph import NEIGHBOURS
-from suchlike.learn.looks import study
-from suchlike.learn.rerank import look_closer, rough_scores
-from suchlike.learn.separating import separate
-from suchlike.learn.shortlist import connect, draw_up
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
-from suchlike.learn import cutoff_network
-from suchlike.learn.pool import ArrayPool
+from suchlike.learn.fitting import cutoff
+from suchlike.learn.fitting.evidence import LEVELS, Evidence
+from suchlike.learn.fitting.fit import fit_looks
+from suchlike.learn.fitting.lens import scored
 
-SEARCHES = {
-    "objects": 2200,
-    "scenes15": 2600,
-    "places": 1000,
-    "landmarks": 400,
-    "signs": 200,
-    "digits": 500,
-    "pixels": 700,
-    "turntables": 200,
+INPUTS = {  # For the level, for the places, and for presence.
+    "several": (
+        ["lift", "gain", "depth", "breadth", "welcome", "fewness", "narrowness"],
+        ["crowding"],
+        ["apart", "gain", "held_out", "reach"],
+    ),
+    "one": (["lift", "depth", "narrowness"], ["links", "nothing"], ["gain", "accord", "reach"]),
+    "few": (["lift", "single", "own"], ["crowding", "nothing"], []),
 }
-EXAMPLES = {1: 0.22, 2: 0.1, 3: 0.12, 5: 0.45, 10: 0.06, 20: 0.05}
-SIZES = {
-    "end": {"count": 3, "units": 32, "steps": 5000, "decay": 1e-4},
-    "level": {"count": 1, "units": 12, "steps": 2000, "decay": 3e-4},
-}
-HELD_OUT = ("objects", "scenes15", "places", "landmarks", "digits")
-SEED = 0  # The benchmark's seeds start at 1000.
+# What each group of searches counts for: that of its set times that of its sort.
+MAIN_JOB = 7  # Everyday things that are common.
+SETS = {"everyday": 1.5, "objects": 1.3, "scenes15": 1.3, "places": 0.5, "digits": 0.5}
+LIBRARIES = {"objects": 1, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
+WORTH = {"common": 1, "rare": 0.8, "absent": 1.5, "crowded": 0.4, "small": 0.15, "new": 1}
+# What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
+FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2}
+SEEDS = 6
+SHRINKAGE = 1e-5
 
 
-@dataclass
-class Case:
-    """One search: a row of signs for each choice, and how much each should be believed."""
-
-    source: str
-    signs: np.ndarray
-    target: np.ndarray
-
-
-def searches(sets, share, random, unseen=0.0):
-    """Scenes, each with a class and a lesson of one look."""
-    for name, count in SEARCHES.items():
-        strangers = sets["objects" if name in ("scenes15", "places") else "places"].vectors
-        scenes = assorted(sets[name], strangers, random, unseen)
-        for scene, label in islice(scenes, int(count * share)):
-            examples = scene.spare[label][
-                : random.choice(list(EXAMPLES), p=list(EXAMPLES.values()))
-            ]
-            yield name, scene, label, examples
+class Trial(NamedTuple):
+    group: tuple[str, str]
+    examples: int
+    fold: str
+    evidence: Evidence
+    # F1, or for an absent thing the share of photos kept: at each of LEVELS, and if called absent.
+    results: np.ndarray
 
 
-def end_cases(sets, random):
-    """Where the matches of `find` end."""
-    for name, scene, label, examples in searches(sets, 2, random):
-        lesson = study(examples, None, scene.library, scene.packaged)
-        look, discriminant = lesson.looks[0], lesson.discriminants()[:, 0]
-        size = 512 if random.random() < 0.85 else random.integers(60, 300)
-        pool, rough = ArrayPool(scene.vectors), scene.vectors @ discriminant
-        listed = draw_up(lesson, look, discriminant, pool, rough, size)
-        if len(lesson.looks) > 1 or not len(listed.rows):
-            continue
-        graph, firsts, _ = connect(lesson, listed.vectors, NEIGHBOURS)
-        scores = graph.score(lesson, look, discriminant)
-        ends, signs = end_signs(lesson, look, graph, listed.vectors[firsts], scores)
-        rows = listed.rows[firsts]
-        right = np.cumsum([0, *(scene.labels[rows[np.argsort(-scores, kind="stable")]] == label)])
-        copies = (scene.labels[listed.copies] == label).sum()
-        f1 = 2 * (right[ends] + copies) / np.maximum(ends + right[-1] + 2 * copies, 1)
-        target = np.exp(f1 / 0.04) * (ends > 0) if right[-1] else 1.0 * (ends == 0)
-        yield Case(name, signs, target / target.sum())
-
-
-def level_cases(sets, random):
-    """Where a saved concept's cut-off lies, for its own library and for photos yet to come."""
-    for name, scene, label, examples in searches(sets, 0.35, random, unseen=0.35):
-        scene = scene.emptied() if random.random() < 0.25 else scene
-        lesson, pool = (
-            study(examples, None, scene.library, scene.packaged),
-            ArrayPool(scene.vectors),
-        )
-        if len(lesson.looks) > 1:
-            continue
-        look, discriminants = lesson.looks[0], lesson.discriminants()
-        rough = rough_scores(lesson, discriminants, pool)[0]
-        _, found = look_closer(lesson, look, discriminants[:, 0], pool, rough)
-        vectors, belief = found.vectors, found.belief
-        separator = separate(lesson, look, vectors, belief)
-
-        def above(photos, separator=separator, lesson=lesson):
-            scores = (photos - lesson.centre) @ separator.weights
-            return (scores[:, None] > 1 - GAPS).sum(0)
-
-        members = scene.unseen.labels == label
-        recall = above(scene.unseen.vectors[members]) / max(members.sum(), 1)
-        # As if the batch had 40 other photos for each class, up to 500.
-        others = min(500, 40 * len(scene.unseen.classes))
-        wrong = above(scene.unseen.vectors[~members]) / max((~members).sum(), 1) * others
-        worth = sum(2 * k * recall / (k + k * recall + wrong) for k in (8, 40)) / 2
-        worth -= 0.15 * false_alarm(wrong)
-        if len(pool):
-            members = scene.labels == label
-            right, wrong = above(scene.vectors[members]), above(scene.vectors[~members])
-            own = (
-                2 * right / (members.sum() + right + wrong)
-                if members.any()
-                else -false_alarm(wrong)
-            )
-            worth = (worth + own) / 2
-        target = np.exp((worth - worth.max()) / 0.04)
-        yield Case(
-            name, level_signs(lesson, look, separator, vectors, belief), target / target.sum()
-        )
-
-
-def fit_several(cases, count, **options):
-    """The mean of some fits, which is one wider formula, and steadier than any of them."""
-    each = [fit(cases, seed=SEED + number, **options) for number in range(count)]
-    inner, bias, outer = (
-        np.hstack([getattr(formula, part) for formula in each])
-        for part in ("inner", "bias", "outer")
-    )
-    return cutoff_network.Formula(each[0].low, each[0].high, inner, bias, outer / count)
-
-
-def fit(cases, seed, units, steps, decay, batch=48):
-    """Adam on the cross-entropy between the beliefs and the targets."""
-    rows = np.vstack([case.signs for case in cases])
-    low, high, mean, spread = rows.min(0), rows.max(0), rows.mean(0), rows.std(0) + 1e-6
-    choices, count = max(len(case.signs) for case in cases), rows.shape[1]
-    signs = np.zeros((len(cases), choices, count), np.float32)
-    targets = np.zeros((len(cases), choices), np.float32)
-    padding = np.full_like(targets, -99)
-    for row, case in enumerate(cases):
-        used = len(case.signs)
-        signs[row, :used], targets[row, :used] = (case.signs - mean) / spread, case.target
-        padding[row, :used] = 0
-
+def searches(sets, everyday, seed):
+    """Each with the name of its set, its sort, and a later batch to judge it on, if not its own."""
     random = np.random.default_rng(seed)
-    inner, outer = (random.normal(0, 0.2, shape).astype("f") for shape in ((count, units), units))
-    bias = np.zeros(units, np.float32)
-    moments = [(np.zeros_like(part), np.zeros_like(part)) for part in (inner, bias, outer)]
-    for step in range(steps):
-        chosen = random.integers(len(cases), size=batch)
-        inputs = signs[chosen].reshape(-1, count)
-        hidden = np.tanh(inputs @ inner + bias)
-        merits = (hidden @ outer).reshape(batch, choices) + padding[chosen]
-        odds = np.exp(merits - merits.max(1, keepdims=True))
-        errors = (odds / odds.sum(1, keepdims=True) - targets[chosen]).ravel() / batch
-        back = (1 - hidden**2) * errors[:, None]
-        slopes = (
-            inputs.T @ back * outer + decay * inner,
-            back.sum(0) * outer,
-            errors @ hidden + decay * outer,
-        )
-        for part, slope, (first, second) in zip((inner, bias, outer), slopes, moments, strict=True):
-            first += 0.1 * (slope - first)
-            second += 0.01 * (slope**2 - second)
-            size = np.sqrt(second / (1 - 0.99 ** (step + 1))) + 1e-8
-            part -= 0.04 * (1 - step / steps) * first / size
-    inner = inner / spread[:, None]
-    return cutoff_network.Formula(low, high, inner, bias - mean @ inner, outer)
+    for keeping, counts in ((None, (1, 1, 1, 3, 5, 5, 5, 20)), (8, (1, 5)), (0, (1, 5, 10))):
+        for search in everyday.searches(counts, random, keeping):
+            yield "everyday", None, search, None
+    for name, libraries in LIBRARIES.items():
+        photos = sets[name]
+        for _ in range(int(libraries + seed % 2 / 2)):
+            counts = (5,) if name == "places" else (1, random.choice([3, 5, 5, 12]), 5)
+            yield from ((name, None, search, None) for search in photos.searches(counts, random))
+        for count in (1, 1, 2, 3, 5, 5, 5):
+            yield name, "crowded", crowded(photos, random.uniform(0.5, 1), count, random), None
+            shape = random.integers(3, 9), random.integers(2, 12)
+            yield name, "small", small(photos, *shape, count, random), None
+    later = {name: sets[name].searches((1, 2, 5), random) for name in LIBRARIES}
+    for name, found in (later | {"everyday": everyday.searches((1, 2, 5, 10), random)}).items():
+        found, scenes = list(found), {}
+        for number in random.permutation(len(found))[:40]:
+            batch, size = found[number], random.choice([0, 0, 20])
+            scene = scenes.setdefault(size, batch.scene.first(size))
+            yield name, "new", batch._replace(scene=scene), batch
 
 
-def write(path, name, formula):
-    """Replace one formula in a file of coefficients, a line for each array."""
-    content = json.loads(path.read_text()) if path.exists() else {}
-    content[name] = {
-        field.name: getattr(formula, field.name).astype(float).round(4).tolist()
-        for field in fields(formula)
-    }
-    path.write_text(json.dumps(content).replace('], "', '],\n"').replace("}, ", "},\n") + "\n")
-    cutoff_network.formulas.cache_clear()
+def trial(name, sort, search: Search, batch, parts) -> Trial | None:
+    _, (fit, *others) = fit_looks(vectors(search.examples, parts), search.scene.setting)
+    if others:
+        return None
+    batch = batch or search
+    judged = batch.truth != JUNK
+    centred = fit.draft.lens.centred(vectors(batch.scene.pictures[judged]))
+    truth = batch.truth[judged] == 1
+
+    def results(fit, levels):
+        lifts = scored(centred, fit.draft.weights) - fit.evidence.chance
+        kept = lifts / fit.evidence.typical > np.reshape(levels, (-1, 1))
+        right = 2 * (kept & truth).sum(1) / np.maximum(kept.sum(1) + truth.sum(), 1)
+        return right if truth.any() else kept.mean(1)
+
+    dropped = 0 if fit.evidence.case == "few" else results(*fit.as_absent())[0]
+    sort = sort or ("common" if truth.sum() > 8 else "rare")
+    group, fold = (name, sort if truth.any() else "absent"), fold_of(name, search.kind)
+    every = np.append(results(fit, LEVELS), dropped)
+    return Trial(group, len(search.examples), fold, fit.evidence, every)
+
+
+def trials_of(data, seed):
+    with threadpool_limits(1):
+        found = searches(*load(data)[:2], seed)
+        # Some go without parts, as in an older library or with another encoder.
+        made = [trial(*each, parts=number % 7 > 0) for number, each in enumerate(found)]
+    return [each for each in made if each]
+
+
+def fitted(case: str, trials: list[Trial]) -> dict:
+    trials = [each for each in trials if each.evidence.case == case]
+    counts = Counter(each.group for each in trials)
+    weights = np.array([_worth(*t.group) / max(counts[t.group], 30) for t in trials])
+    absent = np.array([each.group[1] == "absent" for each in trials])
+    gains = np.array([each.results for each in trials])
+    gains[absent] = np.maximum(-FALSE_ALARM[case] * gains[absent], -1)
+    gains *= weights[:, None] / weights.sum()
+    for_level, for_places, for_presence = INPUTS[case]
+    # Presence sees to most of the absent things, so the level need not.
+    shares = np.where(absent & bool(for_presence), 0.1, 1)
+    rule = _level(trials, gains[:, :-1] * shares[:, None], ["constant", *for_level], for_places)
+    return (_with_presence(rule, trials, gains, for_presence) if for_presence else rule)._asdict()
+
+
+def _worth(name, sort):
+    return MAIN_JOB if (name, sort) == ("everyday", "common") else SETS[name] * WORTH[sort]
+
+
+def _level(trials, gains, for_level, for_places) -> cutoff.CutoffRule:
+    """The rule under whose belief the most gain is to be expected."""
+    columns = np.array(
+        [
+            [-(LEVELS**2)]
+            + [2 * LEVELS * t.evidence.inputs[name] for name in for_level]
+            + [-t.evidence.places[name] for name in for_places]
+            for t in trials
+        ]
+    ).swapaxes(1, 2)
+    flat = (columns - columns.mean(1, keepdims=True)).reshape(-1, columns.shape[2])
+    root = np.linalg.cholesky(flat.T @ flat / len(flat) + 1e-6 * np.eye(flat.shape[1]))
+    columns = columns @ np.linalg.inv(root).T
+
+    def loss(values):
+        belief = softmax(columns @ values, 1)
+        expected = (belief * gains).sum(1, keepdims=True)
+        slope = np.tensordot(belief * (gains - expected), columns, 2)
+        return SHRINKAGE * values @ values - expected.sum(), 2 * SHRINKAGE * values - slope
+
+    start = np.append([30, 30 * 0.6], np.zeros(columns.shape[2] - 2))
+    best = minimize(loss, root.T @ start, jac=True, method="L-BFGS-B", options={"gtol": 1e-7}).x
+    firmness, *rest = np.linalg.solve(root.T, best)
+    level = _named(for_level, np.divide(rest[: len(for_level)], firmness))
+    places = _named(for_places, rest[len(for_level) :])
+    return cutoff.CutoffRule(level, round(float(firmness), 1), places, {})
+
+
+def _with_presence(rule, trials, gains, names) -> cutoff.CutoffRule:
+    """A logistic regression, in which a search weighs as much as the verdict matters to it."""
+    levels = [rule.level_of(each.evidence) for each in trials]
+    pairs = zip(levels, gains, strict=True)
+    stakes = np.array([np.interp(level, LEVELS, gain[:-1]) - gain[-1] for level, gain in pairs])
+    inputs = [[each.evidence.inputs[name] for name in names] for each in trials]
+    model = LogisticRegression(C=100, solver="newton-cholesky")
+    model.fit(inputs, stakes > 0, 300 * abs(stakes) / abs(stakes).sum())
+    return rule._replace(
+        presence=_named(["constant", *names], [*model.intercept_, *model.coef_[0]])
+    )
+
+
+def _named(names, values):
+    return {name: round(float(value), 3) for name, value in zip(names, values, strict=True)}
+
+
+def write(path: Path, trials: list[Trial]):
+    cases = {case: fitted(case, trials) for case in INPUTS}
+    header = {"version": 2, "made_by": "python benchmarks/quality/fit.py DATA"}
+    path.write_text(json.dumps(header | {"cases": cases}, indent=2) + "\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--held-out", type=Path, metavar="DIR")
-    parser.add_argument("--only", choices=["end", "level"], help="keep the other formula")
-    arguments = parser.parse_args()
-    sets, _ = load(arguments.data)
-    sets["turntables"] = turntables(np.random.default_rng(SEED))
-    for name, make_cases in (("end", end_cases), ("level", level_cases)):
-        if arguments.only not in (None, name):
-            continue
-        cases = list(make_cases(sets, np.random.default_rng(SEED)))
-        write(cutoff_network.PATH, name, fit_several(cases, **SIZES[name]))
-        print(f"{name}: fitted on {len(cases)} searches", flush=True)
-        for source in HELD_OUT if arguments.held_out else ():
-            arguments.held_out.mkdir(parents=True, exist_ok=True)
-            related = (source, "pixels") if source == "digits" else (source,)
-            kept = [case for case in cases if case.source not in related]
-            write(arguments.held_out / f"{source}.json", name, fit_several(kept, **SIZES[name]))
+    run = parser.parse_args()
+    load(run.data)
+    with ProcessPoolExecutor() as workers:
+        found = workers.map(partial(trials_of, run.data), range(SEEDS))
+        trials = [each for some in found for each in some]
+    write(cutoff.PATH, trials)
+    for fold in {each.fold for each in trials} if run.held_out else ():
+        run.held_out.mkdir(exist_ok=True)
+        write(run.held_out / f"{fold}.json", [each for each in trials if each.fold != fold])
 
 
 if __name__ == "__main__":

@@ -1,87 +1,156 @@
-"""Searches a simulated library through the product, and measures the answers."""
+"""Searches a simulated library, with this version or the first release, and measures."""
 
+import importlib
+import io
+import subprocess
+import sys
+import tarfile
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from libraries import Scene
-from suchlike.learn.ranking import rank
+from libraries import JUNK, Scene, vectors
 
-from suchlike.learn import cutoff_network
-from suchlike.learn.detector import learn_detector
+from suchlike.learn.fitting import cutoff
+from suchlike.learn.fitting.fit import fit_detector
 from suchlike.learn.pool import ArrayPool
+from suchlike.learn.searching.questions import most_helpful
+from suchlike.learn.searching.ranking import rank
 from suchlike.studies.metrics import step_average_precision
 
 FIRST_SEED = 1000  # Settings were chosen, and coefficients fitted, with lower seeds.
+RELEASE = "44bc8c9"
+# The ranking's settings were chosen on these kinds, and not on the other ten.
+FIRST_KINDS = "aeroplane bird bottle car chair diningtable horse person sheep train".split()  # noqa: SIM905
 
 
-def seeded(count: int):
-    return [np.random.default_rng(FIRST_SEED + seed) for seed in range(count)]
+def seeded(count: float):
+    return [np.random.default_rng(FIRST_SEED + seed) for seed in range(max(1, round(count)))]
 
 
-@contextmanager
-def coefficients(held_out: Path | None, name: str):
-    """Use the cut-off's coefficients that were fitted without the set `name`, if asked to."""
-    name = "digits" if name == "pixels" else name
-    with patch.object(
-        cutoff_network, "PATH", held_out / f"{name}.json" if held_out else cutoff_network.PATH
-    ):
-        cutoff_network.formulas.cache_clear()
-        yield
-    cutoff_network.formulas.cache_clear()
+def fold_of(name: str, kind) -> str:
+    return f"{name}-{1 if kind in FIRST_KINDS else 2}" if name == "everyday" else name
 
 
-def find(scene: Scene, examples, **options):
-    return rank(examples, ArrayPool(scene.vectors), scene.library, scene.packaged, **options)
+class Ours:
+    """Its methods give margins: scores less the cut-off."""
+
+    name = "now"
+
+    def __init__(self, held_out: Path | None):
+        self._held_out = held_out
+
+    @contextmanager
+    def without(self, name, kind=None):
+        """Use the cut-off's coefficients that have not seen this set or kind, if there are such."""
+        path = self._held_out / f"{fold_of(name, kind)}.json" if self._held_out else cutoff.PATH
+        with patch.object(cutoff, "PATH", path if path.exists() else cutoff.PATH):
+            cutoff.rules.cache_clear()
+            yield
+
+    def find(self, scene: Scene, examples, negatives=None, **options):
+        against = None if negatives is None else vectors(negatives)
+        self.last = rank(vectors(examples), scene.setting, negatives=against, **options)
+        return self.last.scores - self.last.cutoff
+
+    def teach(self, scene: Scene, examples):
+        detector = fit_detector(vectors(examples), scene.setting)
+        return lambda pictures: detector.score(vectors(pictures)) - detector.cutoff
+
+    def ask(self, scene: Scene, answered, count):
+        margins = self.last.scores - self.last.cutoff
+        return most_helpful(margins, scene.setting.pictures.whole, answered, count)
 
 
-def teach(scene: Scene, examples, **options):
-    pool = ArrayPool(scene.vectors)
-    return learn_detector(examples, pool, scene.library, scene.packaged, **options)
+class Released:
+    """The first release's `learn`, taken from git."""
+
+    name = "release"
+
+    def __init__(self):
+        self._folder = tempfile.TemporaryDirectory()
+        command = ["git", "archive", "--prefix=released/", f"{RELEASE}:src/suchlike/learn"]
+        packed = subprocess.check_output(command, cwd=Path(__file__).parents[2])
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(self._folder.name, filter="data")
+        for file in Path(self._folder.name).glob("*/*.py"):
+            file.write_text(file.read_text().replace("suchlike.learn", "released"))
+        sys.path.append(self._folder.name)
+        self._ranking, self._detector, self._questions = (
+            importlib.import_module(f"released.{name}")
+            for name in ("ranking", "detector", "questions")
+        )
+
+    @contextmanager
+    def without(self, name, kind=None):
+        yield  # Its coefficients were fitted on all the sets with one subject.
+
+    def find(self, scene: Scene, examples, negatives=None, **options):
+        against = None if negatives is None else negatives[:, 0]
+        arguments = examples[:, 0], *self._library(scene)
+        self.last = self._ranking.rank(*arguments, negatives=against, **options)
+        return self.last.scores - self.last.cutoff
+
+    def teach(self, scene: Scene, examples):
+        detector = self._detector.learn_detector(examples[:, 0], *self._library(scene))
+        return lambda pictures: detector.score(pictures[:, 0]) - detector.cutoff
+
+    def ask(self, scene: Scene, answered, count):
+        return self._questions.most_helpful(self.last, self._library(scene)[0], answered, count)
+
+    def _library(self, scene):
+        return ArrayPool(scene.pictures[:, 0]), scene.setting.library, scene.packaged[0]
+
+
+def ranked(scores, truth):
+    right = truth[np.argsort(-scores, kind="stable")]
+    return right[right != JUNK] == 1
 
 
 def precision(scores, truth) -> float:
     """Average precision."""
-    return step_average_precision(truth[np.argsort(-scores, kind="stable")])
+    return step_average_precision(ranked(scores, truth))
 
 
-def f1(kept, truth) -> float:
-    return 2 * (kept & truth).sum() / max(kept.sum() + truth.sum(), 1)
+def f1(margins, truth) -> float:
+    kept = (margins > 0) & (truth != JUNK)
+    return 2 * (kept & (truth == 1)).sum() / max(kept.sum() + (truth == 1).sum(), 1)
 
 
 def best_f1(scores, truth) -> float:
     """The F1 of the best cut in hindsight."""
-    right = truth[np.argsort(-scores, kind="stable")].cumsum()
-    return (2 * right / (np.arange(len(truth)) + 1 + truth.sum())).max()
+    right = ranked(scores, truth).cumsum()
+    return (2 * right / (np.arange(len(right)) + 1 + right[-1])).max()
 
 
-def removed(baseline, ours) -> float:
-    """The percentage of the baseline's error, 1 - mAP, that is gone."""
-    return 100 * (1 - (1 - np.mean(ours)) / (1 - np.mean(baseline)))
-
-
-class Cuts:
-    """Gathers cut-offs, and tells common, rare and absent concepts apart by their size."""
+class Tally:
+    """Gathers searches, and tells common, rare and absent concepts apart by their size."""
 
     def __init__(self):
-        self._present = {"common": [], "rare": []}
+        self.present = {"common": [], "rare": []}
         self._absent = []
 
-    def add(self, scores, cutoff, truth):
-        if truth.any():
-            pair = f1(scores > cutoff, truth), best_f1(scores, truth)
-            self._present["common" if truth.sum() > 8 else "rare"].append(pair)
+    def add(self, margins, truth):
+        if count := (truth == 1).sum():
+            figures = precision(margins, truth), f1(margins, truth), best_f1(margins, truth)
+            self.present["common" if count > 8 else "rare"].append(figures)
         else:
-            self._absent.append(np.mean(scores > cutoff))
+            self._absent.append(np.mean(margins > 0))
 
     def __str__(self):
         parts = []
-        for kind, pairs in self._present.items():
-            if pairs:
-                ours, best = 100 * np.mean(pairs, 0)
-                parts.append(f"{kind} F1 {ours:.1f}, {100 * ours / best:.1f}% of best")
+        if all(self.present.values()):
+            both = [*self.present["common"], *self.present["rare"]]
+            parts.append(f"mAP {100 * np.mean(both, 0)[0]:.1f}")
+        for kind, rows in self.present.items():
+            if rows:
+                average, ours, best = 100 * np.mean(rows, 0)
+                parts.append(
+                    f"{kind}: mAP {average:.1f}, F1 {ours:.1f} ({ours / best:.1%} of best)"
+                )
         if self._absent:
             nothing = np.mean(np.equal(self._absent, 0))
-            parts.append(f"absent keeps {np.mean(self._absent):.2%}, nothing in {nothing:.0%}")
+            parts.append(f"absent: keeps {np.mean(self._absent):.2%}, nothing in {nothing:.0%}")
         return "; ".join(parts)

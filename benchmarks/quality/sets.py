@@ -1,26 +1,33 @@
-"""The labelled vectors that the quality benchmark and the fitting of the cut-off share."""
+"""The labelled pictures that the quality benchmark and the fitting of the cut-off share.
+
+A picture is an array of shape (9, d): its whole vector, and then its parts.
+"""
 
 import csv
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from libraries import NO_CLASS, PhotoSet
+from libraries import JUNK, NO_CLASS, Everyday, PhotoSet, statistics
 from PIL import Image
+from platformdirs import user_cache_path
 from sklearn.datasets import load_digits
 
-from suchlike.encoders.catalogue import DEFAULT
-from suchlike.learn.background import Background
-from suchlike.learn.copies import unit
+from suchlike import Example, Library
+from suchlike.encoders.catalogue import DEFAULT, describe
+from suchlike.library.concepts.learning import vectors_of
+from suchlike.library.examples.reading import ExampleReader
 from suchlike.photos.geometry import Box
 from suchlike.photos.scanning.scan import photo_paths
+from suchlike.progress import silent
 from suchlike.studies.datasets import read_class_folders
 from suchlike.studies.decorrelation.oxford import read_queries
-from suchlike.studies.vectors import VectorSource
 
-EVERYDAY = ("objects", "scenes15", "places")
-JUNK = -1
+PACKAGED = {"objects": 1, "scenes15": 4, "places": 2}  # One photo in so many.
+CACHE = user_cache_path("suchlike") / "quality" / describe(DEFAULT).kind
 
 
 @dataclass(frozen=True)
@@ -28,72 +35,88 @@ class Landmarks:
     photos: np.ndarray
     queries: np.ndarray
     truth: np.ndarray  # (queries, photos): 1, 0 or JUNK.
+    packaged: tuple
 
 
-def load(data: Path) -> tuple[dict[str, PhotoSet], Landmarks]:
-    """Encode the sets, or take them from the studies' cache of vectors."""
+@cache
+def load(data: Path) -> tuple[dict[str, PhotoSet], Everyday, Landmarks]:
+    """Encode the sets, or take them from the cache."""
     labelled = {}
-    with VectorSource() as source:
+    for name in PACKAGED:
+        dataset = read_class_folders(data / name)
+        labelled[name] = encoded(name, dataset.paths), dataset.labels
+    labelled["signs"], labelled["digits"] = _signs(data / "signs"), _digits()
 
-        def encode(paths, boxes=None):
-            vectors = source.vectors(DEFAULT, paths, boxes)
-            for error in vectors.errors.values():
-                raise error
-            return unit(vectors.values)
+    def packaged(without=None):
+        kept = [labelled[name][0][::step] for name, step in PACKAGED.items() if name != without]
+        return statistics(np.vstack(kept))
 
-        for name in EVERYDAY:
-            dataset = read_class_folders(data / name)
-            labelled[name] = encode(dataset.paths), dataset.labels
-        labelled["signs"] = _signs(data / "signs", encode)
-        labelled["digits"] = _digits(encode)
-        landmarks = _landmarks(data / "landmarks", encode)
-
-    # As classes: a photo's building is that of the first query that counts it as right.
-    found = landmarks.truth == 1
-    clear = found.any(0) | (landmarks.truth == 0).all(0)
-    buildings = np.where(found.any(0), found.argmax(0), NO_CLASS)
-    labelled["landmarks"] = landmarks.photos[clear], buildings[clear]
-
-    everyday = {name: Background.of(labelled[name][0]) for name in EVERYDAY}
-    sets = {}
-    for name, (vectors, labels) in labelled.items():
-        others = [background for other, background in everyday.items() if other != name]
-        sets[name] = PhotoSet(name, vectors, labels, sum(others[1:], others[0]))
-    # Stands for a user's own encoder: few dimensions, and no packaged statistics.
-    pixels, digits = load_digits(return_X_y=True)
-    sets["pixels"] = PhotoSet("pixels", unit(pixels).astype(np.float32), digits, None)
-    return sets, landmarks
+    whole = packaged()
+    sets = {
+        name: PhotoSet(name, *pair, packaged(name) if name in PACKAGED else whole)
+        for name, pair in labelled.items()
+    }
+    return sets, _everyday(data / "everyday", whole), _landmarks(data / "landmarks", whole)
 
 
-def _signs(folder, encode):
+def encoded(name, paths, boxes=None):
+    file = CACHE / f"{name}-{len(paths)}.npy"
+    if not file.exists():
+        examples = list(map(Example, paths, boxes or [None] * len(paths)))
+        with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
+            engine = library._engine
+            read = ExampleReader(engine, engine.info, pixels=False).read(examples, (), silent)
+            vectors = vectors_of(read, engine.info, "l2")
+        CACHE.mkdir(parents=True, exist_ok=True)
+        np.save(file, np.concatenate([vectors.whole[:, None], vectors.parts], 1))
+    return np.load(file)
+
+
+def _everyday(folder, packaged):
+    paths = sorted(photo_paths(folder / "images"))
+    rows = {path.name: row for row, path in enumerate(paths)}
+    truth = defaultdict(lambda: np.zeros(len(paths), int))
+    sizes = defaultdict(lambda: np.zeros(len(paths)))
+    with (folder / "boxes.csv").open() as file:
+        for thing in csv.DictReader(file):
+            kind, row = thing["kind"], rows[thing["image"]]
+            if thing["difficult"] == "1":
+                truth[kind][row] = truth[kind][row] or JUNK
+                continue
+            with Image.open(paths[row]) as photo:
+                size = int(thing["width"]) * int(thing["height"]) / (photo.width * photo.height)
+            truth[kind][row], sizes[kind][row] = 1, max(sizes[kind][row], size)
+    return Everyday(encoded("everyday", paths), dict(sorted(truth.items())), dict(sizes), packaged)
+
+
+def _signs(folder):
     """Road signs cut from their photos: a narrow domain."""
     with (folder / "boxes.csv").open() as file:
         rows = list(csv.DictReader(file))
-    where = {path.name: path for path in photo_paths(folder)}
     corners = [[int(row[side]) for side in ("left", "top", "right", "bottom")] for row in rows]
     boxes = [Box(left, top, right - left, bottom - top) for left, top, right, bottom in corners]
     kinds = np.array([row["kind"] for row in rows])
     labels = np.where(kinds == "other", NO_CLASS, np.unique(kinds, return_inverse=True)[1])
-    return encode([where[row["image"]] for row in rows], boxes), labels
+    return encoded("signs", [folder / "images" / row["image"] for row in rows], boxes), labels
 
 
-def _digits(encode):
+def _digits():
     """Handwritten digits as pictures: a domain so narrow that any two have a cosine of 0.8."""
     pixels, labels = load_digits(return_X_y=True)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{row}.png") for row in range(600)]
         for path, picture in zip(paths, pixels, strict=False):
-            Image.fromarray((picture.reshape(8, 8) * 15).astype(np.uint8)).resize((64, 64)).save(
-                path
-            )
-        return encode(paths), labels[: len(paths)]
+            small = Image.fromarray((picture.reshape(8, 8) * 15).astype(np.uint8))
+            small.resize((64, 64)).save(path)
+        return encoded("digits", paths), labels[: len(paths)]
 
 
-def _landmarks(folder, encode):
-    paths = photo_paths(folder / "images")
+def _landmarks(folder, packaged):
+    paths = sorted(photo_paths(folder / "images"))
     queries = read_queries(folder, paths)
     truth = np.zeros((len(queries), len(paths)), int)
     for row, query in zip(truth, queries, strict=True):
         row[list(query.positives)], row[list(query.junk)] = 1, JUNK
-    crops = encode([paths[query.photo] for query in queries], [query.box for query in queries])
-    return Landmarks(encode(paths), crops, truth)
+    boxes = [query.box for query in queries]
+    crops = encoded("buildings", [paths[query.photo] for query in queries], boxes)
+    return Landmarks(encoded("landmarks", paths), crops, truth, packaged)

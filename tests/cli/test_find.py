@@ -159,3 +159,21 @@ def test_an_interrupted_zoom_prints_what_it_has(cli, survey, tmp_path, monkeypat
     assert all(row["partial"] for row in ran.rows)
     assert "partial" in ran.err
     assert not (tmp_path / "album").exists()
+
+
+def test_a_terminal_shows_the_closest_when_nothing_matches(cli, photos, folder):
+    cli("index", folder)
+    ran = cli("find", *photos["red"][:4], "--in", folder / "cyan", terminal=True)
+    heading, *rows = ran.text.splitlines()
+    assert "match" in heading
+    assert len(rows) == 5
+    assert "The 5 closest are shown" in ran.err
+
+
+def test_several_concepts(cli, taught):
+    red, blue = (set(cli("find", "--concept", name).paths) for name in ("red", "blue"))
+    both = "find", "--concept", "red", "--concept", "blue"
+    assert set(cli(*both).paths) == red & blue != red
+    assert set(cli(*both, "--any").paths) == red | blue
+    assert set(cli("find", "--concept", "red", "--without", "blue").paths) == red - blue
+    assert "--concept 'red'" in cli("find", "red", status=1).err

@@ -256,11 +256,10 @@ def test_questions_are_new_doubtful_and_not_copies_of_each_other(world):
 
 
 def test_the_lowest_strictness_stays_clear_of_the_typical_photo(world):
-    vectors = world.random.normal(size=(4000, 32)).astype(np.float32)
-    vectors[:1200] += 0.45
-    for first in range(0, 30, 3):
-        ranking = rank(vectors[first : first + 3], world.setting(vectors), strictness=-1)
-        assert ranking.cutoff > np.median(ranking.scores)
+    vectors, labels = world.library([1200, *[100] * 28])
+    for count in (1, 3, 20):
+        ranking = rank(world.draw(0, count), world.setting(vectors), strictness=-1)
+        assert matches(ranking)[labels > 0].mean() < 0.1
 
 
 @pytest.mark.parametrize("count", [1, 5])

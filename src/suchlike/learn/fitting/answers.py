@@ -4,7 +4,7 @@ import numpy as np
 
 from suchlike.learn.discriminant import Floats
 
-_MARGIN = 0.12  # How far past the cut-off an answered photo should be.
+MARGIN = 0.12  # How far past the cut-off an answered photo should be.
 _SHARED = 0.1  # How alike any two photos count as, which lets answers move the line as a whole.
 _DOUBT = 0.25  # The ridge: an answer may be wrong, or be about something in that photo alone.
 _SWEEPS = 60
@@ -18,9 +18,10 @@ def pulls(similar: Floats, margins: Floats, signs: Floats) -> tuple[Floats, floa
     `similar` holds cosines, and `margins` each photo's score less the cut-off, before its answer.
     """
     kernel = (similar + _SHARED) * np.outer(signs, signs) + _DOUBT * np.eye(len(signs))
-    short = _MARGIN - signs * margins
-    strengths = np.zeros(len(signs))
+    short = MARGIN - signs * margins
+    strengths = ahead = np.zeros(len(signs))
     steps = 1 / np.abs(kernel).sum(1)
-    for _ in range(_SWEEPS):
-        strengths = np.maximum(strengths + steps * (short - kernel @ strengths), 0)
+    for sweep in range(_SWEEPS):  # Projected gradient, with Nesterov's momentum.
+        before, strengths = strengths, np.maximum(ahead + steps * (short - kernel @ ahead), 0)
+        ahead = strengths + sweep / (sweep + 3) * (strengths - before)
     return (strengths * signs).astype(np.float32), _SHARED * float(strengths @ signs)

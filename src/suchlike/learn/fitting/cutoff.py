@@ -1,34 +1,56 @@
-"""Where the matches end."""
+"""Where the matches end: some way from a picture without the thing to a typical match.
 
-from dataclasses import dataclass
+`cutoff.json` holds the coefficients, by the names of `evidence.py`.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.pool import middle
+from suchlike.learn.fitting.evidence import LEVELS, Evidence
+
+PATH = Path(__file__).with_name("cutoff.json")
+_WHEN_ABSENT = 0.7, 1.2
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """All scores are lifts: a score less that of a picture without the thing."""
+class CutoffRule(NamedTuple):
+    level: dict[str, float]  # How far, as a sum of inputs.
+    firmness: float  # How much it costs to slide away from there, to a gap.
+    places: dict[str, float]
+    presence: dict[str, float]  # The thing is absent if this sum is below 0.
 
-    library: Floats  # Of the best photos, falling.
-    examples: Floats  # Of each example, held out.
-    own: float  # Of the examples, not held out.
-    count: float
-    agreement: float
-    welcome: float
-    library_size: int
-    present: bool
+    def belief(self, evidence: Evidence) -> Floats:
+        """In each of `LEVELS`."""
+        costs = self.firmness * (LEVELS - _weighed(self.level, evidence)) ** 2
+        for name, coefficient in self.places.items():
+            costs += coefficient * evidence.places[name]
+        belief: Floats = np.exp(costs.min() - costs)
+        return belief / belief.sum()
+
+    def level_of(self, evidence: Evidence) -> float:
+        """In parts of a typical match's lift."""
+        belief = self.belief(evidence)
+        return float(np.interp(0.5, np.cumsum(belief) - belief / 2, LEVELS))
+
+    def is_absent(self, evidence: Evidence) -> bool:
+        return _weighed(self.presence, evidence) < 0
 
 
-def level_of(evidence: Evidence) -> tuple[float, float]:
-    """The lift at which matches begin, and that of a typical match."""
-    if evidence.count > 1.5:
-        typical = middle(evidence.examples)
-    elif len(evidence.library) >= 10:
-        typical = 0.95 * float(np.mean(evidence.library[:10]))
-    else:
-        typical = 0.55 * evidence.own
-    typical = max(typical, 0.1 * evidence.own, 1e-6)
-    return 0.68 * typical, typical
+def level_above(best: float) -> float:
+    """For a thing that is absent: above the library's `best` photo, with room for later matches."""
+    return float(np.clip(best + 0.02, *_WHEN_ABSENT))
+
+
+def _weighed(coefficients: dict[str, float], evidence: Evidence) -> float:
+    return sum(coefficient * evidence.inputs[name] for name, coefficient in coefficients.items())
+
+
+@cache
+def rules() -> dict[str, CutoffRule]:
+    """By `Evidence.case`."""
+    stored = json.loads(PATH.read_bytes())["cases"]
+    return {case: CutoffRule(**rule) for case, rule in stored.items()}

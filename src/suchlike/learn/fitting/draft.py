@@ -23,6 +23,7 @@ _FOUND_FOCUS = 2.0
 _SEEDS_SMOOTHED = 0.43
 _BY_NODES = 0.6  # Of the smoothing, the part that moves the vectors. The rest averages scores.
 _DIFFUSED = 0.06
+_LIKE_ONE = 0.6  # A match of a single example scores about this part of what that does.
 _REPULSION = 0.4  # How far very many negatives turn the concept away.
 _STIFFNESS = 0.45  # The ridge of the regression that fits weights to the graph's scores.
 
@@ -92,6 +93,21 @@ class Draft:
     def held_out(self) -> Floats:
         """Each example's score, had it and its burst not been given."""
         return scored(self.examples, self._with_extra(self._held_out_concepts()))
+
+    @property
+    def plain(self) -> "Draft":
+        """Without what was learned from the library's photos."""
+        zeros = [np.zeros_like(each) for each in self.found]
+        return replace(self, found=zeros, extra=zeros)
+
+    @property
+    def lifts(self) -> tuple[float, float]:
+        """The examples' usual score less `chance`: their own, and that to expect of a new match."""
+        weights = self.weights
+        chance = self.lens.chance(weights)
+        own = max(self.look.usual(scored(self.examples, weights)) - chance, 1e-3)
+        new = self.look.usual(self.held_out) - chance if self.look.several else _LIKE_ONE * own
+        return own, max(new, 0.1 * own)
 
     def _with_extra(self, concept: Weights) -> list[Floats]:
         pairs = zip(self.lens.discriminants(concept), self.extra, strict=True)

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from suchlike.learn.copies import unit
 from suchlike.learn.detector import Detector, LinearScore
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.fitting.answers import pulls
-from suchlike.learn.fitting.cutoff import Evidence, level_of
+from suchlike.learn.fitting import answers
+from suchlike.learn.fitting.cutoff import level_above, rules
 from suchlike.learn.fitting.draft import Draft, regressed
+from suchlike.learn.fitting.evidence import Evidence, gather
 from suchlike.learn.fitting.graph import NEIGHBOURS
 from suchlike.learn.fitting.lens import Facet, Weights, chosen, scored
-from suchlike.learn.fitting.rough import with_fitted_rough
 from suchlike.learn.fitting.looks import Look, SortedExamples, rejoined, study
+from suchlike.learn.fitting.rough import with_fitted_rough
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.fitting.shortlist import Shortlist, draw_up
 from suchlike.learn.pool import middle
@@ -22,7 +23,7 @@ from suchlike.learn.scorer import LEVEL, PictureVectors, cutoff_for
 # In mean eigenvalues: for scores, and for finding neighbours.
 _WHOLE_RIDGES = 11.0, 45.0
 _PARTS_RIDGES = 9.5, 17.0
-_SPAN = 1.2  # From the score of a picture without the thing to that of a typical match.
+_SPAN = 1.0  # Sets the scale of scores. A typical match gets about 1, and others about -0.3.
 _FEWEST_FOR_GRAPH = 12
 _MOST_KEPT = 48  # Examples of each look.
 _KERNEL_POWER = 1.0
@@ -57,12 +58,28 @@ class LookFit:
     draft: Draft
     listed: Shortlist
     negatives: Weights
+    in_library: NDArray[np.bool_]  # For each example. Those that are there may be answers.
     evidence: Evidence
 
+    def as_absent(self) -> tuple["LookFit", float]:
+        """The fit and its level if the best photos only look like the thing, and so mislead."""
+        plain = self.draft.plain
+        chance, typical = plain.lens.chance(plain.weights), plain.lifts[1]
+        best = float(scored(self.listed.centred, plain.weights).max()) - chance
+        evidence = replace(self.evidence, chance=chance, typical=typical)
+        return replace(self, draft=plain, evidence=evidence), level_above(best / typical)
+
     def score(self) -> LinearScore:
-        draft, lens = self.draft, self.draft.lens
-        level, typical = level_of(self.evidence)
-        scale, weights = _SPAN / typical, draft.weights
+        rule = rules()[self.evidence.case]
+        if not self.in_library.any() and rule.is_absent(self.evidence):
+            return LookFit._cut_at(*self.as_absent())
+        return self._cut_at(rule.level_of(self.evidence))
+
+    def _cut_at(self, part: float) -> LinearScore:
+        draft, lens, typical = self.draft, self.draft.lens, self.evidence.typical
+        # Where the level is low, strictness must take smaller steps to stay clear of the crowd.
+        scale, weights = _SPAN / typical / part**0.5, draft.weights
+        level = self.evidence.chance + part * typical - lens.chance(weights)
         bias = -scale * (level + lens.chance(weights))
         weights, bias = self._answered([scale * each for each in weights], bias, scale)
         bias += LEVEL - sum(float(f.centre @ w) for f, w in zip(lens.facets, weights, strict=True))
@@ -82,18 +99,19 @@ class LookFit:
     ) -> tuple[list[Floats], float]:
         """Push each example and negative that is not clear of the line, and its like, past it."""
         draft, lens = self.draft, self.draft.lens
-        if not (draft.look.several or len(self.negatives[0])):
-            return weights, bias
         yes = scale * draft.held_out if draft.look.several else scored(draft.examples, weights)
-        margins = np.concatenate([yes, scored(self.negatives, weights)]) + bias
+        margins = np.concatenate([yes, scored(self.negatives, weights)], dtype=float) + bias
         signs = np.where(np.arange(len(margins)) < len(yes), 1.0, -1.0)
+        # An example from elsewhere has set the level already. It only resists being pulled down.
+        elsewhere = np.flatnonzero(~self.in_library)
+        margins[elsewhere] = np.maximum(margins[elsewhere], answers.MARGIN)
+        if (signs * margins >= answers.MARGIN).all():
+            return weights, bias
         stacks = zip(draft.examples, self.negatives, self.listed.centred, strict=True)
         best = chosen([np.vstack(each) for each in stacks], weights)
         nodes = lens.nodes(best)
         similar = np.maximum(nodes @ nodes[: len(signs)].T, 0) ** _KERNEL_POWER
-        strengths, shift = pulls(similar[: len(signs)], margins, signs)
-        if not strengths.any():
-            return weights, bias
+        strengths, shift = answers.pulls(similar[: len(signs)], margins, signs)
         ridges = np.where(np.arange(len(nodes)) < len(signs), *_ANSWER_STIFFNESS[::-1])
         extra = regressed(lens, best, similar @ strengths, ridges)
         return [ours + more for ours, more in zip(weights, extra, strict=True)], bias + shift
@@ -131,33 +149,15 @@ def fit_looks(
     def fit(look: Look, first: int) -> LookFit:
         draft = Draft.of(facets, look, examples[look.numbers], negatives)
         listed = draw_up(draft, setting.pictures, given, lesson.radius)
-        welcome = 0.0
+        graph = None
         if len(listed) >= _FEWEST_FOR_GRAPH:
-            draft, _ = draft.refined(listed.centred, neighbours or NEIGHBOURS)
+            draft, graph = draft.refined(listed.centred, neighbours or NEIGHBOURS)
         against = draft.lens.centred(negatives)
-        weights, held_out = draft.weights, draft.held_out
-        # Answered photos are in the library too, and leaving them out would make the thing rare.
-        ours = (
-            listed.given[(listed.given >= first) & (listed.given < first + len(held_out))] - first
-        )
-        theirs = listed.given[listed.given >= len(given) - len(negatives)] - len(given)
-        library = [scored(listed.centred, weights)]
-        library += [
-            held_out[ours][:: listed.step],
-            scored(against, weights)[theirs][:: listed.step],
-        ]
-        chance = draft.lens.chance(weights)
-        evidence = Evidence(
-            library=np.sort(np.concatenate(library))[::-1] - chance,
-            examples=held_out - chance,
-            own=middle(scored(draft.examples, weights)) - chance,
-            count=look.count,
-            agreement=look.agreement(unit(look.vectors - lesson.centre)) or 0.0,
-            welcome=welcome,
-            library_size=len(setting.pictures),
-            present=bool(len(ours)),
-        )
-        return LookFit(draft, listed, against, evidence)
+        there = listed.given[first : first + len(look.numbers)]
+        refused = scored(against, draft.weights)[listed.given[len(given) - len(negatives) :]]
+        answered = np.concatenate([draft.held_out[there] if look.several else [], refused])
+        evidence = gather(draft, listed, graph, answered)
+        return LookFit(draft, listed, against, there, evidence)
 
     firsts = np.cumsum([0, *(len(look.vectors) for look in lesson.looks)]).tolist()
     return lesson, list(map(fit, lesson.looks, firsts))

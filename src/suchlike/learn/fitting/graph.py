@@ -22,6 +22,7 @@ class NeighbourGraph:
     """Each of some unit vectors with its nearest others."""
 
     def __init__(self, nodes: Floats, neighbours: int) -> None:
+        self.nodes = nodes
         self._rows = np.arange(len(nodes))[:, None]
         self._count = max(1, min(neighbours, len(nodes) - 1))
         places = np.arange(self._count, dtype=np.float32) / neighbours
@@ -41,7 +42,7 @@ class NeighbourGraph:
         links = self.closeness**3 * (mutual < 0.6) * np.exp(-_DIFFUSION_FADE * mutual)
         scale = 1 / np.sqrt(links.sum(1) + 1e-6)
         self._links = _DIFFUSION * links * scale[:, None] * scale[nearest]
-        self._linked = nearest
+        self.nearest = nearest
 
     @property
     def hubness(self) -> Floats:
@@ -56,7 +57,7 @@ class NeighbourGraph:
         seeds /= seeds.sum()
         spread: Floats = seeds
         for _ in range(_DIFFUSION_STEPS):
-            spread = seeds + np.einsum("ij,ij->i", self._links, spread[self._linked])
+            spread = seeds + np.einsum("ij,ij->i", self._links, spread[self.nearest])
         return spread
 
     def _nearest(self, nodes: Floats) -> tuple[Rows, Floats]:

@@ -21,7 +21,8 @@ _LINK = 0.24  # Groups of examples that are this alike share a look.
 _LOOSE_LINK = 0.12  # The same, among examples too few to form groups, or so many that any do.
 _COHESION = 0.3  # The examples of a smaller look must be this alike.
 _SUSPECT = 0.2  # An example less like its look than this looks wrong.
-_RECOGNISED = 0.08  # Of the lift that a look gives its own examples.
+# Of the lift that a look gives its own examples: enough for a suspect, and for a look, to join it.
+_RECOGNISED, _RECOGNISED_LOOK = 0.08, 0.15
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
@@ -45,6 +46,13 @@ class Look:
     def several(self) -> bool:
         """Whether there is more than one example, or one burst."""
         return float(self.pairs.sum()) > 0.5
+
+    def usual(self, values: Floats) -> float:
+        """Between the mean and the median of a value that each example has."""
+        order = np.argsort(values)
+        below = np.cumsum(self.weights[order]) - self.weights[order] / 2
+        median = np.interp(self.count / 2, below, values[order])
+        return float(median + self.weights @ values / self.count) / 2
 
     def agreement(self, vectors: Floats) -> float | None:
         """The mean product of two separate examples, given as `vectors`. None if there is one."""
@@ -115,7 +123,7 @@ def rejoined(
     if not others and not lesson.suspects:
         return lesson
     found = lifts(main)
-    apart = [look for look in others if found[look.numbers].mean() < _RECOGNISED]
+    apart = [look for look in others if found[look.numbers].mean() < _RECOGNISED_LOOK]
     suspects = tuple(number for number in lesson.suspects if found[number] < _RECOGNISED)
     numbers = [look.numbers for look in lesson.looks if not any(look is own for own in apart)]
     numbers.append(np.array([n for n in lesson.suspects if n not in suspects], np.intp))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from suchlike.learn.copies import leaders, squared_distances
 from suchlike.learn.discriminant import Floats
@@ -25,7 +26,7 @@ class Shortlist:
 
     centred: Weights
     step: int  # It is drawn from one in so many of the pool's rows.
-    given: Rows  # The examples and negatives of which the pool has a copy.
+    given: NDArray[np.bool_]  # For each example and negative, whether the pool has a copy.
 
     def __len__(self) -> int:
         return len(self.centred[0])
@@ -48,7 +49,7 @@ def draw_up(draft: Draft, pictures: Pictures, given: Floats, radius: float) -> S
         centred = draft.lens.centred(pictures.take(rows, vectors, parts=len(weights) > 1))
         scores = scored(centred, weights)
         order = np.argsort(-scores, kind="stable")[:SHORTLIST]
-        listed = Shortlist([stack[order] for stack in centred], step, np.flatnonzero(seen))
+        listed = Shortlist([stack[order] for stack in centred], step, seen)
         if complete:
             return listed
         if len(order) < SHORTLIST:  # Copies filled all that was read.
@@ -71,7 +72,7 @@ def _best_distinct(
     among: Rows | None,
     given: Floats,
     radius: float,
-    seen: np.typing.NDArray[np.bool_],
+    seen: NDArray[np.bool_],
 ) -> tuple[Rows, Floats, bool]:
     """Rows, their whole vectors, and whether no row was left unread. It marks `seen` of `given`."""
     weights, wanted = draft.weights, SHORTLIST + _SPARE

@@ -12,6 +12,7 @@ from suchlike.library.search.scope import Scope
 from suchlike.store.tables.concepts import EncodedExample
 
 _SURE = 0.5  # The least margin of a photo on which the user has spoken: a typical match's.
+_BLUR = 0.2  # The odds of a match grow about e-fold with this much score.
 
 Margins = NDArray[np.float32]
 
@@ -37,5 +38,6 @@ def combined(wanted: Sequence[Margins], unwanted: Sequence[Margins], *, any_of: 
 
 
 def _all_of(wanted: Sequence[Margins]) -> Margins:
-    margins: Margins = np.min(wanted, 0)
-    return margins
+    """Matches come first. Within each side, the order is by the chance that all are there."""
+    log_chance = -np.logaddexp(0, -np.array(wanted) / _BLUR).sum(0)
+    return np.where(np.min(wanted, 0) > 0, _SURE * np.exp(log_chance), _BLUR * log_chance)

@@ -1,0 +1,126 @@
+"""What is known about where a look's matches end, as named inputs. None has a unit.
+
+A photo's lift is its score less that of a picture without the thing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from suchlike.learn.copies import unit
+from suchlike.learn.discriminant import Floats
+from suchlike.learn.fitting.draft import Draft
+from suchlike.learn.fitting.graph import NeighbourGraph
+from suchlike.learn.fitting.lens import Weights, chosen, scored
+from suchlike.learn.fitting.shortlist import Shortlist
+
+LEVELS = np.linspace(0.1, 1.35, 51)  # Where a cut-off may lie, in parts of a typical match's lift.
+FEW = 48  # Fewer photos than these cannot show how a typical match scores.
+_BLUR = 0.08
+_WIDEST_LEAD = (
+    1.2  # Of matches over other photos, as a multiple of the variance among the examples.
+)
+_LEAST_LIFT = 3.0  # Less says only that the thing is very common.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    case: str  # "one" example, "several", or "few" photos in the library.
+    chance: float  # The score of a picture without the thing.
+    typical: float  # The lift of a typical match, in standard deviations of the library's scores.
+    best: float  # That of the library's best photo, in parts of `typical`.
+    inputs: dict[str, float]
+    places: dict[str, Floats]  # For each of `LEVELS`, what speaks against cutting there.
+
+
+def gather(
+    draft: Draft, shortlist: Shortlist, graph: NeighbourGraph | None, answered: Floats
+) -> Evidence:
+    """`answered` has the scores of the library's other photos: those that the user has judged.
+
+    Without them, every yes would make the thing seem rarer.
+    """
+    look, weights, listed = draft.look, draft.weights, shortlist.centred
+    chance = draft.lens.chance(weights)
+    scores = scored(listed, weights) - chance
+    lifts = -np.sort(-np.concatenate([scores, answered[:: shortlist.step] - chance]))
+    own, usual = draft.lifts
+    case = "few" if graph is None or len(scores) < FEW else "several" if look.several else "one"
+    top = float(lifts[:10].sum()) / 10
+    typical = max({"few": usual, "one": top, "several": (usual + top) / 2}[case], 0.1 * own)
+    if case == "few" and look.several:
+        # Examples that are very alike may be of a narrow domain, where everything scores high.
+        shared = max(usual - _WIDEST_LEAD * look.count * max(own - usual, 0.002 * own), 0)
+        chance, typical, own, lifts = (
+            chance + shared,
+            typical - shared,
+            own - shared,
+            lifts - shared,
+        )
+    lifts, scores = lifts / typical, scores / typical
+
+    near = np.exp(-0.5 * ((lifts - LEVELS[:, None]) / _BLUR) ** 2).sum(1)
+    places = {"crowding": near / (near + (lifts > LEVELS[:, None]).sum(1) + 2)}
+    inputs = {
+        "constant": 1.0,
+        "lift": float(np.log(max(typical, _LEAST_LIFT))),
+        "single": float(not look.several),
+        "fewness": look.count**-0.5,
+        "own": own / typical,  # Examples that differ much score far higher than new matches do.
+        "narrowness": _narrowness(draft),
+    }
+    best = float(lifts.max(initial=0))
+    places["nothing"] = 1.0 * (best < LEVELS)
+    if graph is None or case == "few":
+        return Evidence(case, chance, typical, best, inputs, places)
+
+    inputs["depth"] = float(lifts[:30].mean())
+    inputs["breadth"] = float(np.log1p(np.count_nonzero(lifts > 0.6)))
+    inputs["held_out"] = usual / typical
+    inputs |= _before_the_graph(draft, listed, typical) | _kinship(draft, graph, scores)
+    return Evidence(
+        case, chance, typical, best, inputs, places | {"links": _links_cut(graph, scores)}
+    )
+
+
+def _narrowness(draft: Draft) -> float:
+    """How much all the library's photos have in common."""
+    background = draft.lens.facets[0].background
+    shared = float(background.mean @ background.mean)
+    return shared / (shared + background.variance)
+
+
+def _before_the_graph(draft: Draft, listed: Weights, typical: float) -> dict[str, float]:
+    """Learning from the library flatters a look-alike, so see how the examples alone did."""
+    plain = draft.plain
+    usual = plain.lifts[draft.look.several]
+    best = float(np.sort(scored(listed, plain.weights))[-3:].mean()) - plain.lens.chance(
+        plain.weights
+    )
+    return {
+        "gain": float(np.log(typical / usual)),
+        "reach": float(np.log(max(best / usual, 0.05))),  # Of the best photos, to the examples.
+        "accord": float(unit(plain.concept[0]) @ draft.found[0]),
+    }
+
+
+def _kinship(draft: Draft, graph: NeighbourGraph, scores: Floats) -> dict[str, float]:
+    """Whether the examples sit among the best photos as those sit among one another."""
+    examples = draft.lens.nodes(chosen(draft.examples, draft.weights))
+    between = examples @ graph.nodes.T
+    shares = draft.look.weights / draft.look.count
+    top = np.argsort(-scores)[:8]
+    ours = draft.look.agreement(examples) or 0.5
+    theirs = (np.square(graph.nodes[top].sum(0)).sum() - len(top)) / (len(top) * (len(top) - 1))
+    apart = ours + theirs - 2 * shares @ between[:, top].mean(1)  # 0 if they are of one kind.
+    return {
+        "welcome": float(shares @ np.sort(between, 1)[:, -3:].mean(1)),
+        "apart": float(apart / (max(ours, 0) + 0.1)),
+    }
+
+
+def _links_cut(graph: NeighbourGraph, scores: Floats) -> Floats:
+    """How many photos each level parts from their three nearest, for each photo that it keeps."""
+    kept = scores > LEVELS[:, None]
+    parted = kept[:, graph.nearest[:, :3]] != kept[:, :, None]
+    return np.asarray(np.sqrt(parted.mean(2).sum(1) / np.maximum(kept.sum(1), 1)))

@@ -1,0 +1,66 @@
+"""A floor under the quality of the main job: a fixed sample of real photos, and the real model.
+
+Each floor lies a few points under what is measured, which differs a little between processors.
+"""
+
+import csv
+import shutil
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from suchlike import Library
+from suchlike.studies.metrics import step_average_precision
+
+pytestmark = pytest.mark.model
+
+
+def measured(library, examples, right, unsure=()):
+    """Average precision and F1."""
+    found = [m for m in library.find(examples, all=True) if m.path.name not in unsure]
+    truth = np.array([match.path.name in right for match in found])
+    kept = np.array([match.match for match in found])
+    return step_average_precision(truth), 2 * (truth & kept).sum() / (truth.sum() + kept.sum())
+
+
+def test_everyday_photos(tmp_path, data):
+    photos = sorted((data / "everyday/images").iterdir())
+    (tmp_path / "photos").mkdir()
+    inside = {shutil.copy(photo, tmp_path / "photos") and photo.name for photo in photos[:300]}
+    sizes, unsure = defaultdict(dict), defaultdict(set)
+    with (data / "everyday/boxes.csv").open() as file:
+        for row in csv.DictReader(file):
+            kind, name, size = row["kind"], row["image"], int(row["width"]) * int(row["height"])
+            if row["difficult"] == "1":
+                unsure[kind].add(name)
+            else:
+                sizes[kind][name] = max(size, sizes[kind].get(name, 0))
+    figures = []
+    with Library(tmp_path / "real") as library:
+        library.index(tmp_path / "photos")
+        for kind, right in sizes.items():
+            others = sorted(right.keys() - inside, key=right.get, reverse=True)
+            examples = [
+                data / "everyday/images" / n for n in sorted(others[: len(others) // 2])[:5]
+            ]
+            figures.append(measured(library, examples, right, unsure[kind] - right.keys()))
+    precision, f1 = np.mean(figures, 0)
+    assert precision > 0.99
+    assert f1 > 0.99
+
+
+def test_photos_with_one_subject(tmp_path, data):
+    classes = [sorted(folder.iterdir()) for folder in sorted((data / "objects").glob("*/"))[::3]]
+    (tmp_path / "photos").mkdir()
+    names = [{f"{p.parent.name}-{p.name}": p for p in photos[5:17]} for photos in classes[3:]]
+    for name, photo in (pair for each in names for pair in each.items()):
+        shutil.copy(photo, tmp_path / "photos" / name)
+    with Library(tmp_path / "real") as library:
+        library.index(tmp_path / "photos")
+        pairs = zip(classes[3:], names, strict=True)
+        precision, f1 = np.mean([measured(library, c[:5], right) for c, right in pairs], 0)
+        absent = [library.find(photos[:5]).match_count for photos in classes[:3]]
+    assert precision > 1
+    assert f1 > 0.99
+    assert sum(absent) <= 2
