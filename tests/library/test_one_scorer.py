@@ -69,8 +69,9 @@ def test_several_concepts_combine_as_their_tags_do(library, pairs):
     red, blue, green = (tagged(library, name) for name in ("red", "blue", "green"))
     both = paths(library.find(concept=["red", "blue"]))
     assert both == red & blue
-    assert both
-    assert all(pairs[path] == {"red", "blue"} for path in both)
+    assert [pairs[m.path] for m in library.find(concept=["red", "blue"], top=4)] == [
+        {"red", "blue"}
+    ] * 4
     assert paths(library.find(concept=["red", "blue"], any=True)) == red | blue
     assert paths(library.find(concept="red", without="blue")) == red - blue != red
     either = library.find(concept=["red", "blue"], any=True, without=["green"])
@@ -110,7 +111,7 @@ def test_examples_without_parts_gain_them_at_a_refresh(indexed, photos):
     engine, fresh = indexed._engine, scores(indexed.find(concept="red", all=True))
     concept = teaching.load_concept(engine, "red", pixels=True)
     old = replace(concept, samples=tuple(replace(e, parts=None) for e in concept.samples))
-    teaching.save(engine, engine.info, [teaching.fit(engine, engine.info, old)])
+    teaching.save(engine, engine.info, [teaching.fit(engine, engine.info, old, replace(old, samples=()))])
     assert scores(indexed.find(concept="red", all=True)) != pytest.approx(fresh, abs=0.1)
     indexed.refresh_concepts()
     with sqlite3.connect(indexed.path / "library.sqlite") as database:

@@ -13,7 +13,8 @@ from suchlike.archive import Arrays
 from suchlike.learn.background import Background
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pool import Rows, best_rows
-from suchlike.learn.scorer import Pictures, PictureVectors
+from suchlike.learn.scorer import LEVEL, REACH, Pictures, PictureVectors
+from suchlike.learn.copies import squared_distances
 from suchlike.learn.sifting import sift, sifted
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _HOPELESS = 0.5  # and for `find_matches` none whose rough score is this far und
 _SURE_OF = 128  # The best so many are sifted out, even where they do not match.
 _COUNTED = 16384  # Pictures read, at most, only to count the matches that are not listed.
 _EXACT = 512  # So many of the best scores are worked out from exact vectors.
+_COPY_BONUS = 1.0
 
 Scores = NDArray[np.float32]
 
@@ -62,7 +64,8 @@ class Detector:
     examples: NDArray[np.float32]
     looks: NDArray[np.int64]
     parts: PartWeights | None = None
-    version: int = 2  # Of its stored form. Version 1 has no parts.
+    version: int = 2  # Of its stored form. Version 1 has no parts, and no radius.
+    radius: float = 0.0  # A picture within this squared distance of an example is a near copy.
 
     @classmethod
     def of(
@@ -97,8 +100,12 @@ class Detector:
             else:
                 scores += (pictures.parts @ self.parts.part_weights.astype(np.float64)).max(1)
                 scores = np.where(pictures.parts[:, :1].any(2), scores, rough)
-        best: Scores = scores.max(1).astype(np.float32)
-        return best
+        best = scores.max(1)
+        if self.radius:
+            # Someone who shows a photo expects its copies first. This changes no verdict.
+            nearness = 1 - squared_distances(whole, self.examples).min(1) / self.radius
+            best += _COPY_BONUS * np.maximum(nearness, 0) * (best > LEVEL + REACH)
+        return np.asarray(best, np.float32)
 
     def scores(self, pictures: Pictures) -> Scores:
         """Exact for the best and for those at the cut-off, and else within the pool's rounding.
@@ -137,6 +144,7 @@ class Detector:
             "examples": self.examples,
             "looks": self.looks,
         }
+        arrays |= {"radius": np.array([self.radius])} if self.version > 1 else {}
         arrays |= self.parts._asdict() if self.parts else {}
         return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
@@ -159,6 +167,7 @@ class Detector:
         examples = array("examples", "f", 2).astype(np.float32)
         looks = array("looks", "i", 1).astype(np.int64)
         cutoff, suspects = array("cutoff", "f", 1), array("suspects", "i", 1).astype(np.int64)
+        radius = float(array("radius", "f", 1).max(initial=0)) if version != [1] else 0.0
         parts = None
         if arrays.keys() & set(PartWeights._fields):
             each = zip(PartWeights._fields, (2, 2, 1), strict=True)
@@ -174,7 +183,7 @@ class Detector:
         ):
             raise ValueError("its detector's arrays do not fit together")
         doubted = tuple(suspects.tolist())
-        return cls(weights, biases, float(cutoff[0]), doubted, examples, looks, parts, version[0])
+        return cls(weights, biases, float(cutoff[0]), doubted, examples, looks, parts, version[0], radius)
 
 
 def _scan(detectors: Sequence[Detector], pictures: Pictures, start: int, stop: int) -> Scores:

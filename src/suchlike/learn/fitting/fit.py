@@ -26,8 +26,7 @@ _PARTS_RIDGES = 9.5, 17.0
 _SPAN = 1.0  # Sets the scale of scores. A typical match gets about 1, and others about -0.3.
 _FEWEST_FOR_GRAPH = 12
 _MOST_KEPT = 48  # Examples of each look.
-_KERNEL_POWER = 1.0
-_ANSWER_STIFFNESS = 0.3, 0.03  # Ridges: of the shortlist's photos, and of the answered ones.
+_ANSWER_STIFFNESS = 0.6, 0.03  # Ridges: of the shortlist's photos, and of the answered ones.
 
 
 def fit_detector(
@@ -48,7 +47,8 @@ def fit_detector(
         with_fitted_rough(fit.score(), setting, fit.draft.lens.facets, fit.listed.centred)
         for fit in fits
     ]
-    return Detector.of(scores, cutoff, lesson.suspects, np.vstack(kept), looks)
+    detector = Detector.of(scores, cutoff, lesson.suspects, np.vstack(kept), looks)
+    return replace(detector, radius=lesson.radius)
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class LookFit:
         stacks = zip(draft.examples, self.negatives, self.listed.centred, strict=True)
         best = chosen([np.vstack(each) for each in stacks], weights)
         nodes = lens.nodes(best)
-        similar = np.maximum(nodes @ nodes[: len(signs)].T, 0) ** _KERNEL_POWER
+        similar = np.maximum(nodes @ nodes[: len(signs)].T, 0)
         strengths, shift = answers.pulls(similar[: len(signs)], margins, signs)
         ridges = np.where(np.arange(len(nodes)) < len(signs), *_ANSWER_STIFFNESS[::-1])
         extra = regressed(lens, best, similar @ strengths, ridges)

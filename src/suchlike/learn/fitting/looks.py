@@ -92,7 +92,7 @@ def study(examples: Floats, negatives: Floats | None, setting: Setting) -> Sorte
         spread = float(np.mean(examples.astype(np.float64) ** 2))
         background = Decorrelator(library.mean, np.eye(library.dimensions) * spread)
     # Without a library, examples that are very alike may be of a narrow domain and not a burst.
-    radius = copy_radius(background) * (1 - 5 / (library.count + 10))
+    radius = float(copy_radius(background)) * (1 - 5 / (library.count + 10))
     used = np.linspace(0, len(examples) - 1, min(len(examples), _MOST_EXAMPLES)).round().astype(int)
     whole = _look(examples, used, radius)
 
