@@ -31,7 +31,7 @@ from suchlike.learn.fitting.lens import scored
 INPUTS = {  # For the level, for the places, and for presence.
     "several": (
         ["lift", "gain", "depth", "breadth", "welcome", "fewness", "narrowness"],
-        ["crowding"],
+        ["crowding", "nothing"],
         ["apart", "gain", "held_out", "reach"],
     ),
     "one": (["lift", "depth", "narrowness"], ["links", "nothing"], ["gain", "accord", "reach"]),
@@ -40,11 +40,11 @@ INPUTS = {  # For the level, for the places, and for presence.
 # What each group of searches counts for: that of its set times that of its sort.
 MAIN_JOB = 7  # Everyday things that are common.
 SETS = {"everyday": 1.5, "objects": 1.3, "scenes15": 1.3, "places": 0.5, "digits": 0.5}
-LIBRARIES = {"objects": 1, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
+LIBRARIES = {"objects": 1.5, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
 WORTH = {"common": 1, "rare": 0.8, "absent": 1.5, "crowded": 0.4, "small": 0.15, "new": 1}
 # What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
 FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2}
-SEEDS = 6
+SEEDS = 8
 SHRINKAGE = 1e-5
 
 
@@ -60,13 +60,13 @@ class Trial(NamedTuple):
 def searches(sets, everyday, seed):
     """Each with the name of its set, its sort, and a later batch to judge it on, if not its own."""
     random = np.random.default_rng(seed)
-    for keeping, counts in ((None, (1, 1, 1, 3, 5, 5, 5, 20)), (8, (1, 5)), (0, (1, 5, 10))):
+    for keeping, counts in ((None, (1, 1, 3, 5, 5, 20)), (8, (1, 5)), (0, (1, 5, 10))):
         for search in everyday.searches(counts, random, keeping):
             yield "everyday", None, search, None
     for name, libraries in LIBRARIES.items():
         photos = sets[name]
         for _ in range(int(libraries + seed % 2 / 2)):
-            counts = (5,) if name == "places" else (1, random.choice([3, 5, 5, 12]), 5)
+            counts = (5,) if name == "places" else (random.choice([1, 1, 3, 12]), 5)
             yield from ((name, None, search, None) for search in photos.searches(counts, random))
         for count in (1, 1, 2, 3, 5, 5, 5):
             yield name, "crowded", crowded(photos, random.uniform(0.5, 1), count, random), None

@@ -111,7 +111,9 @@ def test_examples_without_parts_gain_them_at_a_refresh(indexed, photos):
     engine, fresh = indexed._engine, scores(indexed.find(concept="red", all=True))
     concept = teaching.load_concept(engine, "red", pixels=True)
     old = replace(concept, samples=tuple(replace(e, parts=None) for e in concept.samples))
-    teaching.save(engine, engine.info, [teaching.fit(engine, engine.info, old, replace(old, samples=()))])
+    teaching.save(
+        engine, engine.info, [teaching.fit(engine, engine.info, old, replace(old, samples=()))]
+    )
     assert scores(indexed.find(concept="red", all=True)) != pytest.approx(fresh, abs=0.1)
     indexed.refresh_concepts()
     with sqlite3.connect(indexed.path / "library.sqlite") as database:

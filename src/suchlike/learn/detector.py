@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from suchlike.archive import Arrays
 from suchlike.learn.background import Background
+from suchlike.learn.copies import squared_distances
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pool import Rows, best_rows
 from suchlike.learn.scorer import LEVEL, REACH, Pictures, PictureVectors
-from suchlike.learn.copies import squared_distances
 from suchlike.learn.sifting import sift, sifted
 
 if TYPE_CHECKING:
@@ -183,7 +183,9 @@ class Detector:
         ):
             raise ValueError("its detector's arrays do not fit together")
         doubted = tuple(suspects.tolist())
-        return cls(weights, biases, float(cutoff[0]), doubted, examples, looks, parts, version[0], radius)
+        return cls(
+            weights, biases, float(cutoff[0]), doubted, examples, looks, parts, version[0], radius
+        )
 
 
 def _scan(detectors: Sequence[Detector], pictures: Pictures, start: int, stop: int) -> Scores:

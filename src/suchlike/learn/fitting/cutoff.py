@@ -14,6 +14,7 @@ from suchlike.learn.discriminant import Floats
 from suchlike.learn.fitting.evidence import LEVELS, Evidence
 
 PATH = Path(__file__).with_name("cutoff.json")
+_WHEN_PRESENT = 0.2, 1.0
 _WHEN_ABSENT = 0.7, 1.2
 
 
@@ -25,7 +26,8 @@ class CutoffRule(NamedTuple):
 
     def belief(self, evidence: Evidence) -> Floats:
         """In each of `LEVELS`."""
-        costs = self.firmness * (LEVELS - _weighed(self.level, evidence)) ** 2
+        level = np.clip(_weighed(self.level, evidence), *_WHEN_PRESENT)
+        costs = self.firmness * (LEVELS - level) ** 2
         for name, coefficient in self.places.items():
             costs += coefficient * evidence.places[name]
         belief: Floats = np.exp(costs.min() - costs)

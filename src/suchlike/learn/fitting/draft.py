@@ -14,7 +14,7 @@ from suchlike.learn.scorer import PictureVectors
 # Each pair holds for one example and for very many.
 _PARTS_SHARE = 0.45, 0.65
 _SMOOTHING = 0.62, 0.68  # The share of a photo's neighbours in its score.
-_HUBNESS = 0.14, 0.36  # A photo that is close to everything is less remarkable for a high score.
+_HUBNESS = 0.14, 0.33  # A photo that is close to everything is less remarkable for a high score.
 _PARTS_IN_GRAPH = 0.2
 _PREFERENCE = 2.7  # A facet's odds grow with this power of how well examples find each other in it.
 _FOUND_WORTH = 6.0  # In examples: what the photos found are worth together, beside one example.
@@ -24,6 +24,8 @@ _SEEDS_SMOOTHED = 0.43
 _BY_NODES = 0.6  # Of the smoothing, the part that moves the vectors. The rest averages scores.
 _DIFFUSED = 0.06
 _LIKE_ONE = 0.6  # A match of a single example scores about this part of what that does.
+_BEST_PART = 0.3  # Its share in an example, once the concept can tell which it is.
+_EMPHASIS = 0.4, 2.0  # An example weighs 1 over its held-out lift, taken within these limits.
 _REPULSION = 0.4  # How far very many negatives turn the concept away.
 _STIFFNESS = 0.45  # The ridge of the regression that fits weights to the graph's scores.
 
@@ -35,6 +37,8 @@ class Draft:
     lens: Lens
     look: Look
     examples: Weights  # Centred, like all vectors here.
+    summaries: Weights  # One vector for each example.
+    emphasis: Floats  # Of each example.
     avoided: Weights  # What the negatives take off the examples' mean.
     found: Weights  # Of unit length: the mean of the library's photos that seem to match.
     extra: Weights
@@ -48,7 +52,8 @@ class Draft:
         zeros = [np.zeros_like(facet.centre) for facet in facets]
         repulsion = _REPULSION / (len(negatives) + 2)
         avoided = [repulsion * stack.mean(1).sum(0) for stack in lens.centred(negatives)]
-        draft = cls(lens, look, lens.centred(examples), avoided, zeros, zeros)
+        centred, even = lens.centred(examples), np.ones(len(examples), np.float32)
+        draft = cls(lens, look, centred, [s.mean(1) for s in centred], even, avoided, zeros, zeros)
         return draft if len(facets) == 1 else replace(draft, lens=draft._balanced())
 
     def _balanced(self) -> Lens:
@@ -74,9 +79,10 @@ class Draft:
     def _concepts(self, shares: Floats) -> list[Floats]:
         """For examples weighed by `shares`, or by each of its rows."""
         worth = _FOUND_WORTH / self.look.count**_FOUND_FADE
+        shares = shares * self.emphasis
         shares = shares / np.maximum(shares.sum(-1, keepdims=True), 1e-9)
-        each = zip(self.examples, self.avoided, self.found, strict=True)
-        return [unit(shares @ stack.mean(1) - off) + worth * found for stack, off, found in each]
+        each = zip(self.summaries, self.avoided, self.found, strict=True)
+        return [unit(shares @ rows - off) + worth * found for rows, off, found in each]
 
     def _held_out_concepts(self) -> list[Floats]:
         return self._concepts(self.look.pairs)
@@ -113,6 +119,16 @@ class Draft:
         pairs = zip(self.lens.discriminants(concept), self.extra, strict=True)
         return [weights + extra for weights, extra in pairs]
 
+    def _focused(self) -> "Draft":
+        """Lean on each example's best part, and on the examples that the others find least."""
+        if not self.look.several:
+            return self
+        weights = self.weights
+        lifts = (self.held_out - self.lens.chance(weights)) / self.lifts[1]
+        pairs = zip(self.summaries, chosen(self.examples, weights), strict=True)
+        summaries = [mean + _BEST_PART * (best - mean) for mean, best in pairs]
+        return replace(self, summaries=summaries, emphasis=1 / np.clip(lifts, *_EMPHASIS))
+
     def refined(self, listed: Weights, neighbours: int) -> tuple["Draft", NeighbourGraph]:
         """Learn from a shortlist's graph, and put what it shows into the weights.
 
@@ -124,7 +140,7 @@ class Draft:
         likeness = (nodes + _SEEDS_SMOOTHED * (graph.smoothed - nodes)) @ lens.probe(self.concept)
         diffused = graph.diffused(likeness)
         belief = unit(diffused * np.maximum(likeness, 1e-3) ** _FOUND_FOCUS)
-        grown = replace(self, found=[unit(belief @ vectors) for vectors in best])
+        grown = replace(self, found=[unit(belief @ vectors) for vectors in best])._focused()
 
         concept, weights = grown.concept, grown.weights
         best = chosen(listed, weights)

@@ -22,7 +22,7 @@ _LOOSE_LINK = 0.12  # The same, among examples too few to form groups, or so man
 _COHESION = 0.3  # The examples of a smaller look must be this alike.
 _SUSPECT = 0.2  # An example less like its look than this looks wrong.
 # Of the lift that a look gives its own examples: enough for a suspect, and for a look, to join it.
-_RECOGNISED, _RECOGNISED_LOOK = 0.08, 0.15
+_RECOGNISED, _RECOGNISED_LOOK = 0.08, 0.2
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
