@@ -30,8 +30,8 @@ class CutoffRule(NamedTuple):
         costs = self.firmness * (LEVELS - level) ** 2
         for name, coefficient in self.places.items():
             costs += coefficient * evidence.places[name]
-        belief: Floats = np.exp(costs.min() - costs)
-        return belief / belief.sum()
+        odds = np.exp(costs.min() - costs)
+        return np.asarray(odds / odds.sum())
 
     def level_of(self, evidence: Evidence) -> float:
         """In parts of a typical match's lift."""

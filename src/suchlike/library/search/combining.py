@@ -40,4 +40,5 @@ def combined(wanted: Sequence[Margins], unwanted: Sequence[Margins], *, any_of: 
 def _all_of(wanted: Sequence[Margins]) -> Margins:
     """Matches come first. Within each side, the order is by the chance that all are there."""
     log_chance = -np.logaddexp(0, -np.array(wanted) / _BLUR).sum(0)
-    return np.where(np.min(wanted, 0) > 0, _SURE * np.exp(log_chance), _BLUR * log_chance)
+    matches = np.min(wanted, 0) > 0
+    return np.asarray(np.where(matches, _SURE * np.exp(log_chance), _BLUR * log_chance), np.float32)
