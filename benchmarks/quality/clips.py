@@ -42,7 +42,7 @@ def read_kinds(folder):
     return areas, doubtful
 
 
-def panned(photo, size, frames, bars):
+def panned(photo, size, frames):
     for number in range(frames):
         along = (1 - WINDOW) * number / (frames - 1)
         left, top = along * photo.width, along * photo.height
