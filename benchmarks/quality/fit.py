@@ -31,17 +31,17 @@ from suchlike.learn.fitting.lens import scored
 INPUTS = {  # For the level, for the places, and for presence.
     "several": (
         ["lift", "gain", "depth", "breadth", "welcome", "fewness", "narrowness"],
-        ["crowding", "nothing"],
-        ["apart", "gain", "held_out", "reach"],
+        ["crowding", "nothing", "links"],
+        ["apart", "gain", "own", "breadth"],
     ),
-    "one": (["lift", "depth", "narrowness"], ["links", "nothing"], ["gain", "accord", "reach"]),
+    "one": (["lift", "depth"], ["links", "nothing"], ["gain", "accord", "reach"]),
     "few": (["lift", "single", "own"], ["crowding", "nothing"], []),
 }
 # What each group of searches counts for: that of its set times that of its sort.
 MAIN_JOB = 7  # Everyday things that are common.
 SETS = {"everyday": 1.5, "objects": 1.3, "scenes15": 1.3, "places": 0.5, "digits": 0.5}
 LIBRARIES = {"objects": 1.5, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
-WORTH = {"common": 1, "rare": 0.8, "absent": 1.5, "crowded": 0.4, "small": 0.15, "new": 1}
+WORTH = {"common": 1, "rare": 0.9, "absent": 1.5, "crowded": 0.6, "small": 0.4, "new": 1}
 # What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
 FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2}
 SEEDS = 8

@@ -76,7 +76,6 @@ def gather(
 
     inputs["depth"] = float(lifts[:30].mean())
     inputs["breadth"] = float(np.log1p(np.count_nonzero(lifts > 0.6)))
-    inputs["held_out"] = usual / typical
     inputs |= _before_the_graph(draft, listed, typical) | _kinship(draft, graph, scores)
     return Evidence(
         case, chance, typical, best, inputs, places | {"links": _links_cut(graph, scores)}
