@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
-from fakes import FakeEncoder, write_photos
+from clips import shots, write_clip
+from fakes import FakeEncoder, picture, write_photos
 from playwright.sync_api import expect, sync_playwright
 
 from suchlike import Library
@@ -103,6 +104,41 @@ def few_ids(library, id_of, tmp_path):
     photos = write_photos(tmp_path / "few", 3, ["red", "blue"])
     library.index(tmp_path / "few")
     return {colour: list(map(id_of, paths)) for colour, paths in photos.items()}
+
+
+@pytest.fixture
+def trashed(monkeypatch, tmp_path):
+    """A trash of the test's own. Gives the paths that were sent there."""
+    paths = []
+
+    def send(path):
+        paths.append(path)
+        path.rename(tmp_path / f"trashed-{len(paths)}")
+
+    monkeypatch.setattr("send2trash.send2trash", send)
+    return paths
+
+
+@pytest.fixture
+def copies(library, id_of, tmp_path):
+    """Two photos that have a copy each, and one that has none: their ids by their files' names."""
+    folder = tmp_path / "twice"
+    folder.mkdir()
+    for name, colour in (("a", "red"), ("b", "blue"), ("single", "green")):
+        picture(colour).save(folder / f"{name}.jpg")
+    for name in "ab":
+        shutil.copy2(folder / f"{name}.jpg", folder / f"{name} copy.jpg")
+    library.index(folder)
+    return {path.stem: id_of(path) for path in folder.iterdir()}
+
+
+@pytest.fixture
+def clip(library, id_of, few_ids, tmp_path):
+    """The id of a clip that is green for four seconds, and then blue for two."""
+    frames = shots((picture("green"), 4), (picture("blue", 50), 2))
+    path = write_clip(tmp_path / "few/clip.webm", frames, "libvpx")
+    library.index(path.parent, videos=True)
+    return id_of(path)
 
 
 @pytest.fixture

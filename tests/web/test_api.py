@@ -18,16 +18,25 @@ def test_the_routes_are_the_promised_ones(api):
     assert routes == {
         "/status": "get",
         "/folders": "delete get",
-        "/index": "post",
+        "/index": "delete post",
         "/directories": "get",
         "/timeline": "get",
         "/photos/{id}": "get",
         "/photos/{id}/picture": "get",
+        "/photos/{id}/video": "get",
         "/uploads": "post",
         "/uploads/{id}": "get",
         "/uploads/{id}/picture": "get",
         "/search": "post",
         "/search/list": "post",
+        "/words": "get post",
+        "/words/{id}/list": "get",
+        "/groups": "get post",
+        "/duplicates": "get post",
+        "/duplicates/{id}/sets/{number}": "patch",
+        "/duplicates/{id}/trash": "post",
+        "/concepts/file": "get post",
+        "/backup": "get post",
         "/zoom": "post",
         "/zoom/{id}/list": "get",
         "/concepts": "delete get patch post",
@@ -49,7 +58,7 @@ def test_index_list_and_remove_a_folder(api, photos):
     assert (listed["path"], listed["photos"]) == (str(folder), 8)
     assert api.result("/index")["unchanged"] == 8
     assert api.delete("/folders", params={"folder": listed["uri"]}).status_code == 204
-    assert api.read("/timeline") == {"ids": [], "widths": [], "heights": [], "days": []}
+    assert not any(api.read("/timeline").values())
 
 
 def test_the_timeline_is_newest_first_with_its_days(api, library, ids):
@@ -239,3 +248,73 @@ def test_a_new_zoom_stops_the_one_before(api, encoder, few_ids):
     assert not found["partial"] and all(match["box"] for match in found["results"])
     rows = list(csv.DictReader(io.StringIO(api.get(f"/zoom/{second['id']}/list").text)))
     assert [row["box"] for row in rows] == [",".join(map(str, m["box"])) for m in found["results"]]
+
+
+def test_a_search_is_limited_to_a_folder_or_to_dates(api, ids, photos):
+    asked = {"examples": examples(ids["red"][:2]), "top": 48}
+    for limits, wanted in (
+        ({"within": photos["blue"][0].parent.as_uri()}, ids["blue"]),
+        ({"after": "2016-01-01", "before": "2017-01-01"}, ids["yellow"]),
+    ):
+        found = api.send_json("/search", **asked, **limits)
+        assert {match["photo"]["id"] for match in found["results"]} == set(wanted)
+
+
+def test_a_lenient_search_goes_on_without_what_it_cannot_use(api, library, few_ids):
+    first, second, moved = few_ids["red"]
+    library.photo(moved).path.unlink()
+    good = examples([first])
+    narrow = {"photo": second, "box": [0, 0, 7, 30]}
+    asked = {"examples": [*examples([9999, moved]), narrow, *good], "negatives": good}
+    assert api.post("/zoom", json=asked).status_code == 404
+    found = api.result("/zoom", **asked, zoom=1, lenient=True)
+    places = [(one["negative"], one["position"]) for one in found["left_out"]]
+    assert places == [(False, 0), (False, 1), (False, 2), (True, 0)]
+    for one, words in zip(found["left_out"], ("9999", "2.jpg", "7 x 30", "same"), strict=True):
+        assert words in one["reason"]
+    assert found["example_count"] == 1 and found["results"][0]["photo"]["id"] == first
+    alone = api.post("/search", json={"examples": examples([moved]), "lenient": True})
+    assert alone.status_code == 400 and "2.jpg" in alone.json()["detail"]
+
+
+def test_only_a_spare_copy_in_a_listed_set_goes_to_the_trash(api, library, copies, trashed):
+    assert api.read("/duplicates") is None
+    job = api.end_of(api.send_json("/duplicates"))
+    route = f"/duplicates/{job['id']}"
+    sets = {one["copies"][0]["photo"]["id"]: one["number"] for one in job["result"]["sets"]}
+    assert sets.keys() == {copies["a"], copies["b"]}
+    for photos in (["a"], ["single"], ["a copy", "a"], ["a copy", "single"]):
+        refusal = api.post(f"{route}/trash", json={"photos": [copies[name] for name in photos]})
+        assert refusal.status_code == 400 and "not a spare copy" in refusal.json()["detail"]
+    other = api.end_of(api.send_json("/groups"))["id"]
+    assert api.post(f"/duplicates/{other}/trash", json={"photos": [1]}).status_code == 409
+
+    keeper = f"{route}/sets/{sets[copies['a']]}"
+    assert api.patch(keeper, json={"keep": copies["b"]}).status_code == 400
+    api.patch(keeper, json={"keep": copies["a copy"]}).raise_for_status()
+    assert api.post(f"{route}/trash", json={"photos": [copies["a copy"]]}).status_code == 400
+    assert trashed == []
+    api.result(f"{route}/trash", photos=[copies["a"]])
+    assert [path.name for path in trashed] == ["a.jpg"]
+    now = api.read("/duplicates")["result"]
+    assert ([one["number"] for one in now["sets"]], now["among"]) == ([sets[copies["b"]]], 4)
+
+
+def test_a_clip_is_fetched_by_id_with_ranges_and_a_photo_is_not(api, library, few_ids, clip):
+    content = library.photo(clip).path.read_bytes()
+    part = api.get(f"/photos/{clip}/video", headers={"Range": "bytes=10-29"})
+    assert (part.status_code, part.content) == (206, content[10:30])
+    assert part.headers["content-range"] == f"bytes 10-29/{len(content)}"
+    assert api.get(f"/photos/{clip}/video").content == content
+    assert api.get(f"/photos/{few_ids['red'][0]}/video").status_code == 404
+    assert api.read("/timeline")["durations"] == {str(clip): pytest.approx(6, abs=0.2)}
+    green, blue = (api.get(f"/photos/{clip}/picture?time={time}").content for time in (1, 5))
+    assert green != blue
+    library.photo(clip).path.unlink()
+    assert api.get(f"/photos/{clip}/video").status_code == 404
+
+
+def test_a_wrong_concept_file_is_refused_by_its_own_name(api):
+    job = api.post("/concepts/file", params={"file": "notes.txt"}, content=b"Only words.").json()
+    assert api.end_of(job)["error"].startswith("notes.txt is not a concept file")
+    assert api.get("/backup").status_code == 404

@@ -12,28 +12,11 @@ import numpy as np
 import pytest
 from fakes import picture
 from playwright.sync_api import expect
+from web.driving import bring, press, settle, state, tile
 
 from suchlike.errors import InputError
-from suchlike.library.records import Tag, Tagged
 
 HOSTILE = '<img src=x onerror="alert(1)"> & ${x} #?%'
-
-
-def tile(page, photo, grid="ranking"):
-    return page.locator(f"#{grid}-{photo}")
-
-
-def press(page, name, within=None):
-    (within or page).get_by_role("button", name=name, exact=True).click()
-
-
-def settle(page):
-    """Wait until the results on show are those of the address."""
-    expect(page.locator(".ranking[aria-busy=false] .tile").first).to_be_visible()
-
-
-def state(page):
-    return page.evaluate("location.hash")
 
 
 def marked(page):
@@ -88,6 +71,12 @@ def test_from_an_empty_library_to_a_concept_and_its_sidecars(
     assert "Red things" in photos["red"][0].with_suffix(".jpg.xmp").read_text()
     assert [concept.name for concept in library.concepts()] == ["Red things"]
 
+    press(page, "Done")
+    press(page, "Write sidecars")
+    expect(page.get_by_role("heading", name="Nothing to change")).to_be_visible()
+    page.get_by_label("for Lightroom").check()
+    expect(write).to_be_visible()
+
 
 def test_the_chooser_and_searching_while_indexing(visit, encoder, photos, tmp_path, monkeypatch):
     monkeypatch.setattr("suchlike.web.directories.places", lambda: [tmp_path])
@@ -104,15 +93,16 @@ def test_the_chooser_and_searching_while_indexing(visit, encoder, photos, tmp_pa
     expect(page.locator("dialog .problem")).to_be_empty()
     expect(page.get_by_role("textbox", name="Folder")).to_have_value(typed)
     page.locator(".place").click()
-    press(page, "photos", page.locator(".subfolders"))
+    page.locator(".subfolder", has_text="photos").hover()
+    page.mouse.down(), page.mouse.up()
     expect(page.locator(".subfolder")).to_have_count(6)
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
     press(page, "Add this folder")
     page.locator(".timeline .tile").first.click()
     settle(page)
     expect(page.locator(".banners .meter")).to_contain_text("of 48")
     encoder.release()
     expect(page.locator(".banners .meter")).to_be_hidden()
-    press(page, "Update")
     expect(page.locator(".toolbar .count")).to_contain_text("of 48")
 
 
@@ -200,33 +190,6 @@ def test_a_concepts_last_example_cannot_be_rejected(visit, library, ids, photos)
     assert state(page) == f"#matches?concept=red&not={ids['red'][0]}"
 
 
-def test_photos_on_which_tags_and_matches_differ_are_settled_in_the_preview(
-    visit, library, ids, photos, monkeypatch
-):
-    library.teach("red", photos["red"][:4])
-    missed, stray, tag = photos["red"][3], photos["blue"][5], library.tag
-
-    def differing(*names, **options):
-        tagged = tag(*names, **options)
-        wrong = {missed: (), stray: (Tag("red", 9.0),)}
-        if len(library.concept("red").examples) == 4:
-            tagged[:] = [Tagged(row.path, wrong.get(row.path, row.matches)) for row in tagged]
-        return tagged
-
-    monkeypatch.setattr(library, "tag", differing)
-    page = visit("#concepts")
-    press(page, "Write sidecars")
-    untagged = page.get_by_role("group", name="would not be tagged")
-    expect(untagged.get_by_title(str(missed))).to_be_visible()
-    press(page, "No", page.get_by_role("group", name="would be tagged").get_by_title(str(stray)))
-    write = page.get_by_role("button", name=re.compile(r"Write \d+ sidecars"))
-    expect(write).to_have_count(0)
-    press(page, "Save answers and check again")
-    expect(write).to_be_visible()
-    expect(page.get_by_title(str(stray))).to_have_count(0)
-    assert [e.path for e in library.concept("red").examples if e.negative] == [stray]
-
-
 def test_tags_can_be_removed_after_the_last_concept(visit, api, library, ids, photos, tmp_path):
     library.teach("red", photos["red"][:4])
     preview = api.end_of(api.send_json("/sidecars/preview"))
@@ -235,6 +198,7 @@ def test_tags_can_be_removed_after_the_last_concept(visit, api, library, ids, ph
     page = visit("#concepts")
     press(page, "Remove all tags")
     expect(page.locator(".tags .removed")).to_have_text(["\N{MINUS SIGN} red"] * count)
+    expect(page.locator(".tags .deleted")).to_have_count(count)
     assert len(list(tmp_path.rglob("*.xmp"))) == count
     press(page, f"Remove tags from {count} sidecars")
     expect(page.get_by_role("heading", name="Removed tags")).to_be_visible()
@@ -265,36 +229,37 @@ def test_the_list_of_an_earlier_zoom_is_not_downloaded(visit, encoder, few_ids):
     page.evaluate(f"location.hash = '#matches?like={few_ids['blue'][0]}@8,8,40,40&zoom=on'")
     expect(page.locator(".notes .meter")).to_be_visible()
     press(page, "Download list")
-    expect(page.locator(".toast")).to_contain_text("Zoom is still looking")
+    expect(page.locator(".toast")).to_contain_text("The search is not over")
     encoder.release()
     settle(page)
+    assert page.locator(".toast.bad").count() == 0
     with page.expect_download() as download:
         press(page, "Download list")
     assert "blue" in download.value.path().read_text().splitlines()[1]
 
 
-def test_back_and_reload_keep_the_state(visit, ids):
+def test_back_and_reload_keep_the_state(visit, library, ids):
     first, second = ids["green"][:2]
     page = visit(f"#matches?like={first}")
     settle(page)
     tile(page, second).click()
     slider = page.get_by_role("slider", name="Cut-off")
     above = page.locator(".ranking .tile:not(.below)")
+    examples = [library.photo(id).path for id in (first, second)]
+    few, many = (library.find(examples, strictness=end).match_count for end in (1, -1))
     slider.fill("-1")
-    settle(page)
-    few = above.count()
     slider.fill("1")
     settle(page)
-    many = above.count()
-    assert few < many
     tile(page, second).hover()
     tile(page, second).locator(".open").click()
     page.reload()
     expect(page.locator(".viewer .name")).to_have_text("1.jpg")
     page.go_back()
     expect(page.locator(".viewer")).to_be_hidden()
+    expect(slider).to_have_value("1")
     expect(above).to_have_count(many)
     press(page, "Undo")
+    expect(slider).to_have_value("-1")
     expect(above).to_have_count(few)
     for _ in range(4):
         page.go_back()
@@ -326,7 +291,7 @@ def test_a_box_by_pointer_and_by_keys_and_zoom(visit, encoder, few_ids):
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         press(page, "Stop and show")
     encoder.release()
-    page.get_by_role("button", name=re.compile("Zoom again|Carry on")).click()
+    press(page, "Carry on")
     expect(page.locator(".ranking .tile .boxes")).to_have_count(6)
     expect(page.locator(".notes .meter")).to_be_hidden()
     page.get_by_role("switch", name="Zoom").click()
@@ -337,24 +302,12 @@ def test_a_photo_is_dropped_and_pasted(visit, ids):
     page = visit(tolerate="status of 400")
     expect(page.locator(".timeline .tile").first).to_be_visible()
 
-    def bring(how, content):
-        page.evaluate(
-            """([how, bytes]) => {
-              const data = new DataTransfer();
-              data.items.add(new File([new Uint8Array(bytes)], "outside.png"));
-              const init = { bubbles: true, dataTransfer: data, clipboardData: data };
-              const Event = how === "drop" ? DragEvent : ClipboardEvent;
-              document.body.dispatchEvent(new Event(how, init));
-            }""",
-            [how, list(content)],
-        )
-
     for count, how in enumerate(("drop", "paste"), 1):
         picture("blue", seed=90 + count).save(file := io.BytesIO(), "PNG")
-        bring(how, file.getvalue())
+        bring(page, how, {"outside.png": file.getvalue()})
         expect(page.locator(".chip.like .thumbnail[data-state=loaded]")).to_have_count(1)
         expect(page.locator(".chip.like")).to_have_count(count)
-    bring("drop", b"Only words.")
+    bring(page, "drop", {"outside.png": b"Only words."})
     expect(page.locator(".toast.bad")).to_contain_text("outside.png")
     page.reload()
     best = page.locator(".ranking .tile[aria-posinset='1']").get_attribute("data-photo")
@@ -436,10 +389,11 @@ def test_a_dark_phone(visit, ids):
 def test_a_grid_taller_than_any_element_reaches_its_last_photo(visit, library, ids, monkeypatch):
     count = 150_000
     shapes = np.c_[np.arange(count) + 1000, np.full((count, 2), (3, 2)), np.arange(count)[::-1]]
+    shapes = np.c_[shapes, np.full((count, 2), -1)]
     shapes[:, 3] *= 3000
     shapes[: count // 2, 1] = 9
     real = library.photo(ids["red"][0])
-    monkeypatch.setattr(library, "photo_shapes", lambda: shapes)
+    monkeypatch.setattr(library, "photo_shapes", lambda **_: shapes)
     monkeypatch.setattr(library, "photo", lambda _: real)
     page = visit(size=(400, 600))
     expect(tile(page, 1000, "timeline")).to_be_in_viewport()
@@ -459,7 +413,7 @@ def test_a_cut_off_far_down_is_reached_without_loading_all_above(visit, library,
     real = library.photo(ids["red"][0])
     found = library.find(real.path, top=1)
 
-    def find(top, strictness, **_):
+    def find(_examples, top, strictness, **_):
         count = 20_000 - round(5000 * (strictness or 0))
         [hit] = found._hits
         hits = [

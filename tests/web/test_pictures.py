@@ -79,6 +79,18 @@ def test_thumbnails_are_kept_by_content_and_a_damaged_one_is_made_again(
     assert gone.status_code == 404 and "1.jpg" in gone.json()["detail"]
 
 
+def test_a_picture_is_cached_for_good_only_under_the_version_that_it_shows(api, library, few_ids):
+    photo, edited = (library.photo(id) for id in few_ids["red"][:2])
+    picture("blue").save(edited.path)
+    for asked, version, kept in (
+        (photo, photo.version, "immutable"),
+        (photo, photo.version + 1, "no-cache"),
+        (edited, edited.version, "no-store"),
+    ):
+        answer = api.get(f"/photos/{asked.id}/picture", params={"version": version})
+        assert kept in answer.headers["cache-control"]
+
+
 def test_the_server_keeps_thumbnails_within_its_limit(serve, connect, library, ids):
     api = connect(serve(thumbnail_bytes=10_000))
     sent = sum(len(api.get(f"/photos/{i}/picture").content) for i in ids["red"] + ids["blue"])

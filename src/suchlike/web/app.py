@@ -11,11 +11,21 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from suchlike.errors import InputError, SuchlikeError, UnknownConcept
-from suchlike.web import models
 from suchlike.web.body_limit import MEGABYTE, BodyLimit
 from suchlike.web.guard import Access, Guard
 from suchlike.web.jobs import UNEXPECTED
-from suchlike.web.routes import concepts, folders, jobs, photos, search, sidecars
+from suchlike.web.routes import (
+    backup,
+    concepts,
+    duplicates,
+    folders,
+    groups,
+    jobs,
+    photos,
+    search,
+    sidecars,
+)
+from suchlike.web.schema import outputs
 from suchlike.web.workspace import Workspace
 
 API = "/api/v1"
@@ -43,17 +53,18 @@ def create_app(workspace: Workspace, access: Access, upload_bytes: int = UPLOAD_
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         responses={
-            "4XX": {"model": models.ProblemJson, "description": "Refused, with the reason."}
+            "4XX": {"model": outputs.ProblemJson, "description": "Refused, with the reason."}
         },
     )
     app.state.workspace = workspace
-    for subject in (folders, photos, search, concepts, sidecars, jobs):
+    for subject in (folders, photos, search, groups, duplicates, concepts, sidecars, backup, jobs):
         app.include_router(subject.router, prefix=API)
     for kind in (HTTPException, RequestValidationError, SuchlikeError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _explain)
     _add_page(app)
     _describe_token(app)
-    return Guard(BodyLimit(app, {f"{API}/uploads": upload_bytes}), access)
+    limits = {f"{API}/uploads": upload_bytes, f"{API}/concepts/file": upload_bytes}
+    return Guard(BodyLimit(app, limits), access)
 
 
 def _add_page(app: FastAPI) -> None:
@@ -102,5 +113,5 @@ async def _explain(request: Request, error: Exception) -> Response:
     else:
         status, detail = 500, UNEXPECTED
     advice = error.advice if isinstance(error, SuchlikeError) else None
-    problem = models.ProblemJson.model_validate({"detail": detail, "advice": advice})
+    problem = outputs.ProblemJson.model_validate({"detail": detail, "advice": advice})
     return JSONResponse(problem.model_dump(exclude_none=True), status, headers)

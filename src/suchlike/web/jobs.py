@@ -5,13 +5,16 @@ import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import Literal, get_args
 
 from suchlike.advice import Advice
 from suchlike.errors import SuchlikeError
 from suchlike.progress import OnProgress, Progress
 
-Kind = Literal["index", "zoom", "teach", "preview", "write"]
+Kind = Literal[
+    "index", "zoom", "words", "teach", "preview", "write", "groups", "duplicates", "trash", "backup"
+]
 State = Literal["waiting", "running", "done", "stopped", "failed"]
 
 UNEXPECTED = "Something went wrong inside suchlike. The terminal that runs it shows the details."
@@ -28,11 +31,12 @@ class _JobStopped(KeyboardInterrupt):
 
 class Job:
     def __init__(
-        self, kind: Kind, work: Callable[[OnProgress], object], folder: str | None
+        self, kind: Kind, work: Callable[[OnProgress], object], folder: Path | None
     ) -> None:
         self.id = secrets.token_hex(8)
         self.kind = kind
-        self.folder = folder
+        self.path = folder
+        self.folder = folder.as_uri() if folder else None
         self.state: State = "waiting"
         self.progress: Progress | None = None
         self.result: object = None
@@ -78,7 +82,7 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
 
     def start(
-        self, kind: Kind, work: Callable[[OnProgress], object], folder: str | None = None
+        self, kind: Kind, work: Callable[[OnProgress], object], folder: Path | None = None
     ) -> Job:
         job = Job(kind, work, folder)
         with self._lock:
@@ -98,10 +102,13 @@ class Jobs:
         with self._lock:
             return [job for job in self._jobs.values() if job.kind == kind]
 
+    def latest(self, kind: Kind) -> Job | None:
+        return next(reversed(self.of_kind(kind)), None)
+
     def stop(self, kind: Kind) -> list[Job]:
         """Ask the unfinished jobs of a kind to stop, and return them."""
         unfinished = [job for job in self.of_kind(kind) if not job.ended.done()]
-        for job in unfinished:
+        for job in reversed(unfinished):  # Or the next in line could start meanwhile.
             job.stop()
         return unfinished
 

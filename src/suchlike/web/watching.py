@@ -2,11 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable
 
 from suchlike.errors import SuchlikeError
 from suchlike.library.library import Library
-from suchlike.library.records import IndexReport
 from suchlike.web.jobs import Jobs
 
 _CHECK_SECONDS = 1
@@ -16,12 +14,9 @@ _CLOSING_SECONDS = 3
 class BackgroundWatcher:
     """It gives way to the page's own indexing, and does not resume one that the user stopped."""
 
-    def __init__(
-        self, library: Library, jobs: Jobs, on_report: Callable[[IndexReport], None]
-    ) -> None:
+    def __init__(self, library: Library, jobs: Jobs) -> None:
         self._library = library
         self._jobs = jobs
-        self._on_report = on_report
         self._closed = threading.Event()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="suchlike-watcher", daemon=True)
@@ -49,8 +44,8 @@ class BackgroundWatcher:
             try:
                 if all(job.state in ("done", "failed") for job in latest):
                     refresh = refresh or bool(latest)  # For what came while that job ran.
-                    for report in self._library.watch(refresh=refresh, stop=self._stop):
-                        self._on_report(report)
+                    for _ in self._library.watch(refresh=refresh, stop=self._stop):
+                        pass  # The page learns of changes from the library's revision.
             except SuchlikeError as error:
                 # Each is tried again: a folder may be added, and another watcher may end.
                 code = error.advice and error.advice.code

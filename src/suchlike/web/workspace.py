@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -17,9 +18,9 @@ from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
 from suchlike.store.caches.disk_cache import DiskCache
-from suchlike.web import models
 from suchlike.web.body_limit import MEGABYTE
 from suchlike.web.jobs import Job, Jobs
+from suchlike.web.schema import inputs
 from suchlike.web.thumbnails import Thumbnails
 from suchlike.web.uploads import Upload, Uploads
 from suchlike.web.watching import BackgroundWatcher
@@ -40,13 +41,23 @@ class Workspace:
             DiskCache(cache / "thumbnails", thumbnail_bytes), self._decoders
         )
         self.uploads = Uploads(DiskCache(cache / "uploads", _UPLOADS_KEPT_BYTES), self._decoders)
-        self.edition = secrets.token_hex(4)
-        self.watcher = BackgroundWatcher(library, self.jobs, self._note_indexed)
+        self.watcher = BackgroundWatcher(library, self.jobs)
+        self._start = secrets.token_hex(4)
+        self._scratch = tempfile.TemporaryDirectory(prefix="suchlike-", ignore_cleanup_errors=True)
+        self.backup_file = Path(self._scratch.name, "backup.sqlite")
+
+    @property
+    def edition(self) -> str:
+        return f"{self._start}-{self.library.revision}"
+
+    def photo_count(self) -> int:
+        return sum(folder.photos for folder in self.library.folders())
 
     def close(self) -> None:
         self.watcher.close()
         self.jobs.close()
         self._decoders.close()
+        self._scratch.cleanup()
 
     def warm_up(self) -> None:
         """Search once in the background, so that the first click is as quick as the rest."""
@@ -58,19 +69,15 @@ class Workspace:
 
         threading.Thread(target=search, daemon=True).start()
 
-    def index(self, folder: Path | None = None) -> Job:
+    def index(
+        self, folder: Path | None = None, videos: bool | None = None, words: bool | None = None
+    ) -> Job:
         def work(progress: OnProgress) -> IndexReport:
-            report = self.library.index(folder or [], progress=progress)
-            self._note_indexed(report)
-            return report
+            return self.library.index(folder or [], videos=videos, words=words, progress=progress)
 
-        job = self.jobs.start("index", work, folder.as_uri() if folder else None)
+        job = self.jobs.start("index", work, folder)
         self.watcher.give_way()
         return job
-
-    def _note_indexed(self, report: IndexReport) -> None:
-        if report.changed:
-            self.edition = secrets.token_hex(4)
 
     def photo(self, photo_id: int) -> Photo:
         try:
@@ -88,14 +95,9 @@ class Workspace:
             return job
         raise HTTPException(404, "That job is no longer kept. Start it again.")
 
-    def examples(self, given: list[models.ExampleJson]) -> list[Example]:
-        return [
-            Example(
-                (self.photo(e.photo) if isinstance(e.photo, int) else self.upload(e.photo)).path,
-                Box(*e.box) if e.box else None,
-            )
-            for e in given
-        ]
+    def example(self, given: inputs.ExampleJson) -> Example:
+        file = self.photo(given.photo) if isinstance(given.photo, int) else self.upload(given.photo)
+        return Example(file.path, Box(*given.box) if given.box else None, given.time)
 
 
 async def _of_request(request: Request) -> Workspace:

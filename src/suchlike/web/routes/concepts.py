@@ -1,29 +1,36 @@
 """Saved concepts. A name can be any text, even "..", so it is never part of a route's path."""
 
-from fastapi import APIRouter, HTTPException, Response
+import tempfile
+from pathlib import Path
+from typing import Annotated
 
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from suchlike.errors import InputError
 from suchlike.progress import OnProgress
-from suchlike.web import models, replies
-from suchlike.web.routes.photos import JPEG, KEEP_A_WHILE
+from suchlike.web.routes.photos import FILE, FILE_BODY, JPEG
+from suchlike.web.schema import inputs, outputs, replies
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["concepts"])
 
 
 @router.get("/concepts")
-def list_concepts(work: Work) -> list[models.ConceptJson]:
+def list_concepts(work: Work) -> list[outputs.ConceptJson]:
     """Every concept, with its examples."""
     return [replies.concept(concept, work.uploads) for concept in work.library.concepts()]
 
 
 @router.post("/concepts", status_code=202)
-def teach_concept(work: Work, lesson: models.LessonJson) -> models.JobJson:
+def teach_concept(work: Work, lesson: inputs.LessonJson) -> outputs.JobJson:
     """Save a concept or change it. With nothing but a name, learn it again from today's library."""
-    examples, negatives = work.examples(lesson.examples), work.examples(lesson.negatives)
-    if not examples:  # Only an example can start a concept.
+    examples, negatives = (
+        [*map(work.example, side)] for side in (lesson.examples, lesson.negatives)
+    )
+    if not (examples or lesson.text):  # Only these can start a concept.
         work.library.concept(lesson.name)
 
-    def teach(progress: OnProgress) -> models.ConceptJson:
+    def teach(progress: OnProgress) -> outputs.ConceptJson:
         if lesson.model_fields_set == {"name"}:
             [renewed] = work.library.refresh_concepts(lesson.name, progress=progress)
             return replies.concept(renewed, work.uploads)
@@ -31,6 +38,7 @@ def teach_concept(work: Work, lesson: models.LessonJson) -> models.JobJson:
             lesson.name,
             examples,
             negatives=negatives,
+            text=lesson.text,
             remove=lesson.remove,
             strictness=lesson.strictness,
             zoom=lesson.zoom,
@@ -43,7 +51,7 @@ def teach_concept(work: Work, lesson: models.LessonJson) -> models.JobJson:
 
 
 @router.patch("/concepts", status_code=204)
-def rename_concept(work: Work, name: str, renaming: models.RenamingJson) -> None:
+def rename_concept(work: Work, name: str, renaming: inputs.RenamingJson) -> None:
     """Give a concept the name in the body."""
     work.library.rename_concept(name, renaming.name)
 
@@ -60,6 +68,41 @@ def get_example_picture(work: Work, name: str, example: int) -> Response:
     for saved in work.library.concept(name).examples:
         if saved.id == example:
             picture = saved.picture
-            headers = {"Cache-Control": KEEP_A_WHILE}
+            headers = {"Cache-Control": "private, max-age=600"}
             return Response(picture, 200 if picture else 204, headers, "image/jpeg")
     raise HTTPException(404, "The concept has no such example.")
+
+
+@router.get("/concepts/file", **FILE)
+def export_concept(work: Work, name: str, pixels: bool = True) -> Response:
+    """A concept as one file. Without `pixels` it shows no picture, and serves only this encoder."""
+    with tempfile.TemporaryDirectory() as folder:
+        work.library.export_concept(name, file := Path(folder, "concept"), pixels=pixels)
+        return Response(file.read_bytes(), media_type="application/octet-stream")
+
+
+@router.post("/concepts/file", status_code=202, openapi_extra=FILE_BODY)
+async def import_concept(
+    work: Work,
+    request: Request,
+    name: Annotated[str | None, Query(description="In place of the name in the file.")] = None,
+    replace: bool = False,
+    file: Annotated[str, Query(description="What messages call the file.")] = "The file",
+) -> outputs.JobJson:
+    """Save the concept in a file. The body is the file."""
+    content = await request.body()
+
+    def save(progress: OnProgress) -> outputs.ConceptJson:
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "concept")).write_bytes(content)
+            try:
+                saved = work.library.import_concept(
+                    path, name=name, replace=replace, progress=progress
+                )
+            except InputError as error:
+                if error.advice:
+                    raise
+                raise InputError(str(error).replace(str(path), file)) from error
+        return replies.concept(saved, work.uploads)
+
+    return replies.job(work.jobs.start("teach", save))

@@ -5,7 +5,8 @@ from concurrent.futures import wait
 from fastapi import APIRouter, HTTPException
 
 from suchlike.errors import InputError
-from suchlike.web import directories, models, replies
+from suchlike.web import directories
+from suchlike.web.schema import inputs, outputs, replies
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["folders"])
@@ -14,25 +15,23 @@ _PATIENCE_SECONDS = 2
 
 
 @router.get("/status")
-def get_status(work: Work) -> models.StatusJson:
+def get_status(work: Work) -> outputs.StatusJson:
     """Counts, disk use, and every skipped file with its reason."""
-    return models.StatusJson.model_validate(work.library.status())
+    return outputs.StatusJson.model_validate(work.library.status())
 
 
 @router.get("/folders")
-def list_folders(work: Work) -> models.FoldersJson:
+def list_folders(work: Work) -> outputs.FoldersJson:
     """The indexed folders, and how indexing is getting on. Cheap enough to poll."""
-    jobs = work.jobs.of_kind("index")
-    current = next((job for job in jobs if not job.ended.done()), jobs[-1] if jobs else None)
-    # The job is read first, so that one that is done never comes with counts from before its end.
-    indexing = models.JobStateJson.model_validate(current) if current else None
-    folders = [
-        models.FolderJson(
-            **dict(replies.directory(folder.path)), photos=folder.photos, away=folder.away
-        )
-        for folder in work.library.folders()
-    ]
-    return models.FoldersJson(folders=folders, indexing=indexing, edition=work.edition)
+    # The jobs are read first, so that one that is done never comes with counts from before its end.
+    jobs = [outputs.JobStateJson.model_validate(job) for job in work.jobs.of_kind("index")]
+    unfinished = [job for job in jobs if job.state in ("waiting", "running")]
+    return outputs.FoldersJson(
+        edition=work.edition,
+        folders=[replies.folder(folder) for folder in work.library.folders()],
+        indexing=next(iter(unfinished or jobs[-1:]), None),
+        jobs=jobs,
+    )
 
 
 @router.delete("/folders", status_code=204)
@@ -49,21 +48,27 @@ def remove_folder(work: Work, folder: str) -> None:
 
 
 @router.post("/index", status_code=202)
-def start_indexing(work: Work, indexing: models.IndexingJson | None = None) -> models.JobJson:
+def start_indexing(work: Work, indexing: inputs.IndexingJson | None = None) -> outputs.JobJson:
     """Add or refresh a folder, or refresh them all."""
-    if indexing is None or indexing.folder is None:
-        return replies.job(work.index())
-    folder = directories.parse_path(indexing.folder)
-    directories.subfolders(folder)  # A mistyped path is refused now, not after a wait in line.
-    return replies.job(work.index(folder))
+    asked = indexing or inputs.IndexingJson.model_validate({})
+    folder = None if asked.folder is None else directories.parse_path(asked.folder)
+    if folder and not any(folder in (f.path, *f.away_inside) for f in work.library.folders()):
+        directories.subfolders(folder)  # A mistyped path is refused now, not after a wait in line.
+    return replies.job(work.index(folder, asked.videos, asked.words))
+
+
+@router.delete("/index", status_code=204)
+async def stop_indexing(work: Work) -> None:
+    """Stop the folder that is being indexed, and those that wait. What is done is kept."""
+    work.jobs.stop("index")
 
 
 @router.get("/directories")
-def list_directories(folder: str | None = None) -> models.ListingJson:
+def list_directories(folder: str | None = None) -> outputs.ListingJson:
     """The folders inside a folder of this machine, for choosing one. Files are never named."""
     places = directories.places()
     path = directories.parse_path(folder) if folder else places[0]
-    return models.ListingJson(
+    return outputs.ListingJson(
         trail=[replies.directory(step) for step in (*reversed(path.parents), path)],
         folders=[replies.directory(child) for child in directories.subfolders(path)],
         places=[replies.directory(place) for place in places],

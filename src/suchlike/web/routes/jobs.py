@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from suchlike.web import models, replies
+from suchlike.web.schema import outputs, replies
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["jobs"])
@@ -15,7 +15,7 @@ Seconds = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for t
 
 
 @router.get("/jobs/{id}")
-async def get_job(work: Work, id: str, wait: Seconds = 0) -> models.JobJson:
+async def get_job(work: Work, id: str, wait: Seconds = 0) -> outputs.JobJson:
     """A job's progress, and its result once it is done."""
     job = work.job(id)
     deadline = time.monotonic() + wait

@@ -8,7 +8,8 @@ from fastapi import APIRouter, HTTPException, Response
 from suchlike.export.tables import write_csv
 from suchlike.library.search.results import Results
 from suchlike.progress import OnProgress
-from suchlike.web import models, replies
+from suchlike.web.schema import inputs, outputs, replies
+from suchlike.web.searching import RequestedSearch
 from suchlike.web.workspace import Work, Workspace
 
 router = APIRouter(tags=["search"])
@@ -20,31 +21,48 @@ _CSV: dict[str, Any] = {
 
 
 @router.post("/search")
-def search(work: Work, query: models.SearchJson) -> models.ResultsJson:
+def search(work: Work, query: inputs.SearchJson) -> outputs.ResultsJson:
     """Rank the library by whole photos, also for a concept that was saved with zoom."""
-    asked = _arguments(work, query)
-    found = work.library.find(**asked, zoom=0, top=query.top, questions=query.questions)
-    return replies.results(found, asked["examples"], query.offset)
+    stretch = slice(query.offset, None)
+    asked = RequestedSearch(work, query)
+    return asked.run(0, stretch, top=query.top, questions=query.questions).reply
 
 
 @router.post("/search/list", **_CSV)
-def list_search(work: Work, query: models.QueryJson) -> Response:
+def list_search(work: Work, query: inputs.QueryJson) -> Response:
     """Every match of a search, as CSV."""
-    return _as_csv(work.library.find(**_arguments(work, query), zoom=0))
+    return _as_csv(RequestedSearch(work, query).run(0, slice(0)).results)
+
+
+@router.get("/words")
+def get_words(work: Work) -> outputs.WordsJson:
+    """Whether the model for words is here. A search by words fetches it without asking."""
+    return outputs.WordsJson(download_bytes=work.library.words_download())
+
+
+@router.post("/words", status_code=202)
+def start_words(work: Work, query: inputs.SearchJson) -> outputs.JobJson:
+    """A search that may first have to read photos for words. One still running is stopped.
+
+    It reads only for the matches, so `top` gives none that are below the cut-off.
+    """
+    asked = _for_a_job(work, query)
+
+    def read(progress: OnProgress) -> replies.Found:
+        stretch = slice(query.offset, query.top)
+        return asked.run(0, stretch, questions=query.questions, progress=progress)
+
+    work.jobs.stop("words")
+    return replies.job(work.jobs.start("words", read))
 
 
 @router.post("/zoom", status_code=202)
-def start_zoom(work: Work, query: models.ZoomSearchJson) -> models.JobJson:
+def start_zoom(work: Work, query: inputs.ZoomSearchJson) -> outputs.JobJson:
     """Search by looking closer at each photo. A zoom that is still running is stopped."""
-    if query.concept is not None:
-        work.library.concept(query.concept)  # An unknown one is refused now, and not by the job.
-    asked = _arguments(work, query)
+    asked = _for_a_job(work, query)
 
     def look(progress: OnProgress) -> replies.Found:
-        found = work.library.find(
-            **asked, zoom=query.zoom, questions=query.questions, progress=progress
-        )
-        return replies.Found(found, replies.results(found, asked["examples"]))
+        return asked.run(query.zoom, questions=query.questions, progress=progress)
 
     work.jobs.stop("zoom")
     return replies.job(work.jobs.start("zoom", look))
@@ -53,28 +71,30 @@ def start_zoom(work: Work, query: models.ZoomSearchJson) -> models.JobJson:
 @router.get("/zoom/{id}/list", **_CSV)
 def list_zoom(work: Work, id: str) -> Response:
     """Every match of a finished zoom job, as CSV."""
-    return _as_csv(zoomed(work, id), boxes=True)
+    return _as_csv(results_of(work, id), boxes=True)
 
 
-def zoomed(work: Workspace, job_id: str) -> Results:
+@router.get("/words/{id}/list", **_CSV)
+def list_words(work: Work, id: str) -> Response:
+    """Every match of a finished words job, as CSV."""
+    return _as_csv(results_of(work, id))
+
+
+def results_of(work: Workspace, job_id: str) -> Results:
     found = work.job(job_id).result
     if not isinstance(found, replies.Found):
-        raise HTTPException(409, "That job is not a finished zoom.")
+        raise HTTPException(409, "That job is not a finished zoom, or search by words.")
     return found.results
 
 
-def _arguments(work: Workspace, query: models.QueryJson) -> dict[str, Any]:
-    return {
-        "examples": work.examples(query.examples),
-        "negatives": work.examples(query.negatives),
-        "concept": query.concept,
-        "strictness": query.strictness,
-        "refresh": False,
-    }
+def _for_a_job(work: Workspace, query: inputs.QueryJson) -> RequestedSearch:
+    if query.concept is not None:
+        work.library.concept(query.concept)  # An unknown one is refused now, and not by the job.
+    return RequestedSearch(work, query)
 
 
 def _as_csv(found: Results, boxes: bool = False) -> Response:
-    columns = ["path", "score", "match", "example", *(["box"] if boxes else [])]
+    columns = ["path", "score", "match", "example", *["box"] * boxes, *["time"] * found.has_clips]
     rows = ({column: getattr(match, column) for column in columns} for match in found)
     text = io.StringIO(newline="")
     write_csv(text, columns, rows)

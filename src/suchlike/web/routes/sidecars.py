@@ -11,38 +11,39 @@ from suchlike.library.records import Answers, Concept, Photo, SidecarChange, Tag
 from suchlike.library.search.results import Results
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress
-from suchlike.web import models, replies
-from suchlike.web.routes.search import zoomed
+from suchlike.web.directories import parse_path
+from suchlike.web.routes.search import results_of
+from suchlike.web.schema import inputs, outputs, replies
 from suchlike.web.workspace import Work
 
 router = APIRouter(tags=["sidecars"])
 
-# A few answers are enough to move the rest, and the preview can then be made again.
 _DISPUTED_SHOWN = 12
 
 
 @router.post("/sidecars/preview", status_code=202)
-def preview_sidecars(work: Work, choice: models.SidecarChoiceJson | None = None) -> models.JobJson:
+def preview_sidecars(work: Work, choice: inputs.SidecarChoiceJson | None = None) -> outputs.JobJson:
     """Work out which sidecars would change. Nothing is written."""
-    asked = choice or models.SidecarChoiceJson.model_validate({})
+    asked = choice or inputs.SidecarChoiceJson.model_validate({})
+    within = None if asked.within is None else parse_path(asked.within)
     if asked.untag:
-        plan = partial(_plan_removal, work.library, asked.concepts)
+        plan = partial(_plan_removal, work.library, asked.concepts, within)
     else:
         concepts = [work.library.concept(name) for name in asked.concepts]
-        listed = None if asked.zoom_job is None else zoomed(work, asked.zoom_job)
-        plan = partial(_plan_tags, work.library, concepts, asked.short_names, listed)
+        listed = None if asked.zoom_job is None else results_of(work, asked.zoom_job)
+        plan = partial(_plan_tags, work.library, concepts, asked, within, listed)
     work.jobs.stop("preview")
     return replies.job(work.jobs.start("preview", plan))
 
 
 @router.post("/sidecars/write", status_code=202)
-def write_sidecars(work: Work, approval: models.ApprovalJson) -> models.JobJson:
+def write_sidecars(work: Work, approval: inputs.ApprovalJson) -> outputs.JobJson:
     """Make exactly the changes that a preview showed, whatever has been taught since."""
     plan = work.job(approval.preview).result
     if not isinstance(plan, replies.Plan):
         raise HTTPException(409, "That job is not a finished preview.")
 
-    def write(progress: OnProgress) -> models.SidecarsJson:
+    def write(progress: OnProgress) -> outputs.SidecarsJson:
         made = work.library.write_sidecars(plan.changes, progress=progress)
         return plan.reply.model_copy(update={"changes": _shown(made, plan.ids)})
 
@@ -52,13 +53,21 @@ def write_sidecars(work: Work, approval: models.ApprovalJson) -> models.JobJson:
 def _plan_tags(
     library: Library,
     concepts: Sequence[Concept],
-    short_names: bool,
+    choice: inputs.SidecarChoiceJson,
+    within: Path | None,
     listed: Results | None,
     progress: OnProgress,
 ) -> replies.Plan:
     names = [concept.name for concept in concepts]
     tagged = library.tag(
-        *names, refresh=False, xmp=True, short_names=short_names, dry_run=True, progress=progress
+        *names,
+        within=within,
+        refresh=False,
+        xmp=True,
+        short_names=choice.short_names,
+        write_again=choice.write_again,
+        dry_run=True,
+        progress=progress,
     )
     if tagged.partial:
         raise KeyboardInterrupt
@@ -66,16 +75,20 @@ def _plan_tags(
     comparison = None
     if len(concepts) == 1:
         if not concepts[0].zoom:  # A second zoom could take hours, so there it is the caller's.
-            listed = library.find(concept=names[0], refresh=False, progress=progress)
+            listed = library.find(concept=names[0], within=within, refresh=False, progress=progress)
         if listed is not None:
             comparison = _compared(listed, tagged, photos)
     return _plan(list(tagged.sidecars), photos, tagged, comparison)
 
 
-def _plan_removal(library: Library, names: Sequence[str], progress: OnProgress) -> replies.Plan:
+def _plan_removal(
+    library: Library, names: Sequence[str], within: Path | None, progress: OnProgress
+) -> replies.Plan:
     nothing: Answers[Tagged] = Answers()
     changes = (
-        library.untag(*names, dry_run=True, progress=progress) if library.folders() else Answers()
+        library.untag(*names, within=within, dry_run=True, progress=progress)
+        if library.folders()
+        else Answers()
     )
     nothing.notes = changes.notes
     photos = {photo.path: photo for photo in library.photos()}
@@ -86,46 +99,53 @@ def _plan(
     changes: list[SidecarChange],
     photos: Mapping[Path, Photo],
     tagged: Answers[Tagged],
-    comparison: models.ComparisonJson | None = None,
+    comparison: outputs.ComparisonJson | None = None,
 ) -> replies.Plan:
     ids = {change.path: photos[change.path].id for change in changes if change.path in photos}
     reply = {
         "changes": _shown(changes, ids),
         "matched": sum(bool(photo.matches) for photo in tagged),
+        "taken_out": [
+            {"photo": photos[row.path].id, "concept": tag.concept}
+            for row in tagged.taken_out
+            for tag in row.matches
+            if row.path in photos
+        ],
         "comparison": comparison,
         "skipped": tagged.skipped,
         "notes": tagged.notes,
         "advice": tagged.notes,
     }
-    return replies.Plan(changes, ids, models.SidecarsJson.model_validate(reply))
+    return replies.Plan(changes, ids, outputs.SidecarsJson.model_validate(reply))
 
 
 def _compared(
     listed: Results, tagged: Sequence[Tagged], photos: Mapping[Path, Photo]
-) -> models.ComparisonJson:
+) -> outputs.ComparisonJson:
     matches = {match.path: match.box for match in listed}
     best_first = sorted((t for t in tagged if t.matches), key=lambda t: -t.matches[0].score)
     tags = {photo.path: photo.matches[0].box for photo in best_first}
 
-    def only(these: Mapping[Path, Box | None], others: Container[Path]) -> models.DifferenceJson:
+    def only(these: Mapping[Path, Box | None], others: Container[Path]) -> outputs.DifferenceJson:
         paths = [path for path in these if path not in others and path in photos]
         shown = [{"photo": photos[path], "box": these[path]} for path in paths[:_DISPUTED_SHOWN]]
-        return models.DifferenceJson.model_validate({"count": len(paths), "photos": shown})
+        return outputs.DifferenceJson.model_validate({"count": len(paths), "photos": shown})
 
-    return models.ComparisonJson(only_listed=only(matches, tags), only_tagged=only(tags, matches))
+    return outputs.ComparisonJson(only_listed=only(matches, tags), only_tagged=only(tags, matches))
 
 
 def _shown(
     changes: Sequence[SidecarChange], ids: Mapping[Path, int]
-) -> list[models.SidecarChangeJson]:
+) -> list[outputs.SidecarChangeJson]:
     return [
-        models.SidecarChangeJson(
+        outputs.SidecarChangeJson(
             photo=ids.get(change.path),
             path=str(change.path),
             sidecar=str(change.sidecar),
             added=list(change.added),
             removed=list(change.removed),
             problem=change.problem,
+            deleted=change.deleted,
         )
         for change in changes
     ]

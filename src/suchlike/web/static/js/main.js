@@ -3,21 +3,31 @@
 import { address } from "./core/address.js";
 import { banners } from "./frame/banners.js";
 import { conceptsView } from "./concepts/concepts.js";
-import { h } from "./core/dom.js";
+import { duplicatesView } from "./overviews/duplicates.js";
+import { exploreView } from "./overviews/explore.js";
+import { h, ignoreDoubleClicks } from "./core/dom.js";
 import { acceptDrops } from "./search/dropping.js";
 import { folders } from "./folders/folders.js";
 import { header } from "./frame/header.js";
 import { installKeys } from "./core/keys.js";
-import { loadLibrary } from "./core/library.js";
+import { library, loadLibrary } from "./core/library.js";
 import { matches } from "./search/matches.js";
 import { watchSearch } from "./search/search.js";
-import { follow } from "./core/signal.js";
+import { changes, follow } from "./core/signal.js";
+import { retryFailed } from "./grid/thumbnails.js";
 import { timeline } from "./photos/timeline.js";
 import { toasts } from "./widgets/toast.js";
 import { tray } from "./search/tray.js";
 import { installViewer } from "./photos/viewer.js";
 
-const views = { photos: timeline, matches, concepts: conceptsView, folders };
+const views = {
+  photos: timeline,
+  matches,
+  explore: exploreView,
+  concepts: conceptsView,
+  duplicates: duplicatesView,
+  folders,
+};
 const currentView = () => views[address.value.view];
 
 // Views that are not on show keep their size, and so their layout and their scroll position.
@@ -37,6 +47,15 @@ follow([address], () => {
   shown = view;
 });
 
+// A drive that has come back, or a refresh, may have brought the files of pictures that failed.
+const filesChanged = changes();
+library.watch(() => {
+  const { folders, jobs, settled } = library.value;
+  const away = folders?.map((folder) => [folder.away, folder.away_inside]);
+  if (filesChanged(away, settled, jobs.findLast((job) => job.state === "done")?.id)) retryFailed();
+});
+
+ignoreDoubleClicks();
 installViewer(() => currentView().grid);
 installKeys(currentView);
 acceptDrops();

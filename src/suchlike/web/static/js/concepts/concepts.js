@@ -1,14 +1,15 @@
 // The Concepts view: the list of them, and one concept's examples.
 
-import { NO_SEARCH, address, go, revise } from "../core/address.js";
+import { NO_SEARCH, address, go, noteRenaming, revise } from "../core/address.js";
 import { request } from "../core/api.js";
 import { blank, button, note } from "../widgets/controls.js";
 import { ask, textField } from "../widgets/dialog.js";
 import { h, refill } from "../core/dom.js";
 import { icon } from "../widgets/icons.js";
-import { conceptNamed, concepts, examplePictureUrl, loadConcepts } from "../core/library.js";
+import { conceptNamed, concepts, examplePictureUrl, library, loadConcepts } from "../core/library.js";
 import { thumbnail } from "../widgets/picture.js";
 import { teach } from "../search/saving.js";
+import { exportConcept, pickConceptFile } from "./files.js";
 import { previewSidecars, previewUntagging } from "./sidecars.js";
 import { changes, follow } from "../core/signal.js";
 import { reporting, toast } from "../widgets/toast.js";
@@ -42,8 +43,20 @@ function rename({ name }) {
       if (!wanted) throw new Error("Give the concept a name.");
       if (wanted === name) return;
       await request("PATCH", "/concepts", { query: { name }, body: { name: wanted } });
+      noteRenaming(name, wanted);
       await replaced(name, wanted);
     },
+  });
+  field.input.select();
+}
+
+function reword({ name, text }) {
+  const field = textField("Words", { value: text });
+  ask({
+    title: "Change the words",
+    body: field.element,
+    label: "Save",
+    action: () => teach({ name, existing: true, text: field.input.value }),
   });
   field.input.select();
 }
@@ -62,7 +75,7 @@ function forget({ name }) {
 }
 
 function removeExample(concept, example) {
-  if (!example.negative && positives(concept).length === 1) {
+  if (!example.negative && positives(concept).length === 1 && !concept.text) {
     return toast("A concept needs one example. Add another first, or delete the concept.");
   }
   ask({
@@ -78,7 +91,11 @@ function card(concept) {
   const { name } = concept;
   const examples = positives(concept);
   const mosaic = examples.slice(0, 3).map((example) => pictureOf(concept, example));
-  const summary = [counted(examples.length, "example"), concept.zoom && "zoom"].filter(Boolean);
+  const summary = [
+    concept.text && "words",
+    examples.length && counted(examples.length, "example"),
+    concept.zoom && "zoom",
+  ].filter(Boolean);
   const small = (symbol) => ({ kind: "plain bare", symbol });
   return h(
     "li.card",
@@ -86,7 +103,7 @@ function card(concept) {
     h(
       "button.open",
       { type: "button", title: "Show its matches", onclick: () => find(name) },
-      h(".mosaic", {}, mosaic),
+      mosaic.length ? h(".mosaic", {}, mosaic) : h(".mosaic.worded", {}, h("q", {}, concept.text)),
       h("bdi.name", {}, name),
     ),
     h(
@@ -101,18 +118,20 @@ function card(concept) {
 
 function overview(list) {
   // Also with no concept left, as the tags of deleted ones are still in the sidecars.
-  const untag = (kind) => button("Remove all tags", previewUntagging, { kind, symbol: "trash" });
+  const untag = button("Remove all tags", () => previewUntagging(), { kind: "plain" });
+  const bring = button("Import", pickConceptFile, { symbol: "upload" });
   if (!list.length) {
     return blank(
       "concept",
       "No concepts yet",
       "A concept is a search that you keep. Click a few photos, then choose “Save as concept”.",
       button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
-      untag("plain"),
+      bring,
+      untag,
     );
   }
   const writeAll = button("Write all sidecars", () => previewSidecars([]), { symbol: "tag" });
-  const header = h("header", {}, h("h1", {}, "Concepts"), untag("plain tight"), writeAll);
+  const header = h("header", {}, h("h1", {}, "Concepts"), h(".actions", {}, writeAll, bring, untag));
   return [header, h("ul.cards", {}, list.map(card))];
 }
 
@@ -135,36 +154,48 @@ function exampleList(concept, examples) {
 function editor(concept) {
   const { name } = concept;
   const rejected = concept.examples.filter((example) => example.negative);
-  const relearn = reporting(() => teach({ name }));
-  const tight = (symbol) => ({ kind: "tight", symbol });
+  const small = { kind: "small" };
+  const relearn = reporting(async () => {
+    if (await teach({ name })) toast("It has been learned again, from the library as it is now.");
+  });
   return [
     h(
       "header",
       {},
       button("All concepts", () => go({ edit: null }), { kind: "plain bare", symbol: "back" }),
       h("h1", {}, h("bdi", {}, name)),
-      button("Rename", () => rename(concept), tight("edit")),
-      button("Delete", () => forget(concept), tight("trash")),
-      button("Write sidecars", () => previewSidecars([name]), tight("tag")),
-      button("Show matches", () => find(name), { kind: "primary tight", symbol: "search" }),
-    ),
-    concept.outgrown &&
-      note(
-        "The library has changed a lot since this concept was saved.",
-        button("Learn it again", relearn, { kind: "small" }),
+      h(
+        ".actions",
+        {},
+        button("Rename", () => rename(concept), { symbol: "edit" }),
+        button("Export", () => exportConcept(concept), { symbol: "download" }),
+        button("Delete", () => forget(concept), { symbol: "trash" }),
+        button("Write sidecars", () => previewSidecars([name]), { symbol: "tag" }),
+        button("Show matches", () => find(name), { kind: "primary", symbol: "search" }),
       ),
+    ),
+    concept.outgrown && note("The library has changed a lot since this concept was saved."),
+    concept.text && [
+      h("h2", {}, "Words"),
+      h("p.path", {}, h("q", {}, concept.text), " ", button("Change", () => reword(concept), small)),
+    ],
     h("h2", {}, counted(positives(concept).length, "example")),
     exampleList(concept, positives(concept)),
-    button("Add examples", () => find(name, "photos"), { symbol: "plus" }),
+    h(
+      ".actions",
+      {},
+      button("Add examples", () => find(name, "photos"), { symbol: "plus" }),
+      button("Learn it again", relearn, { symbol: "refresh" }),
+    ),
     rejected.length > 0 && [h("h2", {}, "Not these"), exampleList(concept, rejected)],
   ];
 }
 
 const changed = changes();
-follow([address, concepts], () => {
+follow([address, concepts, library], () => {
   const { view, edit } = address.value;
   const { list, error } = concepts.value;
-  if (view !== "concepts" || !changed(edit, list, error)) return;
+  if (view !== "concepts" || !changed(edit, list, error, library.value.settled)) return;
   const concept = conceptNamed(edit);
   const retry = button("Try again", loadConcepts);
   if (error) refill(page, blank("warning", "The concepts could not be loaded", error, retry));

@@ -3,12 +3,13 @@
 import { finish, post, stop } from "../core/api.js";
 import { Meter, blank, button, note } from "../widgets/controls.js";
 import { openDialog } from "../widgets/dialog.js";
-import { differences } from "./differences.js";
 import { fill, h } from "../core/dom.js";
-import { loadConcepts, pictureUrl } from "../core/library.js";
+import { pictureUrl } from "../core/library.js";
 import { fileLabel, longList, skippedList } from "../widgets/lists.js";
 import { thumbnail } from "../widgets/picture.js";
-import { advised, counted } from "../core/words.js";
+import { teach } from "../search/saving.js";
+import { reporting, toast } from "../widgets/toast.js";
+import { advised, counted, number } from "../core/words.js";
 
 const ABOUT =
   "A sidecar is a small .xmp file beside a photo, from which digiKam, darktable and Immich " +
@@ -17,9 +18,10 @@ const ABOUT_UNTAGGING =
   "This takes out every tag that suchlike wrote, and deletes the sidecars that it made for " +
   "nothing else. Your own keywords, your photos and your concepts stay as they are.";
 
-function row({ photo, sidecar, added, removed, problem }) {
+function row({ photo, sidecar, added, removed, problem, deleted }) {
   const tag = (kind, sign) => (name) => h(`span.tag.${kind}`, {}, sign, h("bdi", {}, name));
   const edits = [...added.map(tag("added", "+ ")), ...removed.map(tag("removed", "− "))];
+  if (deleted) edits.push(h("span.tag.deleted", {}, "File is deleted"));
   return h(
     "li",
     {},
@@ -34,22 +36,30 @@ function row({ photo, sidecar, added, removed, problem }) {
 const troubled = (changes) => changes.filter((change) => change.problem);
 const sound = (changes) => changes.filter((change) => !change.problem);
 
-/** `names` are the concepts to tag with, or none for all. `zoomJob` has listed the one's matches. */
-export const previewSidecars = (names, zoomJob = null) =>
-  openPreview("Write sidecars", { concepts: names, zoom_job: zoomJob?.id });
+/** `names` are the concepts to tag with, or none for all. */
+export const previewSidecars = (names) => openPreview("Write sidecars", { concepts: names });
 
-export const previewUntagging = () => openPreview("Remove all tags", { untag: true });
+/** In one of the library's folders, or without one in all. */
+export const previewUntagging = (folder) =>
+  openPreview(folder ? ["Remove the tags in ", h("bdi", {}, folder.name)] : "Remove all tags", {
+    untag: true,
+    within: folder?.uri,
+  });
 
 function openPreview(title, choice) {
   const { untag } = choice;
   const about = untag ? ABOUT_UNTAGGING : ABOUT;
+  const done = untag ? "Removed tags from" : "Wrote";
   let job = null;
   let turns = 0;
+  let writing = false;
   const halt = () => job && stop(job);
-  const shortNames = h("input", { type: "checkbox", onchange: preview });
-  const option = h("label.option", {}, shortNames, "Name them photo.xmp, for Lightroom");
+  const shortNames = h("input", { type: "checkbox", onchange: () => preview() });
+  const option = !untag && h("label.option", {}, shortNames, "Name them photo.xmp, for Lightroom");
   const body = h(".sidecars", { tabIndex: -1 });
+  // Only "Stop" leaves the writing half done. Closing lets it finish, and a message says how it went.
   const onClose = () => {
+    if (writing) return toast("The sidecars are still being changed.");
     turns += 1;
     halt();
   };
@@ -62,81 +72,99 @@ function openPreview(title, choice) {
     dialog.footer.lastChild?.focus();
   }
 
+  function showEnd(symbol, heading, text, more, ...actions) {
+    if (dialog.element.open) show([blank(symbol, heading, text), more], actions);
+    else if (more) {
+      const seeWhy = () => openDialog({ title: heading, body: more, wide: true });
+      toast(`${heading}. Some had to be left alone.`, { action: "See why", onAction: seeWhy });
+    } else toast(`${heading}. ${text}`, { bad: symbol === "warning" });
+  }
+
   /** Run a job behind a meter, and pass its result on unless something newer has begun. */
   async function run(path, request, stopped, then) {
     const turn = ++turns;
     const meter = new Meter("Stop", halt);
     meter.show(null, "Starting");
     show([h("p.quiet", {}, about), meter.element]);
-    const again = button("Check again", preview, { kind: "primary" });
+    body.focus();
+    const actions = [closer("Close"), button("Check again", () => preview(), { kind: "primary" })];
+    let reached = null;
     try {
       job = await post(path, request);
       if (turn !== turns) return halt();
-      const result = await finish(job, (progress) => meter.show(progress, "Starting"));
+      const result = await finish(job, (progress) => meter.show((reached = progress), "Starting"));
       if (turn !== turns) return;
       const { id } = job;
       job = null;
       if (result) then(result, id);
-      else show(blank("tag", "Stopped", stopped), closer("Close"), again);
+      else showEnd("tag", "Stopped", stopped(reached), null, actions);
     } catch (error) {
-      show(blank("warning", "That did not work", error.message), closer("Close"), again);
+      if (turn === turns) showEnd("warning", "That did not work", error.message, null, actions);
     }
   }
 
-  function preview() {
-    const request = { ...choice, short_names: shortNames.checked };
-    run("/sidecars/preview", request, "Nothing was written.", showPlan);
+  function preview(more = {}) {
+    const request = { ...Object.assign(choice, more), short_names: shortNames.checked };
+    run("/sidecars/preview", request, () => "Nothing was written.", showPlan);
   }
 
-  function saveAnswers(lesson) {
-    run("/concepts", { name: choice.concepts[0], ...lesson }, "Nothing was saved.", () => {
-      choice.zoom_job = null; // Its matches are those from before these answers.
-      loadConcepts();
+  async function write(id, count) {
+    const stopped = (reached) =>
+      `${number(reached?.done ?? 0)} of ${counted(count, "sidecar")} had their turn, and stay so. ` +
+      "Check again for the rest.";
+    writing = true;
+    await run("/sidecars/write", { preview: id }, stopped, showOutcome);
+    writing = false;
+  }
+
+  /** The user took these tags out in another program, on purpose or not. */
+  function takenOutNote(advice, takenOut) {
+    const reject = reporting(async () => {
+      for (const [name, tags] of Map.groupBy(takenOut, ({ concept }) => concept)) {
+        await teach({ name, existing: true, negatives: tags.map(({ photo }) => ({ photo })) });
+      }
       preview();
     });
+    return note(advised(advice), [
+      button("Save as “Not this”", reject, { kind: "small" }),
+      button("Write them again", () => preview({ write_again: true }), { kind: "small" }),
+    ]);
   }
 
   function whyNothing(matched) {
-    if (untag) return "No sidecar in your folders has a tag from suchlike.";
+    if (untag) return "No sidecar there has a tag from suchlike.";
     return matched
       ? `The sidecars of ${counted(matched, "matching photo")} are up to date.`
       : "No photo matches. Add examples or move the cut-off, and save the concept again.";
   }
 
-  function showPlan({ changes, matched, comparison, skipped, advice: notes }, id) {
+  function showPlan({ changes, matched, skipped, advice, taken_out: takenOut }, id) {
     const count = sound(changes).length;
     const unjudged = skipped.length > 0 && [
       h("h3", {}, `${counted(skipped.length, "photo")} could not be looked at`),
       skippedList(skipped),
     ];
-    // Answers take the place of the other actions, as a plan made before them would ignore them.
-    let actions = [closer("Close")];
-    const answered = (lesson) => {
-      const save = () => saveAnswers(lesson);
-      const saver = button("Save answers and check again", save, { kind: "primary" });
-      fill(dialog.footer, lesson ? [closer("Cancel"), saver] : actions);
-    };
-    const advice = [
-      notes.map((each) => note(advised(each))),
-      comparison && differences(comparison, answered),
-    ];
+    const notes = advice.map((one) =>
+      one.code === "tags-taken-out" ? takenOutNote(one, takenOut) : note(advised(one)),
+    );
     if (!changes.length) {
       const nothing = blank("yes", "Nothing to change", whyNothing(matched));
-      return show([nothing, advice, unjudged], actions);
+      return show([nothing, notes, unjudged], matched > 0 && option, closer("Close"));
     }
     const label = `${untag ? "Remove tags from" : "Write"} ${counted(count, "sidecar")}`;
-    const stopped = "The sidecars written so far are kept. Check again to write the rest.";
-    const write = () => run("/sidecars/write", { preview: id }, stopped, showOutcome);
-    const kind = untag ? "danger" : "primary";
-    actions = [!untag && option, closer("Cancel"), button(label, write, { kind, disabled: !count })];
+    const look = { kind: untag ? "danger" : "primary", disabled: !count };
+    const going = sound(changes).filter((change) => change.deleted).length;
+    const deleted = going ? `, and ${number(going)} of them would be deleted` : "";
     show(
       [
-        h("p", {}, h("strong", {}, `${counted(count, "sidecar")} would change. `), about),
-        advice,
+        h("p", {}, h("strong", {}, `${counted(count, "sidecar")} would change${deleted}. `), about),
+        notes,
         longList([...troubled(changes), ...sound(changes)], row),
         unjudged,
       ],
-      actions,
+      option,
+      closer("Cancel"),
+      button(label, () => write(id, changes.length), look),
     );
     body.focus(); // The list is to be read first: a stray Enter must not write it.
   }
@@ -146,10 +174,9 @@ function openPreview(title, choice) {
     const next = left.length
       ? `${counted(left.length, "sidecar")} had to be left alone, as listed below.`
       : "Your photo program shows the change once it has read the folder's metadata again.";
-    const done = untag ? "Removed tags from" : "Wrote";
     const heading = `${done} ${counted(sound(changes).length, "sidecar")}`;
     const symbol = left.length === changes.length ? "warning" : "yes";
-    show([blank(symbol, heading, next), longList(left, row)], closer("Done", "primary"));
+    showEnd(symbol, heading, next, left.length > 0 && longList(left, row), closer("Done", "primary"));
   }
 
   preview();

@@ -1,25 +1,58 @@
-// The page's state, which lives in the address bar: #matches?like=12+40@8,8,64,64&not=7
+// The page's state, which lives in the address bar: #matches?text=dog&like=12+40~3.5@8,8,64,64&not=7
 
 import { Signal } from "./signal.js";
 
-const VIEWS = ["photos", "matches", "concepts", "folders"];
+const VIEWS = ["photos", "matches", "explore", "concepts", "duplicates", "folders"];
 const UNDO_STEPS = 100;
 
-export const NO_SEARCH = { like: [], not: [], concept: null, strictness: null, zoom: null };
+export const NO_LIMITS = { within: null, from: null, until: null };
+export const NO_SEARCH = {
+  like: [],
+  not: [],
+  concept: null,
+  text: null,
+  strictness: null,
+  zoom: null,
+  ...NO_LIMITS,
+};
 
-export const hasSearch = (state) => state.like.length > 0 || state.concept !== null;
+export const hasSearch = ({ like, concept, text }) => Boolean(like.length || concept || text);
+
+export const limitsOf = ({ within, from, until }) => ({ within, from, until });
+
+// Earlier steps of the history cannot be rewritten, so a concept's old names are read as its new.
+const renamings = new Map(JSON.parse(sessionStorage.renamings ?? "[]"));
+const keepRenamings = () => (sessionStorage.renamings = JSON.stringify([...renamings]));
+const nameNow = (name) => renamings.get(name) ?? (name || null);
+
+export function noteRenaming(old, name) {
+  for (const [earlier, later] of renamings) if (later === old) renamings.set(earlier, name);
+  renamings.set(old, name);
+  noteNamesInUse([name]);
+}
+
+export function noteNamesInUse(names) {
+  for (const name of names) renamings.delete(name);
+  keepRenamings();
+}
+
+const EXAMPLE = /^([\w.-]+)(?:~(\d+(?:\.\d+)?))?(?:@(\d+,\d+,\d+,\d+))?$/;
 
 const readPhoto = (text) => (/^\d+$/.test(text) ? Number(text) : text);
+const readDay = (text) => (/^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(Date.parse(text)) ? text : null);
 
 function readExamples(text) {
   return (text ?? "").split(" ").flatMap((word) => {
-    const [, photo, box] = word.match(/^([\w.-]+)(?:@(\d+,\d+,\d+,\d+))?$/) ?? [];
-    return photo ? [{ photo: readPhoto(photo), box: box?.split(",").map(Number) ?? null }] : [];
+    const [, photo, time, box] = word.match(EXAMPLE) ?? [];
+    const part = { box: box?.split(",").map(Number) ?? null, time: time ? Number(time) : null };
+    return photo ? [{ photo: readPhoto(photo), ...part }] : [];
   });
 }
 
-const writeExamples = (examples) =>
-  examples.map(({ photo, box }) => (box ? `${photo}@${box}` : photo)).join("+") || null;
+export const writeExample = ({ photo, box, time }) =>
+  `${photo}${time == null ? "" : `~${time}`}${box ? `@${box}` : ""}`;
+
+const writeExamples = (examples) => examples.map(writeExample).join("+") || null;
 
 function read(hash) {
   const [, view, query] = hash.match(/^#?([^?]*)\??(.*)$/s);
@@ -29,10 +62,14 @@ function read(hash) {
     view: VIEWS.includes(view) ? view : "photos",
     like: readExamples(given.get("like")),
     not: readExamples(given.get("not")),
-    concept: given.get("concept") || null,
+    concept: nameNow(given.get("concept")),
+    text: given.get("text")?.trim() || null,
+    within: given.get("within") || null,
+    from: readDay(given.get("from")),
+    until: readDay(given.get("until")),
     strictness: Math.abs(strictness) <= 1 ? strictness : null,
     zoom: given.has("zoom") ? given.get("zoom") === "on" : null,
-    edit: given.get("edit") || null,
+    edit: nameNow(given.get("edit")),
     open: readExamples(given.get("open"))[0]?.photo ?? null,
   };
 }
@@ -40,8 +77,12 @@ function read(hash) {
 function write(state) {
   const parts = Object.entries({
     concept: state.concept && encodeURIComponent(state.concept),
+    text: state.text && encodeURIComponent(state.text.toWellFormed()),
     like: writeExamples(state.like),
     not: writeExamples(state.not),
+    within: state.within && encodeURIComponent(state.within),
+    from: state.from,
+    until: state.until,
     strictness: state.strictness,
     zoom: state.zoom === null ? null : state.zoom ? "on" : "off",
     edit: state.edit && encodeURIComponent(state.edit),

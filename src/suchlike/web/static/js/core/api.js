@@ -34,8 +34,13 @@ export async function request(method, path, { query, body, ...options } = {}) {
   if (reason !== outage.value) outage.set(reason);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new Error(reason ?? explained(problem.detail, problem.advice));
+  throw reason ? new Error(reason) : refusal(problem.detail, problem.advice);
 }
+
+/** The library's advice, if there is any, is the error's `cause`. */
+const refusal = (message, advice) => new Error(explained(message, advice), { cause: advice });
+
+export const isUnfinished = (job) => job.state === "waiting" || job.state === "running";
 
 export const get = async (path, query) => (await request("GET", path, { query })).json();
 
@@ -48,12 +53,22 @@ export const stop = (job) =>
 
 /** Follow a job to its end. Gives its result, or null if it was stopped. */
 export async function finish(job, onProgress = () => {}) {
-  while (job.state === "waiting" || job.state === "running") {
+  while (isUnfinished(job)) {
     onProgress(job.progress);
     job = await get(`/jobs/${job.id}`, { wait: 0.3 });
   }
-  if (job.state === "failed") throw new Error(explained(job.error, job.advice));
+  if (job.state === "failed") throw refusal(job.error, job.advice);
+  if (job.state === "stopped") onProgress(job.progress);
   return job.result;
+}
+
+/** Have the browser save what an address, or a reply, holds. */
+export async function download(source, name = "") {
+  const link = document.createElement("a");
+  link.href = source instanceof Response ? URL.createObjectURL(await source.blob()) : source;
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 /** The library's photos have numbers for ids, and uploads have strings. */

@@ -8,6 +8,8 @@ import { showHelp } from "../frame/help.js";
 import { matches } from "../search/matches.js";
 import { questions } from "../search/questions.js";
 import { saveConcept } from "../search/saving.js";
+import { searchBox } from "../search/box.js";
+import { chooseLimits } from "../search/limits.js";
 import { downloadList } from "../search/search.js";
 import { timeline } from "../photos/timeline.js";
 import { reporting } from "../widgets/toast.js";
@@ -15,6 +17,7 @@ import { nudgeCutOff, toggleZoom } from "../search/toolbar.js";
 
 const ANYWHERE = {
   "?": showHelp,
+  "/": () => searchBox.focus(),
   o: pickFiles,
   u: undo,
   t() {
@@ -27,6 +30,7 @@ const ANYWHERE = {
 const IN_MATCHES = {
   c: matches.showCutOff,
   d: reporting(downloadList),
+  l: chooseLimits,
   q: () => questions.focus(),
   s: saveConcept,
   z: toggleZoom,
@@ -57,7 +61,7 @@ function handled(event, view) {
   }
   if (correcting && questions.key(key)) return true;
   const { target } = event;
-  if (target.matches("input[type=range]") && key.length > 1) return false;
+  if (target.matches("input[type=range], input[type=radio]") && key.length > 1) return false;
   if (correcting && key === "Home") matches.showBest();
   if (target.matches("button, a, input") && (key === "Enter" || key === " ")) return false;
   return view.input?.key(key) ?? false;
@@ -66,7 +70,7 @@ function handled(event, view) {
 export function installKeys(currentView) {
   addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.isComposing) return;
-    if (document.querySelector("dialog[open]")) return;
+    if (document.querySelector("dialog[open]") || event.target.matches?.("[type=text]")) return;
     if (handled(event, currentView())) event.preventDefault();
   });
 }

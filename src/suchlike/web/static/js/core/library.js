@@ -1,68 +1,90 @@
 // What the library holds, kept up to date: its folders, the indexing, and its concepts.
 
-import { get, photoRoute, post, url } from "./api.js";
+import { noteNamesInUse } from "./address.js";
+import { get, isUnfinished, photoRoute, post, request, url } from "./api.js";
 import { Signal, changes } from "./signal.js";
 
 const BUSY_MS = 600;
-const IDLE_MS = 5000;
+const SETTLING_MS = 1500;
+const IDLE_MS = 3000;
 
-/** `folders` and `list` are null until they have loaded. */
-export const library = new Signal({ folders: null, indexing: null, photos: 0, error: null });
+/**
+ * `folders` is null until it has loaded. `edition` changes with every write to the library, by any
+ * program. `settled` is the last edition that stayed for a while, for what is costly to renew.
+ */
+export const library = new Signal({
+  folders: null,
+  jobs: [],
+  photos: 0,
+  edition: null,
+  settled: null,
+  error: null,
+});
 export const concepts = new Signal({ list: null, error: null });
 
-export function isIndexing() {
-  return ["waiting", "running"].includes(library.value.indexing?.state);
-}
-
-/** Changes whenever the set of photos may have. */
-export function revision() {
-  const { photos, indexing, edition } = library.value;
-  return `${photos} ${edition} ${isIndexing() ? "" : indexing?.id}`;
-}
+export const isIndexing = () => library.value.jobs.some(isUnfinished);
 
 export const conceptNamed = (name) => concepts.value.list?.find((c) => c.name === name);
 
-export const pictureUrl = (photo, { size, box } = {}) =>
-  url(`${photoRoute(photo)}/picture`, { size, box, edition: library.value.edition });
+/** With its photo's `version`, an address names the picture's content. Else it lasts an edition. */
+export function pictureUrl(photo, { size, box, time, version } = {}) {
+  const lasting = version != null || typeof photo !== "number";
+  const edition = lasting ? null : library.value.settled;
+  return url(`${photoRoute(photo)}/picture`, { size, box, time, version, edition });
+}
 
-export const examplePictureUrl = (concept, example) =>
-  url("/concepts/picture", { name: concept.name, example: example.id, edition: library.value.edition });
+export const examplePictureUrl = ({ name }, example) =>
+  url("/concepts/picture", { name, example: example.id, edition: library.value.settled });
 
 let timer;
 let polls = 0;
+let editionSince = 0;
 const libraryChanged = changes();
 
 export async function pollLibrary() {
   const turn = ++polls;
-  let news;
-  try {
-    news = { ...(await get("/folders")), error: null };
-    news.photos = news.folders.reduce((sum, folder) => sum + folder.photos, 0);
-  } catch (error) {
-    news = { error: error.message };
-  }
+  const news = await get("/folders").then(
+    (reply) => ({ ...reply, error: null }),
+    (error) => ({ error: error.message }),
+  );
   if (turn !== polls) return;
+  const { edition, settled } = library.value;
+  if (!news.error) {
+    news.photos = news.folders.reduce((sum, folder) => sum + folder.photos, 0);
+    if (news.edition !== edition) editionSince = performance.now();
+    const atRest = performance.now() - editionSince > SETTLING_MS && !news.jobs.some(isUnfinished);
+    news.settled = atRest || !settled ? news.edition : settled;
+  }
   if (libraryChanged(news)) library.update(news);
+  if (settled && settled !== library.value.settled) loadConcepts();
+  const busy = isIndexing() || library.value.edition !== library.value.settled;
   clearTimeout(timer);
-  if (!document.hidden) timer = setTimeout(pollLibrary, isIndexing() ? BUSY_MS : IDLE_MS);
+  if (!document.hidden) timer = setTimeout(pollLibrary, busy ? BUSY_MS : IDLE_MS);
 }
 
+let conceptLoads = 0;
 const conceptsChanged = changes();
 
 export async function loadConcepts() {
+  const turn = ++conceptLoads;
   const news = await get("/concepts").then(
     (list) => ({ list, error: null }),
     (error) => ({ error: error.message }),
   );
-  if (conceptsChanged(news)) concepts.update(news);
+  if (turn === conceptLoads && news.list) noteNamesInUse(news.list.map(({ name }) => name));
+  if ((turn === conceptLoads || !concepts.value.list) && conceptsChanged(news)) concepts.update(news);
 }
 
-/** Add or refresh a folder, or without one refresh them all. */
-export async function index(folder = null) {
-  const job = await post("/index", { folder });
-  if (!isIndexing()) library.update({ indexing: job });
+/** Add or refresh a folder, or without one refresh them all. `choices` are `videos` and `words`. */
+export async function index(folder = null, choices = {}) {
+  const job = await post("/index", { folder, ...choices });
+  // However quick it is, it is seen to be under way, and so its end is announced.
+  library.update({ jobs: [...library.value.jobs, { ...job, state: "waiting", error: null }] });
+  libraryChanged(null);
   await pollLibrary();
 }
+
+export const stopIndexing = () => request("DELETE", "/index").then(pollLibrary);
 
 /** Load it now, and again whenever the user comes back to the page. */
 export function loadLibrary() {

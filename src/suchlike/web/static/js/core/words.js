@@ -20,9 +20,22 @@ const dates = (options) => {
 export const month = dates({ month: "long", year: "numeric" });
 export const day = dates({ dateStyle: "long" });
 export const moment = dates({ dateStyle: "medium", timeStyle: "short" });
+export const shortDay = dates({ dateStyle: "medium" });
 
-export const bytes = (size) =>
-  size >= 1e9 ? `${(size / 1e9).toFixed(1)} GB` : `${Math.ceil(size / 1e6)} MB`;
+export function bytes(size) {
+  const [unit, name] = size >= 1e9 ? [1e9, "GB"] : size >= 1e6 ? [1e6, "MB"] : [1e3, "kB"];
+  return `${(size / unit).toFixed(size < 10 * unit ? 1 : 0)} ${name}`;
+}
+
+/** As a player shows it: 0:07, 12:30 or 1:02:03. */
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  const two = (value) => `${value % 60}`.padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(whole)}`;
+}
+
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 export function timeLeft(seconds) {
   if (seconds < 60) return "less than a minute left";
@@ -32,9 +45,15 @@ export function timeLeft(seconds) {
 
 // By the code of the library's advice: the page's own control, in place of a command.
 const REMEDIES = {
+  "concept-exists": "",
+  "concept-gone": "The Concepts view lists them.",
   "last-example": "To delete the concept, use “Delete” in its editor.",
   "no-concepts": "Save one with “Save as concept”.",
+  "no-parts": "In Folders, “Look for new photos” adds them.",
+  "no-sketches": "In Folders, “Look for new photos” mends that.",
+  "old-concept": "In Concepts, choose “Edit” and “Learn it again”.",
   outgrown: "In Concepts, choose “Edit” and “Learn it again”.",
+  "tags-taken-out": "",
   "unknown-concept": "The Concepts view lists them.",
   "unknown-example": "The Concepts view lists them.",
   "unknown-folder": "The Folders view lists them.",

@@ -1,4 +1,4 @@
-// Choosing a folder to add, by browsing or by typing its path.
+// Choosing a folder, by browsing or by typing its path.
 
 import { address, go } from "../core/address.js";
 import { get } from "../core/api.js";
@@ -10,7 +10,22 @@ import { index } from "../core/library.js";
 
 const TYPING_PAUSE_MS = 200;
 
+/** Choose a folder to add to the library. */
 export function chooseFolder() {
+  const videos = h("input", { type: "checkbox" });
+  browseFolders({
+    title: "Add a folder of photos",
+    label: "Add this folder",
+    option: h("label.option", {}, videos, "Include videos"),
+    async onChoose(folder) {
+      await index(folder, videos.checked ? { videos: true } : {});
+      if (address.value.view !== "folders") go({ view: "photos" });
+    },
+  });
+}
+
+/** `onChoose` gets a path or a URI. Without `places`, those are the machine's usual ones. */
+export function browseFolders({ title, label, option, places: given, start = null, onChoose }) {
   const path = textField("Folder", { placeholder: "Type a path, or choose below" });
   const places = h("nav.places", { "aria-label": "Places" });
   const trail = h("nav.trail", { "aria-label": "Folders above" });
@@ -31,6 +46,8 @@ export function chooseFolder() {
       h("bdi", {}, folder.name),
     );
 
+  const showPlaces = (folders) => fill(places, folders.map((one) => entry(one, "place", "folder")));
+
   /** `cause` is "start", "click" or "typing". */
   async function browse(folder, cause) {
     const turn = ++turns;
@@ -39,7 +56,7 @@ export function chooseFolder() {
     const typed = path.input.value;
     try {
       const listing = await get("/directories", { folder });
-      if (!places.firstChild) fill(places, listing.places.map((p) => entry(p, "place", "folder")));
+      if (!places.firstChild) showPlaces(listing.places);
       if (turn !== turns) return;
       here = listing.trail.at(-1);
       if (cause !== "typing" && path.input.value === typed) path.input.value = here.path;
@@ -66,11 +83,10 @@ export function chooseFolder() {
     pause = setTimeout(() => browse(chosen(), "typing"), TYPING_PAUSE_MS);
   };
 
-  async function add() {
+  async function choose() {
     try {
-      await index(chosen());
+      await onChoose(chosen());
       dialog.close();
-      if (address.value.view !== "folders") go({ view: "photos" });
     } catch (error) {
       problem.textContent = error.message;
     }
@@ -84,22 +100,20 @@ export function chooseFolder() {
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    add();
+    choose();
   };
-  const confirm = button("Add this folder", add, { kind: "primary" });
+  const confirm = button(label, choose, { kind: "primary" });
   const dialog = openDialog({
-    title: "Add a folder of photos",
+    title,
     wide: true,
     onClose: () => clearTimeout(pause),
     body: [
       h("form", { onsubmit }, path.element, problem),
       h(".chooser", {}, places, h(".browser", {}, trail, list)),
+      h("p.quiet.after", {}, "The folders inside it count too."),
     ],
-    actions: [
-      h("span.option.quiet", {}, "The folders inside it are added too."),
-      button("Cancel", () => dialog.close()),
-      confirm,
-    ],
+    actions: [option, button("Cancel", () => dialog.close()), confirm],
   });
-  browse(null, "start");
+  if (given) showPlaces(given);
+  browse(start, "start");
 }

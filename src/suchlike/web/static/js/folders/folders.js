@@ -1,35 +1,40 @@
-// The Folders view: what is indexed, and what was skipped and why.
+// The Folders view: what is indexed or waits for that, and what is amiss with it.
 
 import { address } from "../core/address.js";
-import { get, request } from "../core/api.js";
+import { isUnfinished, request } from "../core/api.js";
 import { chooseFolder } from "./chooser.js";
-import { blank, button, note } from "../widgets/controls.js";
+import { blank, button, switchFor } from "../widgets/controls.js";
 import { ask } from "../widgets/dialog.js";
 import { h, refill } from "../core/dom.js";
 import { icon } from "../widgets/icons.js";
-import { index, library, pollLibrary, revision } from "../core/library.js";
-import { skippedList } from "../widgets/lists.js";
+import { index, library, pollLibrary } from "../core/library.js";
+import { previewUntagging } from "../concepts/sidecars.js";
 import { changes, follow } from "../core/signal.js";
+import { statusPart } from "./status.js";
 import { reporting } from "../widgets/toast.js";
-import { bytes, counted } from "../core/words.js";
+import { counted, fileName } from "../core/words.js";
 
 const folderPart = h("div");
-const statusPart = h("div");
 const page = h(".page", {}, folderPart, statusPart);
 const element = h("section.view.scrolling", { "aria-label": "Folders", tabIndex: -1 }, page);
 
-const AWAY = "Not there now. Plug its drive in, and refresh. Its photos are remembered.";
+const AWAY = "Not there now. Plug its drive in: its photos are remembered.";
+const EMPTY = "There are no photos in it any more. They are remembered, in case they come back.";
 
-function remove(folder) {
+const refresh = (uri, choices) => reporting(() => index(uri, choices));
+
+/** One of the library's folders, or a drive that is away inside one. */
+function forget(folder, verb) {
+  const photos = folder.photos === undefined ? "photos" : counted(folder.photos, "photo");
+  const untag = button("Remove its tags first", () => previewUntagging(folder), { kind: "small" });
   ask({
-    title: ["Remove ", h("bdi", {}, folder.name), "?"],
-    body: h(
-      "p",
-      {},
-      `suchlike forgets its ${counted(folder.photos, "photo")}. `,
-      "The files themselves and your concepts stay as they are.",
-    ),
-    label: "Remove",
+    title: [`${verb} `, h("bdi", {}, folder.name), "?"],
+    body: [
+      h("p", {}, `suchlike forgets its ${photos}. The files and your concepts stay as they are.`),
+      h("p", {}, "Sidecars there keep the tags that suchlike wrote. Once the folder is forgotten, “Remove all tags” no longer reaches them."),
+      folder.away === false && h("div", {}, untag),
+    ],
+    label: verb,
     danger: true,
     async action() {
       await request("DELETE", "/folders", { query: { folder: folder.uri } });
@@ -38,88 +43,74 @@ function remove(folder) {
   });
 }
 
+/** The jobs that are still to do this folder: its own, or one for all. */
+const jobFor = (uri) =>
+  library.value.jobs.filter(isUnfinished).find(({ folder }) => folder === null || folder === uri);
+
+const stateOf = (job) => job && h("span.state", {}, job.state === "running" ? "Indexing" : "Waiting");
+
+function troubles(folder) {
+  const line = (text, label, action) =>
+    h(".amiss", {}, h("span", {}, text), label && button(label, action, { kind: "small" }));
+  const forgetting = (gone) => ["Forget its photos", () => forget(gone, "Forget")];
+  if (folder.empty) return folder.photos > 0 && line(EMPTY, ...forgetting(folder));
+  if (folder.away) return line(AWAY);
+  const stopped = folder.unfinished && !jobFor(folder.uri);
+  return [
+    stopped && line("Only partly indexed.", "Carry on", refresh(folder.uri)),
+    folder.away_inside.map((drive) =>
+      line(["The drive at ", h("bdi.path", {}, drive.path), " is away. Its photos are remembered."], ...forgetting(drive)),
+    ),
+  ];
+}
+
+const label = (name, path) => h(".file", {}, h("bdi.name", {}, name), h("bdi.quiet.path", {}, path));
+
 function row(folder) {
   const small = (symbol) => ({ kind: "plain tight", symbol });
   return h(
-    "li",
+    "li.folder",
     {},
     h(".emblem", {}, icon("folder")),
+    label(folder.name, folder.path),
     h(
-      ".file",
+      ".controls",
       {},
-      h("bdi.name", {}, folder.name),
-      h("bdi.quiet.path", {}, folder.path),
-      folder.away && h("span.problem", {}, AWAY),
+      stateOf(jobFor(folder.uri)),
+      h("span.quiet.amount", {}, counted(folder.photos, "photo")),
+      switchFor("Videos", folder.videos, (videos) => refresh(folder.uri, { videos })()),
+      button("Refresh", refresh(folder.uri), small("refresh")),
+      button("Remove", () => forget(folder, "Remove"), small("trash")),
     ),
-    h("span.quiet.amount", {}, counted(folder.photos, "photo")),
-    button("Refresh", reporting(() => index(folder.uri)), small("refresh")),
-    button("Remove", () => remove(folder), small("trash")),
+    troubles(folder),
   );
 }
 
-function folderList({ folders, error }) {
+const comingRow = (job) =>
+  h("li.folder", {}, h(".emblem", {}, icon("folder")), label(fileName(job.path), job.path), stateOf(job));
+
+function folderList({ folders, jobs, error }) {
   const add = button("Add a folder", chooseFolder, { kind: "primary", symbol: "plus" });
   if (!folders && !error) return blank("wait", "Loading your folders");
   if (!folders) {
     const retry = button("Try again", pollLibrary);
     return blank("warning", "The folders could not be loaded", error, retry);
   }
-  if (!folders.length) {
+  const isNew = (job) => job.folder && !folders.some(({ uri }) => uri === job.folder);
+  const rows = [...folders.map(row), ...jobs.filter(isUnfinished).filter(isNew).map(comingRow)];
+  if (!rows.length) {
     return blank("folder", "No folders yet", "Add the folder that holds your photos.", add);
   }
-  const refresh = reporting(() => index());
-  const look = button("Look for new photos", refresh, { kind: "tight", symbol: "refresh" });
-  return [h("header", {}, h("h1", {}, "Folders"), look, add), h("ul.rows", {}, folders.map(row))];
+  const look = button("Look for new photos", refresh(), { kind: "tight", symbol: "refresh" });
+  return [h("header", {}, h("h1", {}, "Folders"), look, add), h("ul.rows", {}, rows)];
 }
 
-function statusOf({ skipped, videos, raw_left: raw, other_formats: others, ...status }) {
-  const unread = Object.entries(others).map(([extension, count]) => `${count} .${extension}`);
-  const advice = "Each is tried again when it changes, or when its reason may have gone.";
-  return [
-    h("h2", {}, skipped.length ? counted(skipped.length, "skipped file") : "No skipped files"),
-    h("p.quiet", {}, skipped.length ? advice : "A photo that cannot be read is listed here."),
-    raw > 0 && note(`${counted(raw, "RAW file")} left out. To read RAW, run: pip install rawpy`),
-    videos > 0 && note(`${counted(videos, "video")} passed over. suchlike reads only photos.`),
-    unread.length > 0 && note(`Passed over pictures that suchlike cannot read: ${unread.join(", ")}.`),
-    skipped.length > 0 && skippedList(skipped),
-    h("h2", {}, "Library"),
-    h(
-      "p.quiet",
-      {},
-      h("bdi.path", {}, status.path),
-      ` holds ${bytes(status.database_bytes)} of index and ${bytes(status.cache_bytes)} of caches.`,
-      ` Its encoder is ${status.encoder}.`,
-    ),
-  ];
-}
-
-const foldersChanged = changes();
-const revisionChanged = changes();
-const statusChanged = changes();
-let loading = false;
-
-async function loadStatus() {
-  if (loading || !revisionChanged(revision(), library.value.folders)) return;
-  loading = true;
-  try {
-    const status = await get("/status");
-    if (statusChanged(status)) refill(statusPart, statusOf(status));
-  } catch (error) {
-    statusChanged(null);
-    refill(statusPart, h("p.problem", {}, error.message));
-  }
-  loading = false;
-  render();
-}
-
-function render() {
+const changed = changes();
+follow([address, library], () => {
   if (address.value.view !== "folders") return;
-  const { folders, error } = library.value;
-  if (foldersChanged(folders, error)) refill(folderPart, folderList(library.value));
-  statusPart.hidden = !folders?.length;
-  if (folders?.length) loadStatus();
-}
-
-follow([address, library], render);
+  const { folders, jobs, error } = library.value;
+  const states = jobs.map(({ id, state }) => [id, state]);
+  if (changed(folders, states, error)) refill(folderPart, folderList(library.value));
+});
 
 export const folders = { element };

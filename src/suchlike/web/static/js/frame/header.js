@@ -1,16 +1,19 @@
-// The bar at the top: the views, the theme and the help.
+// The bar at the top: the views, the search box, the theme and the help.
 
 import { address, go, linkTo } from "../core/address.js";
 import { button } from "../widgets/controls.js";
 import { h } from "../core/dom.js";
 import { showHelp } from "./help.js";
 import { icon } from "../widgets/icons.js";
+import { searchBox } from "../search/box.js";
 import { follow } from "../core/signal.js";
 
 export const TABS = [
   { view: "photos", label: "Photos", symbol: "photos" },
   { view: "matches", label: "Matches", symbol: "search" },
+  { view: "explore", label: "Explore", symbol: "explore" },
   { view: "concepts", label: "Concepts", symbol: "concept" },
+  { view: "duplicates", label: "Duplicates", symbol: "copies" },
   { view: "folders", label: "Folders", symbol: "folder" },
 ];
 
@@ -32,7 +35,7 @@ const links = TABS.map(({ view, label, symbol }) => {
     event.preventDefault();
     showTab(view);
   };
-  return h("a.tab", { onclick }, icon(symbol), h("span.label", {}, label));
+  return h("a.tab", { onclick, title: label }, icon(symbol), h("span.label", {}, label));
 });
 
 follow([address], () => {
@@ -48,6 +51,7 @@ export const header = h(
   {},
   h(".brand", {}, h("img", { src: "/static/icon.svg", alt: "" }), h("span", {}, "suchlike")),
   h("nav", { "aria-label": "Views" }, links),
-  button("Light or dark", switchTheme, { kind: "bare plain", symbol: "theme" }),
+  searchBox.element,
+  button("Light or dark", switchTheme, { kind: "bare plain repeats", symbol: "theme" }),
   button("Keys", showHelp, { kind: "bare plain help", symbol: "help", key: "?" }),
 );

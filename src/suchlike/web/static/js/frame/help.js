@@ -8,13 +8,16 @@ const GROUPS = {
     ["← ↑ ↓ →", "Move between photos"],
     ["Enter", "View large"],
     ["T", "Jump through time"],
-    ["1 2 3 4", "Switch between the views"],
+    ["1 – 6", "Switch between the views"],
     ["Esc", "Close, or return to the photos"],
   ],
   Find: [
+    ["/", "Search by words, or for a concept"],
     ["Space", "Make it an example, or no longer"],
     ["O", "Use a file as an example"],
     ["B", "In the large view, box a part"],
+    ["P", "In the large view, play a clip"],
+    ["L", "Limit to a folder or to dates"],
     ["Z", "Zoom on or off"],
     ["X", "Clear the search"],
   ],
@@ -34,7 +37,7 @@ const GROUPS = {
 
 export function showHelp() {
   const line = ([keys, meaning]) => [
-    h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))),
+    h("dt", {}, keys.split(" ").map((key) => (key === "–" ? key : h("kbd", {}, key)))),
     h("dd", {}, meaning),
   ];
   const groups = Object.entries(GROUPS).map(([name, lines]) =>

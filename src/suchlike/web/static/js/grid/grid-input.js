@@ -1,7 +1,7 @@
 // What the pointer and the keys do in a grid.
 
 import { address } from "../core/address.js";
-import { answer, isExample, toggle } from "../search/answers.js";
+import { answer, exampleOf, isExample, toggle } from "../search/answers.js";
 import { toast } from "../widgets/toast.js";
 import { openViewer } from "../photos/viewer.js";
 
@@ -72,8 +72,6 @@ export class GridInput {
     const position = this.#grid.positionOf(event.target);
     if (position === undefined) return;
     const action = event.target.closest("[data-action]")?.dataset.action ?? "toggle";
-    // The results move under the pointer, so the second half of a double click would hit another.
-    if (event.detail > 1 && action === "toggle") return;
     this.#grid.element.classList.remove("by-keys");
     this.#act(action === "yes" ? "toggle" : action, position);
   }
@@ -81,7 +79,7 @@ export class GridInput {
   #act(action, position) {
     const grid = this.#grid;
     const facts = grid.content.facts(position);
-    const example = { photo: grid.content.ids[position], box: facts.box ?? null };
+    const example = exampleOf({ ...facts, photo: { ...facts, id: grid.content.ids[position] } });
     const correcting = address.value.view === "matches";
     grid.cursor = position;
     if (action === "open") return openViewer(example.photo);

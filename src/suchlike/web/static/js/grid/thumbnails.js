@@ -10,11 +10,13 @@ const LONGEST_PAUSE_MS = 500;
 const waiting = new Map();
 const loading = new Map();
 const loaded = new Set();
+const urgencies = new WeakMap();
 let scheduled = false;
 let pauses = 0;
 
 /** `urgency` gives a number when asked, and the lowest goes first. */
 export function load(image, url, urgency = () => 0) {
+  urgencies.set(image, urgency);
   image.onload = image.onerror = ({ type }) => {
     if (loaded.size > REMEMBERED) loaded.clear();
     if (type === "load") loaded.add(url);
@@ -28,6 +30,13 @@ export function load(image, url, urgency = () => 0) {
   } else {
     waiting.set(image, { url, urgency });
     schedule();
+  }
+}
+
+export function retryFailed() {
+  for (const image of document.querySelectorAll(".thumbnail[data-state=failed][src]")) {
+    if (waiting.has(image) || loading.has(image)) continue;
+    load(image, image.getAttribute("src"), urgencies.get(image));
   }
 }
 

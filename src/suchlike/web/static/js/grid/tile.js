@@ -4,8 +4,8 @@ import { isExample, isRejected } from "../search/answers.js";
 import { h } from "../core/dom.js";
 import { icon } from "../widgets/icons.js";
 import { pictureUrl } from "../core/library.js";
-import { boxesOver, thumbnail } from "../widgets/picture.js";
-import { abandon } from "./thumbnails.js";
+import { boxesOver, clipMark, thumbnail } from "../widgets/picture.js";
+import { abandon, load } from "./thumbnails.js";
 
 // These are for the pointer. The grid itself takes the keys that do the same.
 const action = (name, symbol, title) =>
@@ -20,17 +20,28 @@ const ACTIONS = [
 export class Tile {
   #box = "null";
   #outline = null;
+  #mark = null;
+  #url = null;
+  #urgency;
 
   constructor(photo, elementId, urgency) {
-    this.image = thumbnail(pictureUrl(photo), () => urgency(this));
+    this.#urgency = () => urgency(this);
+    this.image = thumbnail();
     const properties = { id: elementId, role: "option", "data-photo": photo };
     this.element = h(".tile", properties, this.image, ACTIONS.map((a) => a.cloneNode(true)));
     this.photo = photo;
   }
 
-  /** `facts` are {label, width, height}, and for a result also {box, example, below}. */
+  /** `facts` are {label, version, duration}. A result adds {width, height, box, time, example, below}. */
   describe(facts) {
     const { element } = this;
+    if (this.#url !== (this.#url = pictureUrl(this.photo, { ...facts, box: null }))) {
+      abandon(this.image);
+      load(this.image, this.#url, this.#urgency);
+      this.#mark?.remove();
+      this.#mark = clipMark(facts.duration, facts.time);
+      if (this.#mark) this.image.after(this.#mark);
+    }
     element.setAttribute("aria-label", facts.label);
     element.setAttribute("aria-selected", Boolean(facts.example) || isExample(this.photo));
     element.classList.toggle("rejected", isRejected(this.photo));

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 
-const SMALLEST = 16;
+export const SMALLEST_BOX = 16;
 const DRAG_PIXELS = 6;
 
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -48,7 +48,7 @@ export class BoxDrawing {
   #set(box) {
     if (box) {
       const limits = [this.#photo.width, this.#photo.height];
-      const size = limits.map((limit, i) => within(Math.round(box[i + 2]), SMALLEST, limit));
+      const size = limits.map((limit, i) => within(Math.round(box[i + 2]), SMALLEST_BOX, limit));
       const corner = limits.map((limit, i) => within(Math.round(box[i]), 0, limit - size[i]));
       box = [...corner, ...size];
       ["left", "top", "width", "height"].forEach((side, i) => {

@@ -8,7 +8,7 @@ import { h, refill } from "../core/dom.js";
 import { GridInput } from "../grid/grid-input.js";
 import { Grid } from "../grid/grid.js";
 import { lastWhere } from "../grid/layout.js";
-import { isIndexing, library, pollLibrary, revision } from "../core/library.js";
+import { isIndexing, library, pollLibrary } from "../core/library.js";
 import { Scrubber } from "./scrubber.js";
 import { changes, follow } from "../core/signal.js";
 import { refreshViewer } from "./viewer.js";
@@ -21,11 +21,11 @@ const scrubber = new Scrubber(grid);
 const cover = h(".cover");
 const element = h("section.view", { "aria-label": "Photos" }, grid.element, scrubber.element, cover);
 
-let loadedRevision = null;
+let loadedEdition = null;
 let loading = false;
 let failure = null;
 
-function contentOf({ ids, widths, heights, days }) {
+function contentOf({ ids, widths, heights, versions, durations, days }) {
   const sections = [];
   let start = 0;
   for (const run of days) {
@@ -43,7 +43,11 @@ function contentOf({ ids, widths, heights, days }) {
   }
   sections.push({ start, height: 24 });
   const dayOf = (position) => day(days[lastWhere(days, (run) => run.start <= position)].date);
-  const facts = (position) => ({ label: `Photo of ${dayOf(position)}` });
+  const facts = (position) => {
+    const duration = durations[ids[position]];
+    const label = `${duration === undefined ? "Photo" : "Clip"} of ${dayOf(position)}`;
+    return { label, duration, version: versions[position] };
+  };
   return { ids, widths, heights, sections, facts };
 }
 
@@ -54,14 +58,14 @@ function anchor() {
 }
 
 async function reload() {
-  if (loading || loadedRevision === revision() || address.value.view !== "photos") return;
+  if (loading || loadedEdition === library.value.edition || address.value.view !== "photos") return;
   if (!library.value.folders) return;
   loading = true;
   const began = performance.now();
-  const wanted = revision();
+  const wanted = library.value.edition;
   try {
     const content = contentOf(await get("/timeline"));
-    const at = loadedRevision === null ? remembered().anchor : anchor();
+    const at = loadedEdition === null ? remembered().anchor : anchor();
     const position = content.ids.indexOf(at?.photo);
     grid.cursor = Math.max(content.ids.indexOf(grid.content.ids[grid.cursor]), 0);
     grid.show(content, position < 0 ? null : { position, shift: at.shift });
@@ -70,17 +74,17 @@ async function reload() {
   } catch (error) {
     failure = error.message;
   }
-  loadedRevision = wanted;
+  loadedEdition = wanted;
   showCover();
   // While photos arrive, a big library is fetched less often, so that scrolling stays smooth.
-  const rest = isIndexing() && grid.content.ids.length > 2000 ? 15 : 0;
+  const rest = grid.content.ids.length > 2000 ? 15 : 0;
   await new Promise((wake) => setTimeout(wake, rest * (performance.now() - began)));
   loading = false;
   reload();
 }
 
 function retry() {
-  loadedRevision = "";
+  loadedEdition = "";
   pollLibrary().then(reload);
 }
 

@@ -1,18 +1,20 @@
-// The large view of one photo.
+// The large view of one photo or clip.
 
 import { address, go, hasSearch, remembered, undo } from "../core/address.js";
-import { addExamples, answer, isExample, isRejected } from "../search/answers.js";
+import { addExamples, answer, exampleOf, isExample, isRejected } from "../search/answers.js";
 import { get, photoRoute } from "../core/api.js";
 import { BoxDrawing } from "./box-drawing.js";
 import { button } from "../widgets/controls.js";
 import { fill, h } from "../core/dom.js";
 import { showHelp } from "../frame/help.js";
 import { library, pictureUrl } from "../core/library.js";
+import { breakable } from "../widgets/lists.js";
+import { Player } from "./player.js";
 import { boxesOver } from "../widgets/picture.js";
 import { search } from "../search/search.js";
-import { follow } from "../core/signal.js";
-import { toasts } from "../widgets/toast.js";
-import { fileName, moment, parentOf } from "../core/words.js";
+import { changes, follow } from "../core/signal.js";
+import { reporting, toast, toasts } from "../widgets/toast.js";
+import { clock, fileName, moment, parentOf } from "../core/words.js";
 
 const DATE_SOURCES = {
   sidecar: ", by its sidecar",
@@ -29,25 +31,30 @@ let grid = () => null;
 let order = [];
 let photo = null;
 let facts = null;
+let time = null; // The moment of a clip that is on show. With none, it is the middle.
 let failure = null;
 let leaving = false;
 
 const title = h("bdi.name");
 const details = h("span.details");
+const folder = h("bdi.parent");
 const verdict = h("span.verdict");
 const hint = h("p.hint", { role: "status" });
 const pictures = h(".pictures");
 const outlines = h(".outlines");
 const frame = h(".frame", {}, pictures, outlines);
+const player = new Player(frame, fail);
 const drawing = new BoxDrawing(frame, renderControls);
 
 const yes = button("Yes, this too", () => reply(true), { kind: "primary", symbol: "yes", key: "Y" });
 const no = button("Not this", () => reply(false), { symbol: "no", key: "N" });
-const part = button("Box a part", () => drawing.begin(), { kind: "tight", symbol: "box", key: "B" });
+const part = button("Box a part", beginBox, { kind: "tight", symbol: "box", key: "B" });
+const play = button("Play", togglePlaying, { kind: "tight", symbol: "play", key: "P" });
+const copy = button("Copy the path", reporting(copyPath), { kind: "bare plain", symbol: "copies" });
 const useBox = button("Find this part", findBox, { kind: "primary", symbol: "search", key: "Enter" });
 const dropBox = button("Cancel", () => drawing.reset(), { key: "Escape" });
-const previous = button("Previous", () => step(-1), { kind: "bare turn back", symbol: "previous" });
-const next = button("Next", () => step(1), { kind: "bare turn", symbol: "next" });
+const previous = button("Previous", () => step(-1), { kind: "bare turn back repeats", symbol: "previous" });
+const next = button("Next", () => step(1), { kind: "bare turn repeats", symbol: "next" });
 const stage = h(".easel", {}, frame, previous, next);
 const element = h(
   "dialog.viewer",
@@ -56,11 +63,12 @@ const element = h(
     "header",
     {},
     button("Close", close, { kind: "bare plain", symbol: "back", key: "Escape" }),
-    h(".file", {}, title, details),
+    h(".file", {}, title, h(".facts", {}, details, folder)),
+    copy,
     verdict,
   ),
   stage,
-  h("footer", {}, h(".actions", {}, yes, no, part, useBox, dropBox), hint),
+  h("footer", {}, h(".actions", {}, yes, no, play, part, useBox, dropBox), hint),
 );
 
 export function openViewer(wanted) {
@@ -95,11 +103,42 @@ function resultOf(wanted) {
 
 function reply(isYes) {
   const open = address.value.view === "matches" ? (neighbour(1) ?? null) : isYes ? null : photo;
-  answer({ photo, box: resultOf(photo)?.box }, isYes, { open });
+  const result = resultOf(photo);
+  const example = result ? exampleOf(result) : { photo };
+  // A clip that has been paused is judged by that moment.
+  const moved = player.time !== null || time !== (example.time ?? null);
+  answer(moved ? { photo, time: player.time ?? time } : example, isYes, { open });
+}
+
+async function copyPath() {
+  await navigator.clipboard.writeText(facts.path);
+  toast("Copied the path.");
+}
+
+function togglePlaying() {
+  if (facts?.duration == null) return;
+  if (!player.isOpen) player.open(photo, time ?? 0);
+  else player.toggle();
+  renderMarks();
+}
+
+function beginBox() {
+  if (player.isOpen) {
+    player.pause();
+    time = player.time ?? time;
+    player.close();
+    showPictures();
+  }
+  drawing.begin();
+}
+
+function fail(message) {
+  failure = message;
+  renderMarks();
 }
 
 function findBox() {
-  addExamples([{ photo, box: drawing.box }], { open: null });
+  addExamples([{ photo, box: drawing.box, time }], { open: null });
 }
 
 function renderControls() {
@@ -108,6 +147,9 @@ function renderControls() {
   const hadFocus = element.contains(document.activeElement) && document.activeElement;
   yes.querySelector(".label").textContent = searching ? "Yes, this too" : "Find more like it";
   yes.hidden = part.hidden = boxing;
+  play.hidden = boxing || facts?.duration == null || player.isOpen;
+  // The clipboard is closed to a page that came unencrypted from another machine.
+  copy.hidden = !facts?.path || !navigator.clipboard;
   no.hidden = boxing || !searching;
   useBox.hidden = dropBox.hidden = !boxing;
   previous.hidden = boxing || neighbour(-1) === undefined;
@@ -118,14 +160,16 @@ function renderControls() {
     failure ??
     (boxing
       ? "Drag to draw it again. Arrows move the box, and Shift with arrows resizes it."
-      : "Drag a box around part of the photo to look for just that.");
+      : player.isOpen
+        ? "Pause the clip to look for just that moment."
+        : "Drag a box around part of the photo to look for just that.");
 }
 
 function renderMarks() {
   const result = resultOf(photo);
   const own = address.value.like.filter((e) => e.photo === photo && e.box).map((e) => e.box);
   const boxes = own.length || !result?.box ? own : [result.box];
-  fill(outlines, facts && boxes.length > 0 && boxesOver(facts, boxes));
+  fill(outlines, facts && boxes.length > 0 && !player.isOpen && boxesOver(facts, boxes));
   const [kind, words] = isRejected(photo)
     ? ["rejected", "Not this"]
     : isExample(photo) || result?.example
@@ -138,42 +182,70 @@ function renderMarks() {
   renderControls();
 }
 
+function empty() {
+  for (const emptied of [pictures, title, details, folder]) fill(emptied);
+}
+
 async function load(wanted) {
   facts = failure = null;
+  time = address.value.like.find((e) => e.photo === wanted)?.time ?? resultOf(wanted)?.time ?? null;
+  player.close();
   drawing.reset(null);
-  const fail = (message) => {
-    if (photo !== wanted) return;
-    failure = message;
-    renderControls();
-  };
   try {
     const loaded = await get(photoRoute(wanted));
-    if (photo !== wanted) return;
-    facts = loaded;
+    if (photo === wanted) show(loaded);
   } catch (error) {
-    if (photo === wanted) for (const emptied of [pictures, title, details]) fill(emptied);
-    return fail(error.message);
+    if (photo !== wanted) return;
+    empty();
+    fail(error.message);
   }
-  const { path, taken, width, height } = facts;
+}
+
+/** The library or its drives have changed, and perhaps this photo with them. */
+async function reload(wanted) {
+  const loaded = facts && (await get(photoRoute(wanted)).catch(() => null));
+  if (!loaded || photo !== wanted || !facts) return;
+  if (failure || loaded.version !== facts.version || loaded.path !== facts.path) show(loaded);
+}
+
+function show(loaded) {
+  [facts, failure] = [loaded, null];
+  const { path, taken, width, height, duration } = facts;
   title.textContent = path ? fileName(path) : "From outside the library";
   const when = taken && moment(taken) + (DATE_SOURCES[facts.taken_from] ?? "");
-  const parts = [when, `${width} × ${height}`, path && parentOf(path)];
-  details.textContent = parts.filter(Boolean).join("  ·  ");
+  const length = duration != null && clock(Math.max(Math.round(duration), 1));
+  const clip = length && (time === null ? length : `at ${clock(time)} of ${length}`);
+  details.textContent = [when, `${width} × ${height}`, clip].filter(Boolean).join(" · ");
+  fill(folder, path && breakable(parentOf(path)));
   frame.style.setProperty("--aspect", width / height);
   frame.style.setProperty("--widest", `${4 * width}px`);
-  const large = h("img", { alt: title.textContent, draggable: false });
-  large.onerror = () => fail("The file cannot be read now. If its drive is unplugged, plug it in.");
-  large.onload = () => {
-    const ahead = photo === wanted ? neighbour(1) : undefined;
-    if (ahead !== undefined) new Image().src = pictureUrl(ahead, { size: "large" });
-  };
-  large.src = pictureUrl(wanted, { size: "large" });
-  const unfinished = pictures.lastChild;
-  if (unfinished && !unfinished.complete) unfinished.removeAttribute("src");
-  fill(pictures, h("img", { src: pictureUrl(wanted), alt: "", draggable: false }), large);
+  showPictures();
   drawing.reset(facts);
   renderMarks();
 }
+
+function showPictures() {
+  const large = h("img", { alt: title.textContent, draggable: false });
+  large.onerror = () => {
+    if (large.isConnected) fail("The file cannot be read now. If its drive is unplugged, plug it in.");
+  };
+  large.onload = () => large.isConnected && fetchAhead();
+  const picture = { version: facts.version, time };
+  large.src = pictureUrl(photo, { ...picture, size: "large" });
+  const unfinished = pictures.lastChild;
+  if (unfinished && !unfinished.complete) unfinished.removeAttribute("src");
+  fill(pictures, h("img", { src: pictureUrl(photo, picture), alt: "", draggable: false }), large);
+}
+
+function fetchAhead() {
+  const ahead = photo === null ? undefined : neighbour(1);
+  const position = grid()?.content.ids.indexOf(ahead) ?? -1;
+  if (position < 0) return;
+  const { version, time } = grid().content.facts(position);
+  new Image().src = pictureUrl(ahead, { version, time, size: "large" });
+}
+
+const libraryChanged = changes();
 
 function render() {
   const { open } = address.value;
@@ -182,15 +254,25 @@ function render() {
     return;
   }
   if (!element.open) {
-    for (const emptied of [pictures, title, details]) fill(emptied);
+    empty();
     element.showModal();
     element.focus();
   }
+  const { settled, folders } = library.value;
+  const filesChanged = libraryChanged(settled, folders);
   if (photo !== (photo = open)) load(open);
+  else if (filesChanged) reload(open);
+  // After a reload, the photo is open before the results are there.
+  const best = resultOf(photo)?.time ?? null;
+  if (time === null && best !== null && !player.isOpen && !drawing.box) {
+    time = best;
+    if (facts) show(facts);
+  }
   renderMarks();
 }
 
 function dismiss() {
+  player.close();
   element.close();
   if (element.contains(toasts)) document.body.append(toasts);
   const position = grid()?.content.ids.indexOf(photo) ?? -1;
@@ -202,6 +284,7 @@ function onKey(event) {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   const onButton = event.target.matches("button");
+  if (event.target.matches("video") && key.startsWith("Arrow")) return; // There they seek.
   const actions = drawing.box
     ? { Escape: () => drawing.reset(), Enter: !onButton && findBox, y: findBox }
     : {
@@ -210,7 +293,8 @@ function onKey(event) {
         ArrowRight: () => step(1),
         y: () => reply(true),
         n: () => reply(false),
-        b: () => drawing.begin(),
+        b: beginBox,
+        p: togglePlaying,
         u: undo,
         "?": showHelp,
       };
@@ -234,7 +318,7 @@ export function installViewer(currentGrid) {
   let touched = null;
   stage.onpointerdown = (event) => (touched = event.pointerType === "touch" ? event.clientX : null);
   stage.onpointerup = (event) => {
-    const distance = touched === null || drawing.box ? 0 : event.clientX - touched;
+    const distance = touched === null || drawing.box || player.isOpen ? 0 : event.clientX - touched;
     if (Math.abs(distance) > SWIPE_PIXELS) step(-Math.sign(distance));
   };
   document.body.append(element);

@@ -1,7 +1,8 @@
 // What a click, a yes or a no does to the search.
 
-import { NO_SEARCH, address, hasSearch, revise } from "../core/address.js";
-import { search } from "./search.js";
+import { NO_SEARCH, address, hasSearch, revise, writeExample } from "../core/address.js";
+import { SMALLEST_BOX } from "../photos/box-drawing.js";
+import { search, wordsInUse } from "./search.js";
 import { toast } from "../widgets/toast.js";
 
 const without = (examples, photo) => examples.filter((example) => example.photo !== photo);
@@ -9,12 +10,23 @@ const without = (examples, photo) => examples.filter((example) => example.photo 
 export const isExample = (photo) => address.value.like.some((e) => e.photo === photo);
 export const isRejected = (photo) => address.value.not.some((e) => e.photo === photo);
 
+/** What a result stands for. A zoom's own box may be too small to search with, so it is widened. */
+export function exampleOf({ photo, box = null, time = null }) {
+  if (!box) return { photo: photo.id, box, time };
+  const limits = [photo.width, photo.height];
+  const size = limits.map((limit, i) => Math.min(Math.max(box[i + 2], SMALLEST_BOX), limit));
+  const middled = (i) => box[i] - Math.floor((size[i] - box[i + 2]) / 2);
+  const corner = limits.map((limit, i) => Math.min(Math.max(middled(i), 0), limit - size[i]));
+  return { photo: photo.id, box: [...corner, ...size], time };
+}
+
 export function addExamples(examples, also = {}) {
   let { like, not } = address.value;
-  for (const { photo, box } of examples) {
+  for (const example of examples) {
+    const { photo } = example;
     // A box takes the place of its whole photo, but a photo can have several boxes.
-    like = like.filter((e) => e.photo !== photo || (e.box && `${e.box}` !== `${box}`));
-    like = [...like, { photo, box }];
+    const stays = (e) => e.photo !== photo || (e.box && writeExample(e) !== writeExample(example));
+    like = [...like.filter(stays), example];
     not = without(not, photo);
   }
   revise({ like, not, view: "matches", edit: null, ...also });
@@ -26,18 +38,19 @@ function isLastExample(photo) {
   const examples = (found?.results ?? []).filter((r) => r.example).map((r) => r.photo.id);
   const standing = found?.example_count - examples.filter(isRejected).length;
   const added = address.value.like.some((e) => e.photo !== photo);
-  return examples.includes(photo) && standing <= 1 && !added;
+  return examples.includes(photo) && standing <= 1 && !added && !wordsInUse();
 }
 
 /** Gives whether the answer could be taken. */
-export function answer({ photo, box = null }, yes, also = {}) {
-  const { like, not, concept } = address.value;
+export function answer(example, yes, also = {}) {
+  const { photo } = example;
+  const { like, not } = address.value;
   if (yes) {
     if (isExample(photo)) revise(also);
-    else addExamples([{ photo, box }], also);
+    else addExamples([example], also);
     return true;
   }
-  if (!hasSearch({ like: without(like, photo), concept })) {
+  if (!hasSearch({ ...address.value, like: without(like, photo) })) {
     toast("“Not this” corrects a search. First pick a photo of what you do want.");
     return false;
   }
@@ -45,8 +58,8 @@ export function answer({ photo, box = null }, yes, also = {}) {
     toast("That is the concept's only example. First pick another photo of what you do want.");
     return false;
   }
-  // No box: "not this" is about the whole photo, also when a zoom has pointed at part of it.
-  const rejected = [...without(not, photo), { photo, box: null }];
+  // "Not this" is about the whole photo or clip, also when a result has pointed at part of it.
+  const rejected = [...without(not, photo), { photo }];
   revise({ like: without(like, photo), not: rejected, ...also });
   return true;
 }
@@ -56,9 +69,11 @@ export function toggle(example) {
   else addExamples([example]);
 }
 
-export function withdraw(side, position) {
-  keepOnly({ [side]: address.value[side].toSpliced(position, 1) });
+export function withdraw(side, example) {
+  keepOnly({ [side]: address.value[side].filter((e) => writeExample(e) !== writeExample(example)) });
 }
+
+export const withdrawWords = () => keepOnly({ text: null });
 
 export function clearSearch() {
   revise({ ...NO_SEARCH, view: "photos" });

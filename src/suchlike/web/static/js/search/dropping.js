@@ -2,10 +2,13 @@
 
 import { addExamples } from "./answers.js";
 import { post } from "../core/api.js";
+import { filePicker } from "../widgets/controls.js";
+import { openDialog } from "../widgets/dialog.js";
 import { h } from "../core/dom.js";
 import { icon } from "../widgets/icons.js";
 import { Signal } from "../core/signal.js";
 import { toast } from "../widgets/toast.js";
+import { counted } from "../core/words.js";
 
 const MOST_FILES = 50;
 
@@ -18,34 +21,33 @@ async function useFiles(files) {
   }
   uploading.set(uploading.value + 1);
   const examples = [];
+  const problems = [];
   for (const file of files) {
     try {
-      await file.slice(0, 1).arrayBuffer().catch(refuseFolder);
+      await file.slice(0, 1).arrayBuffer().catch(() => refuseFolder(file));
       const { id } = await post("/uploads", file, { name: file.name });
-      examples.push({ photo: id, box: null });
+      examples.push({ photo: id });
     } catch (error) {
-      toast(error.message, { bad: true });
+      problems.push(error.message.includes(file.name) ? error.message : `${file.name}: ${error.message}`);
     }
   }
   uploading.set(uploading.value - 1);
   if (examples.length) addExamples(examples, { open: null });
+  if (problems.length === 1) toast(problems[0], { bad: true });
+  if (problems.length < 2) return;
+  const body = h("ul.rows", {}, problems.map((problem) => h("li.path", {}, problem)));
+  openDialog({ title: `${counted(problems.length, "file")} could not be used`, body });
 }
 
-function refuseFolder() {
-  throw new Error("That is not a file that can be read. To add a folder, go to Folders.");
+function refuseFolder({ name }) {
+  throw new Error(`${name} is not a file that can be read. To add a folder, go to Folders.`);
 }
 
-const picker = h("input", { type: "file", multiple: true, hidden: true });
-picker.onchange = () => {
-  useFiles([...picker.files]);
-  picker.value = "";
-};
-
-export const pickFiles = () => picker.click();
+export const pickFiles = filePicker(useFiles, { multiple: true });
 
 export function acceptDrops() {
   const veil = h(".veil", { hidden: true }, h("p", {}, icon("search"), "Drop it to find more like it"));
-  document.body.append(picker, veil);
+  document.body.append(veil);
   let depth = 0;
   const count = (step) => (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;

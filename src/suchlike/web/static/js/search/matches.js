@@ -1,7 +1,7 @@
 // The Matches view: the ranking, with the cut-off as a line across it.
 
-import { address, canUndo, go, hasSearch, undo } from "../core/address.js";
-import { clearSearch, isRejected } from "./answers.js";
+import { NO_LIMITS, address, canUndo, go, hasSearch, revise, undo } from "../core/address.js";
+import { clearSearch, isRejected, withdrawWords } from "./answers.js";
 import { blank, button } from "../widgets/controls.js";
 import { h, refill } from "../core/dom.js";
 import { pickFiles } from "./dropping.js";
@@ -9,10 +9,19 @@ import { GridInput } from "../grid/grid-input.js";
 import { Grid } from "../grid/grid.js";
 import { notes } from "./notes.js";
 import { questions } from "./questions.js";
-import { hasMore, loadBest, loadCutOff, loadMore, runSearch, search } from "./search.js";
+import { hasLimits } from "./limits.js";
+import {
+  agreeToDownload,
+  hasMore,
+  loadBest,
+  loadCutOff,
+  loadMore,
+  runSearch,
+  search,
+} from "./search.js";
 import { changes, follow } from "../core/signal.js";
 import { Toolbar, nudgeCutOff } from "./toolbar.js";
-import { counted, fileName } from "../core/words.js";
+import { bytes, counted, fileName } from "../core/words.js";
 
 const LINE_HEIGHT = 64;
 const LOAD_AHEAD = 60;
@@ -39,7 +48,7 @@ function nudgeInPlace(steps) {
 
 function cutOffLine(count) {
   const nudge = (label, symbol, steps) =>
-    button(label, () => nudgeInPlace(steps), { kind: "small tight", symbol, tabIndex: -1 });
+    button(label, () => nudgeInPlace(steps), { kind: "small tight repeats", symbol, tabIndex: -1 });
   const words = count ? `${counted(count, "match", "matches")} above` : "No matches";
   return h(
     ".cut-off",
@@ -64,8 +73,10 @@ async function showBest() {
 }
 
 function contentOf(found) {
-  // A zoom gives its matches and a few more. Any other search gives the top of one ranking.
-  const ranked = search.value.zoomJob ? [...found.results, ...found.near_misses] : found.results;
+  // Zoom and words give the matches and a few more. Any other search gives the top of one ranking.
+  const hasLastMatch = found.offset + found.results.length >= found.match_count;
+  const more = search.value.foundBy && hasLastMatch;
+  const ranked = more ? [...found.results, ...found.near_misses] : found.results;
   const results = ranked.filter(({ photo }) => !isRejected(photo.id));
   const sections = [{ start: 0, height: 8 }];
   if (found.offset) sections.push({ start: 0, height: 48, heading: () => leftOut(found.offset) });
@@ -81,11 +92,10 @@ function contentOf(found) {
     heights: results.map(({ photo }) => photo.height),
     sections,
     facts(position) {
-      const { photo, match, example, box } = results[position];
+      const { photo, match, example, box, time } = results[position];
       const label = `${fileName(photo.path)}, ${match ? "a match" : "below the cut-off"}`;
       const drawn = address.value.like.find((given) => given.photo === photo.id)?.box;
-      const { width, height } = photo;
-      return { label, width, height, below: !match, example, box: box ?? drawn };
+      return { ...photo, label, below: !match, example, box: box ?? drawn, time };
     },
   };
 }
@@ -103,25 +113,45 @@ function showCutOff() {
   scrollToLine((grid.element.clientHeight - LINE_HEIGHT) / 2);
 }
 
-function coverOf({ found, error }) {
+function coverOf({ found, error, toDownload, stoppedEarly }) {
   if (!hasSearch(address.value)) {
     return blank(
       "search",
       "Pick an example to begin",
-      "Click any of your photos, or drop or paste one from outside. Its matches appear here.",
+      "Click any of your photos, drop or paste one from outside, or type words in the box above.",
       button("Go to Photos", () => go({ view: "photos" }), { kind: "primary" }),
+      button("Explore", () => go({ view: "explore" })),
       button("Use a file", pickFiles),
     );
   }
-  if (error) {
+  if (toDownload) {
+    return blank(
+      "download",
+      "Searching by words needs one more model",
+      `It is downloaded once from huggingface.co, and takes ${bytes(toDownload)}. ` +
+        "Your photos and your words stay on this machine.",
+      button(`Download ${bytes(toDownload)}`, agreeToDownload, { kind: "primary" }),
+      button("Not now", () => (address.value.text ? withdrawWords() : clearSearch())),
+    );
+  }
+  if (error && !found) {
     return blank("warning", "That search did not work", error, [
       button("Try again", runSearch, { kind: "primary" }),
       canUndo() && button("Undo the last change", undo),
+      hasLimits() && button("Remove the limits", () => revise(NO_LIMITS)),
       button("Start a new search", clearSearch),
     ]);
   }
+  if (!found && stoppedEarly) {
+    const carryOn = button("Carry on", runSearch, { kind: "primary" });
+    return blank("search", "Stopped before there were results", null, carryOn);
+  }
   if (!found) return blank("wait", "Searching");
   if (found.searched || found.skipped.length) return null;
+  if (hasLimits()) {
+    const lift = button("Remove the limits", () => revise(NO_LIMITS), { kind: "primary" });
+    return blank("limit", "No photo is within these limits", null, lift);
+  }
   return blank("folder", "There are no photos to search yet", "Add a folder of photos first.", [
     button("Go to Folders", () => go({ view: "folders" }), { kind: "primary" }),
   ]);
@@ -130,14 +160,15 @@ function coverOf({ found, error }) {
 const coverChanged = changes();
 
 function render() {
-  const { found, error, busy } = search.value;
+  const { found, error, busy, toDownload, stoppedEarly } = search.value;
   const rejected = JSON.stringify(address.value.not);
   if (found === shown.found && rejected === shown.rejected) grid.repaint();
   else if (found) grid.show(contentOf(found));
   else grid.clear();
   shown = { found, rejected };
   grid.element.setAttribute("aria-busy", busy);
-  if (coverChanged(hasSearch(address.value), error, found && found.searched > 0)) {
+  const state = [hasSearch(address.value), hasLimits(), error, toDownload, stoppedEarly];
+  if (coverChanged(state, found && found.searched > 0)) {
     refill(cover, coverOf(search.value));
   }
   if (pinned !== null && !busy) {

@@ -1,11 +1,10 @@
 // The few photos whose yes or no would help the search most.
 
 import { address } from "../core/address.js";
-import { answer, isExample, isRejected } from "./answers.js";
+import { answer, exampleOf, isExample, isRejected } from "./answers.js";
 import { button } from "../widgets/controls.js";
 import { fill, h } from "../core/dom.js";
-import { pictureUrl } from "../core/library.js";
-import { boxesOver, thumbnail } from "../widgets/picture.js";
+import { boxesOver, clipMark, thumbnailOf } from "../widgets/picture.js";
 import { search } from "./search.js";
 import { changes, follow } from "../core/signal.js";
 import { openViewer } from "../photos/viewer.js";
@@ -23,15 +22,14 @@ const element = h(
 
 let asked = [];
 
-const exampleOf = ({ photo, box }) => ({ photo: photo.id, box });
-
 function card(question) {
-  const { photo, box } = question;
+  const { photo, box, time } = question;
   const reply = (yes) => () => answer(exampleOf(question), yes);
   const picture = h(
     "button.picture",
     { type: "button", "aria-label": fileName(photo.path), onclick: () => openViewer(photo.id) },
-    thumbnail(pictureUrl(photo.id)),
+    thumbnailOf(photo, time),
+    clipMark(photo.duration, time),
     box && boxesOver(photo, [box], "meet"),
   );
   return h(
@@ -68,7 +66,7 @@ follow([search, address], () => {
   const { found } = search.value;
   element.hidden = !found?.questions.length;
   asked = (found?.questions ?? []).filter((q) => !isExample(q.photo.id) && !isRejected(q.photo.id));
-  if (!changed(asked.map(exampleOf))) return;
+  if (!changed(asked.map(exampleOf), asked.map(({ photo }) => photo.version))) return;
   const hadFocus = list.matches(":focus-visible, :has(:focus-visible)");
   const position = Math.max(positionOf(document.activeElement), 0);
   fill(list, asked.map(card));

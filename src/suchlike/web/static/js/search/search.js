@@ -1,24 +1,33 @@
 // Runs the search that the address describes, again at each change.
 
-import { address, hasSearch } from "../core/address.js";
-import { finish, post, request, stop } from "../core/api.js";
-import { conceptNamed, concepts, library } from "../core/library.js";
+import { address, hasSearch, limitsOf, writeExample } from "../core/address.js";
+import { download, finish, get, post, request, stop } from "../core/api.js";
+import { conceptNamed, concepts, isIndexing, library } from "../core/library.js";
 import { Signal, changes } from "../core/signal.js";
 import { giveWayTo } from "../grid/thumbnails.js";
+import { retract } from "../widgets/toast.js";
 
 const FIRST_RESULTS = 150;
 const MOST_AT_ONCE = 1000;
 const QUESTIONS = 3;
 const ZOOM_REGIONS = 4;
+const DAY_MS = 86_400_000;
+const QUICK_MS = 1500; // A search by words that is over by then, and reads nothing, gets no meter.
+
+const STILL_LOOKING = "The search is not over. Wait, or choose “Stop and show”, and then download.";
+const TOO_SOON = "That was stopped too soon for a list. Carry on first.";
 
 const IDLE = {
   found: null, // The last results. They stay on show while newer ones are on their way.
-  foundAmong: 0, // The library's count of photos when they were asked for.
-  zoomJob: null, // The job that gave `found`, if a zoom did.
+  leftOut: [], // The examples that those could not use: {side, example, reason}.
+  foundIn: null, // The library, as it was when they were asked for.
+  foundBy: null, // The job that gave them, if a zoom or words did.
+  total: 0, // The photos that there are to search. A zoom that was stopped has seen fewer.
   busy: false,
-  zooming: null, // {job, progress}
-  zoomStopped: false,
-  error: null,
+  running: null, // {stage, progress} of a job that takes a while.
+  stoppedEarly: false,
+  toDownload: 0, // The bytes of the model for words, until the user has agreed to them.
+  error: null, // With `found`, those are the last results that could be had.
 };
 
 export const search = new Signal(IDLE);
@@ -28,66 +37,115 @@ let offset = 0;
 let top = FIRST_RESULTS;
 let latest = 0;
 let inFlight = Promise.resolve();
+let job = null;
+let askedIn = null; // The library's edition at the last search, even one that failed.
+let model = "unknown"; // Then "agreed" to or "here".
 
 export const strictness = () =>
   address.value.strictness ?? conceptNamed(address.value.concept)?.strictness ?? 0;
 
-/** The number of regions to look at, or 0. */
+export const wordsInUse = () => address.value.text ?? conceptNamed(address.value.concept)?.text;
+
+/** The number of regions to look at, or 0. Words are about whole photos. */
 export function zoomLevel(concept = address.value.concept) {
   const { zoom } = address.value;
   const saved = conceptNamed(concept)?.zoom ?? 0;
-  return zoom === null ? saved : zoom ? saved || ZOOM_REGIONS : 0;
+  return wordsInUse() ? 0 : zoom === null ? saved : zoom ? saved || ZOOM_REGIONS : 0;
 }
+
+export const whyLeftOut = (side, example) =>
+  search.value.leftOut.find(
+    (one) => one.side === side && writeExample(one.example) === writeExample(example),
+  )?.reason;
 
 function query() {
-  const { like, not, concept, strictness } = address.value;
-  return { examples: like, negatives: not, concept, strictness };
+  const { like, not, concept, text, strictness, within, from, until } = address.value;
+  const dayAfter = until && new Date(Date.parse(until) + DAY_MS).toISOString().slice(0, 10);
+  const limits = { within, after: from, before: until < "9999" ? dayAfter : null };
+  return { examples: like, negatives: not, concept, text, strictness, ...limits, lenient: true };
 }
 
-export function stopZoom() {
-  if (search.value.zooming) stop(search.value.zooming.job);
+export function stopJob() {
+  if (job) stop(job);
+}
+
+export function agreeToDownload() {
+  model = "agreed";
+  runSearch();
+}
+
+/** The server cannot drop a request half way, so quick clicks wait, and only the last is sent. */
+function send(route, body) {
+  const reply = post(route, body);
+  inFlight = reply.catch(() => {});
+  giveWayTo(inFlight);
+  return reply;
 }
 
 export async function runSearch() {
   const turn = ++latest;
   const current = () => turn === latest;
-  stopZoom();
+  stopJob();
+  job = null;
+  retract(TOO_SOON);
   if (!hasSearch(address.value)) return search.set(IDLE);
-  const zoom = zoomLevel();
-  const foundAmong = library.value.photos;
-  search.update({ busy: true, zooming: null, zoomStopped: false, error: null });
-  try {
-    // The server cannot drop a search half way, so quick clicks wait, and only the last is sent.
-    await inFlight;
-    if (!current()) return;
-    if (!zoom || !search.value.zoomJob) {
-      const asked = post("/search", { ...query(), offset, top, questions: QUESTIONS });
-      inFlight = asked.catch(() => {});
-      giveWayTo(inFlight);
-      const found = await asked;
-      if (!current()) return;
-      search.update({ found, foundAmong, zoomJob: null, busy: Boolean(zoom) });
-    }
-    if (!zoom) return;
-    const started = post("/zoom", { ...query(), zoom, questions: QUESTIONS });
-    inFlight = started.catch(() => {});
-    const job = await started;
-    if (!current()) return stop(job);
-    const found = await finish(job, (progress) => {
-      if (current()) search.update({ zooming: { job, progress } });
+  const asked = { ...query(), questions: QUESTIONS };
+  const [zoom, words, foundIn] = [zoomLevel(), wordsInUse(), library.value];
+  askedIn = foundIn.edition;
+
+  function outcome(found, foundBy) {
+    const leftOut = found.left_out.map(({ negative, position, reason }) => ({
+      side: negative ? "not" : "like",
+      example: asked[negative ? "negatives" : "examples"][position],
+      reason,
+    }));
+    const total = foundBy?.kind === "zoom" ? search.value.total : found.searched;
+    return { found, leftOut, foundIn, foundBy, total };
+  }
+
+  async function runJob(route, body, stage, patience) {
+    const [started, began] = [await send(route, body), performance.now()];
+    if (!current()) return stop(started);
+    const found = await finish((job = started), (progress) => {
+      const slow = progress || performance.now() - began >= patience;
+      if (current() && slow) search.update({ running: { stage, progress } });
     });
     if (!current()) return;
+    job = null;
     const sawNothing = !found || (found.partial && !found.searched);
-    const outcome = sawNothing ? { zoomStopped: true } : { found, foundAmong, zoomJob: job };
-    search.update({ ...outcome, busy: false, zooming: null });
+    const news = sawNothing ? { stoppedEarly: true } : outcome(found, started);
+    search.update({ ...news, busy: false, running: null });
+    if (words && found) model = "here";
+  }
+
+  search.update({ busy: true, running: null, stoppedEarly: false, toDownload: 0, error: null });
+  try {
+    await inFlight;
+    const toDownload = words && model === "unknown" && (await get("/words")).download_bytes;
+    if (!current()) return;
+    if (toDownload) return search.set({ ...IDLE, toDownload });
+    if (words) {
+      const wait = model === "agreed" ? ["Downloading the model for words", 0] : ["Searching", QUICK_MS];
+      return await runJob("/words", { ...asked, offset, top }, ...wait);
+    }
+    const before = search.value;
+    if (!zoom || before.foundBy?.kind !== "zoom" || before.foundIn.photos !== foundIn.photos) {
+      const found = await send("/search", { ...asked, offset, top });
+      if (!current()) return;
+      search.update({ ...outcome(found, null), busy: Boolean(zoom) });
+    }
+    if (zoom) await runJob("/zoom", { ...asked, zoom }, "Starting to zoom", 0);
   } catch (error) {
-    if (current()) search.set({ ...IDLE, error: error.message });
+    if (current()) search.update({ busy: false, running: null, error: error.message });
+  } finally {
+    if (current()) retract(STILL_LOOKING);
   }
 }
 
 export function hasMore() {
-  const { found, busy } = search.value;
-  return Boolean(found) && !busy && !zoomLevel() && offset + found.results.length === top;
+  const { found, busy, stoppedEarly, error } = search.value;
+  if (!found || busy || error || stoppedEarly || found.partial || zoomLevel()) return false;
+  return offset + found.results.length === top;
 }
 
 export function loadMore() {
@@ -108,20 +166,26 @@ export function loadCutOff() {
 }
 
 export async function downloadList() {
-  const { zoomJob, busy, zoomStopped } = search.value;
-  // Until a zoom has given results, `zoomJob` is that of an earlier search.
-  if (zoomLevel() && busy) {
-    throw new Error("Zoom is still looking. Wait, or choose “Stop and show”, and then download.");
-  }
-  if (zoomJob && zoomStopped) throw new Error("Zoom stopped too soon for a list. Zoom again first.");
-  const response = await (zoomJob && zoomLevel()
-    ? request("GET", `/zoom/${zoomJob.id}/list`)
+  const { foundBy, busy, stoppedEarly, error } = search.value;
+  // Until a job has given results, `foundBy` is that of an earlier search.
+  if (busy && (zoomLevel() || wordsInUse())) throw new Error(STILL_LOOKING);
+  if (error) throw new Error(error);
+  if (foundBy && stoppedEarly) throw new Error(TOO_SOON);
+  const response = await (foundBy && !busy
+    ? request("GET", `/${foundBy.kind}/${foundBy.id}/list`)
     : request("POST", "/search/list", { body: query() }));
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = `${address.value.concept ?? "matches"}.csv`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  await download(response, `${address.value.concept ?? "matches"}.csv`);
+}
+
+/** A search that is quick, and was not stopped, keeps up with the library once that is at rest. */
+export const renewsItself = ({ found, stoppedEarly } = search.value) =>
+  !(zoomLevel() || found?.partial || stoppedEarly || isIndexing());
+
+function renew() {
+  const { found, error, busy } = search.value;
+  const { edition, settled } = library.value;
+  const outdated = edition === settled && edition !== askedIn;
+  if ((found || error) && !busy && outdated && renewsItself()) runSearch();
 }
 
 /** `inView` gives how far down the ranking the user is looking. */
@@ -130,9 +194,9 @@ export function watchSearch(inView) {
   const subjectChanged = changes();
   let { view } = address.value;
   const check = () => {
-    const { concept } = address.value;
+    const { concept, text } = address.value;
     if (!changed(query(), zoomLevel(), conceptNamed(concept))) return;
-    if (subjectChanged(concept)) search.update({ found: null, zoomJob: null });
+    if (subjectChanged(concept, text, limitsOf(address.value))) search.set({ ...IDLE, busy: true });
     // A correction keeps the place in the results. A search from another view starts at the top.
     const { found } = search.value;
     if (found && view === "matches" && !zoomLevel()) {
@@ -144,6 +208,8 @@ export function watchSearch(inView) {
     view = address.value.view;
   });
   concepts.watch(check);
-  addEventListener("pagehide", stopZoom);
+  library.watch(renew);
+  search.watch(() => queueMicrotask(renew));
+  addEventListener("pagehide", stopJob);
   check();
 }

@@ -4,8 +4,9 @@ import { address, hasSearch, revise } from "../core/address.js";
 import { button } from "../widgets/controls.js";
 import { h } from "../core/dom.js";
 import { conceptNamed, concepts } from "../core/library.js";
+import { chooseLimits } from "./limits.js";
 import { hasUnsaved, saveConcept } from "./saving.js";
-import { downloadList, search, strictness, zoomLevel } from "./search.js";
+import { downloadList, search, strictness, wordsInUse, zoomLevel } from "./search.js";
 import { previewSidecars } from "../concepts/sidecars.js";
 import { follow } from "../core/signal.js";
 import { reporting } from "../widgets/toast.js";
@@ -19,12 +20,11 @@ function setStrictness(value) {
 
 export const nudgeCutOff = (steps) => setStrictness(strictness() + steps * STEP);
 
-export const toggleZoom = () => revise({ zoom: !zoomLevel() });
+export const toggleZoom = () => wordsInUse() || revise({ zoom: !zoomLevel() });
 
-function writeSidecars() {
-  const { found, busy, zoomJob, zoomStopped } = search.value;
-  const settled = found && !busy && !found.partial && !zoomStopped;
-  previewSidecars([address.value.concept], settled ? zoomJob : null);
+function among({ searched, partial, unread }, total) {
+  if (partial && searched < total) return `in ${number(searched)} of ${number(total)}`;
+  return `of ${number(searched)}${wordsInUse() && !unread ? ", all read" : ""}`;
 }
 
 export class Toolbar {
@@ -34,7 +34,10 @@ export class Toolbar {
   #slider = h("input", { type: "range", min: -1, max: 1, step: 0.05, "aria-label": "Cut-off" });
   #zoom = h("input.switch", { type: "checkbox", role: "switch", onchange: toggleZoom });
   #save = button("Save as concept", saveConcept, { kind: "primary", symbol: "concept", key: "S" });
-  #sidecars = button("Write sidecars", writeSidecars, { symbol: "tag" });
+  #sidecars = button("Write sidecars", () => previewSidecars([address.value.concept]), {
+    symbol: "tag",
+  });
+  #limit = button("Limit", chooseLimits, { kind: "tight", symbol: "limit", key: "L" });
   #download = button("Download list", reporting(downloadList), {
     kind: "tight",
     symbol: "download",
@@ -51,20 +54,21 @@ export class Toolbar {
       h("button.count", count, h("span", { role: "status" }, this.#count, " ", this.#among)),
       h("label.slider", { title: "Move the cut-off (− and +)" }, "Fewer", this.#slider, "More"),
       h("label.zoom", { title: zoomHint }, this.#zoom, "Zoom"),
-      h(".keep", {}, this.#download, this.#sidecars, this.#save),
+      h(".keep", {}, this.#limit, this.#download, this.#sidecars, this.#save),
     );
     follow([search, address, concepts], () => this.#render());
   }
 
   #render() {
-    const { found, busy, error } = search.value;
+    const { found, total, busy } = search.value;
     const concept = conceptNamed(address.value.concept);
     this.element.hidden = !hasSearch(address.value);
     this.element.classList.toggle("busy", busy);
-    const count = found ? counted(found.match_count, "match", "matches") : error ? "" : "Searching";
+    const count = found ? counted(found.match_count, "match", "matches") : busy ? "Searching" : "";
     if (this.#count.textContent !== count) this.#count.textContent = count;
-    this.#among.textContent = found ? `of ${number(found.searched)}` : "";
+    this.#among.textContent = found ? among(found, total) : "";
     if (!this.#slider.matches(":active")) this.#slider.value = -strictness();
+    this.#zoom.parentNode.hidden = Boolean(wordsInUse());
     this.#zoom.checked = Boolean(zoomLevel());
     this.#save.querySelector(".label").textContent = concept ? "Save changes" : "Save as concept";
     this.#save.hidden = !hasUnsaved();

@@ -1,14 +1,16 @@
-// The strip that shows what is being looked for: the concept, the examples, and the "not these".
+// The strip that shows what is being looked for: concept, words, examples, "not these" and limits.
 
-import { address, canUndo, go, hasSearch, undo } from "../core/address.js";
-import { clearSearch, withdraw } from "./answers.js";
+import { address, canUndo, go, hasSearch, revise, undo, writeExample } from "../core/address.js";
+import { clearSearch, withdraw, withdrawWords } from "./answers.js";
+import { searchBox } from "./box.js";
 import { button } from "../widgets/controls.js";
 import { h, refill } from "../core/dom.js";
 import { pickFiles, uploading } from "./dropping.js";
 import { icon } from "../widgets/icons.js";
 import { conceptNamed, concepts, examplePictureUrl, library, pictureUrl } from "../core/library.js";
+import { chooseLimits, limitsInWords } from "./limits.js";
 import { thumbnail } from "../widgets/picture.js";
-import { search } from "./search.js";
+import { search, whyLeftOut } from "./search.js";
 import { changes, follow } from "../core/signal.js";
 import { openViewer } from "../photos/viewer.js";
 
@@ -16,16 +18,26 @@ export const tray = h("section.tray", { "aria-label": "Examples" });
 
 const SUSPECT = "This one does not look like the other examples";
 
-function chip(side, { photo, box }, position, suspect) {
+const cross = (label, action) => button(label, action, { kind: "bare remove", symbol: "no" });
+
+function chip(side, example, position, suspect) {
+  const { photo } = example;
   const name = `${side === "like" ? "example" : "rejected photo"} ${position + 1}`;
   const view = { type: "button", "aria-label": `View ${name}`, onclick: () => openViewer(photo) };
+  const doubt = whyLeftOut(side, example) ?? (suspect ? SUSPECT : undefined);
   return h(
     `.chip.${side}`,
-    { title: suspect ? SUSPECT : undefined },
-    h("button.picture", view, thumbnail(pictureUrl(photo, { box }), () => -1)),
-    suspect && h("span.flag", { role: "img", "aria-label": SUSPECT }, icon("warning")),
-    button(`Remove ${name}`, () => withdraw(side, position), { kind: "bare remove", symbol: "no" }),
+    { title: doubt, "data-example": side + writeExample(example) },
+    h("button.picture", view, thumbnail(pictureUrl(photo, example), () => -1)),
+    doubt && h("span.flag", { role: "img", "aria-label": doubt }, icon("warning")),
+    cross(`Remove ${name}`, () => withdraw(side, example)),
   );
+}
+
+function textChip(kind, symbol, text, title, change, remove) {
+  const face = h("button.saved", { type: "button", title, onclick: change }, icon(symbol));
+  face.append(h("bdi", {}, text));
+  return h(`.chip.worded.${kind}`, {}, face, cross(`Remove “${text}”`, remove));
 }
 
 function conceptChip(name) {
@@ -35,45 +47,59 @@ function conceptChip(name) {
   return h(
     "button.saved",
     { type: "button", title: "Edit this concept", onclick },
-    shown.map((example) => thumbnail(examplePictureUrl(concept, example))),
+    shown.length ? shown.map((e) => thumbnail(examplePictureUrl(concept, e))) : icon("concept"),
     h("bdi", {}, name),
   );
 }
 
 function contents(suspects) {
-  const { like, not, concept } = address.value;
+  const { like, not, concept, text } = address.value;
   const active = hasSearch(address.value);
   const hint = "Click a photo to find others like it, or drop or paste one here.";
+  const limit = ({ symbol, words, lifted }) =>
+    textChip("limit", symbol, words, "Change the limits", chooseLimits, () => revise(lifted));
+  const editWords = () => searchBox.focus(text);
   return [
     h(
       ".strip",
       {},
+      active && limitsInWords().map(limit),
       h("span.caption", {}, active ? "Like" : icon("search")),
       !active && h("span.hint", {}, hint),
       concept !== null && conceptChip(concept),
+      text && textChip("text", "search", text, "Change the words", editWords, withdrawWords),
       like.map((example, i) => chip("like", example, i, suspects.includes(i))),
       uploading.value > 0 && h(".chip.arriving", { title: "Reading the file" }, h(".spinner")),
       active && button("Use a file", pickFiles, { kind: "bare add", symbol: "plus", key: "O" }),
       not.length > 0 && h("span.caption.against", {}, "Not"),
       not.map((example, i) => chip("not", example, i, false)),
     ),
-    !active && button("Use a file", pickFiles, { kind: "plain tight", symbol: "plus", key: "O" }),
-    canUndo() && button("Undo", undo, { kind: "plain tight", symbol: "undo", key: "U" }),
-    active && button("Clear", clearSearch, { kind: "plain tight", symbol: "no", key: "X" }),
+    h(
+      ".whole",
+      {},
+      !active && button("Use a file", pickFiles, { kind: "plain tight", symbol: "plus", key: "O" }),
+      canUndo() && button("Undo", undo, { kind: "plain tight", symbol: "undo", key: "U" }),
+      active && button("Clear", clearSearch, { kind: "plain clear", symbol: "no", key: "X" }),
+    ),
   ];
 }
 
+const chips = () => [...tray.querySelectorAll("[data-example]")];
+
 const changed = changes();
 follow([address, search, library, concepts, uploading], () => {
-  const { view, like, not, concept } = address.value;
-  const { found, busy } = search.value;
-  const { photos, folders } = library.value;
+  const { view, like, not, concept, text } = address.value;
+  const { found, busy, leftOut } = search.value;
+  const { photos, folders, settled } = library.value;
   const wanted = view === "matches" || (view === "photos" && photos > 0);
   tray.hidden = !folders || !wanted;
   const suspects = (!busy && found?.suspects) || [];
-  const state = [like, not, concept, conceptNamed(concept), canUndo(), uploading.value];
-  if (tray.hidden || !changed(state, suspects)) return;
+  const sought = [like, not, text, concept, conceptNamed(concept), limitsInWords()];
+  if (tray.hidden || !changed(sought, suspects, leftOut, settled, canUndo(), uploading.value)) return;
   const scrolled = tray.firstChild?.scrollLeft ?? 0;
+  const before = new Set(chips().map((one) => one.dataset.example));
   refill(tray, contents(suspects));
   if (scrolled) tray.firstChild.scrollLeft = scrolled;
+  const added = chips().filter((one) => !before.has(one.dataset.example));
+  if (added.length === 1) added[0].scrollIntoView({ block: "nearest", inline: "nearest" });
 });

@@ -61,3 +61,20 @@ export class Meter {
     else this.#bar.removeAttribute("value");
   }
 }
+
+export function switchFor(label, checked, onchange) {
+  const input = h("input.switch", { type: "checkbox", role: "switch", checked });
+  input.onchange = () => onchange(input.checked);
+  return h("label.switched", {}, input, label);
+}
+
+/** A hidden file input. Calling what this gives opens it. */
+export function filePicker(onFiles, properties = {}) {
+  const input = h("input", { type: "file", hidden: true, ...properties });
+  input.onchange = () => {
+    onFiles([...input.files]);
+    input.value = "";
+  };
+  document.body.append(input);
+  return () => input.click();
+}

@@ -1,6 +1,7 @@
 // Modal dialogs.
 
-import { button } from "./controls.js";
+import { finish, stop } from "../core/api.js";
+import { Meter, button } from "./controls.js";
 import { h } from "../core/dom.js";
 import { toasts } from "./toast.js";
 
@@ -41,6 +42,7 @@ export function ask({ title, body, label, danger = false, action, onClose }) {
       dialog.close();
     } catch (error) {
       problem.textContent = error.message;
+      problem.scrollIntoView({ block: "nearest" });
     }
     confirm.classList.remove("working");
   };
@@ -49,11 +51,41 @@ export function ask({ title, body, label, danger = false, action, onClose }) {
   const actions = [button("Cancel", () => dialog.close()), confirm];
   const dialog = openDialog({ title, body: form, actions, onClose });
   // So that Enter confirms. What cannot be undone starts on Cancel.
-  if (!danger && !form.querySelector("input")) confirm.focus();
+  if (danger) actions[0].focus();
+  else if (!form.querySelector("input[type=text], input[type=date]")) confirm.focus();
 }
 
 export function textField(label, properties = {}) {
   const plain = { type: "text", required: true, autocomplete: "off", spellcheck: false };
   const input = h("input", { ...plain, ...properties });
   return { input, element: h("label.field", {}, h("span", {}, label), input) };
+}
+
+/** Follows a job inside a dialog, with a meter that shows only if it takes a while. */
+export class JobMeter {
+  #job = null;
+  #halted = false;
+  #meter = new Meter("Stop", () => this.halt());
+  element = Object.assign(this.#meter.element, { hidden: true });
+
+  halt() {
+    this.#halted = true;
+    if (this.#job) stop(this.#job);
+  }
+
+  /** `started` gives the job. This gives its result, or null if it was stopped. */
+  async follow(started, stage) {
+    this.#halted = false;
+    this.#job = await started;
+    if (this.#halted) this.halt();
+    try {
+      return await finish(this.#job, (progress) => {
+        this.element.hidden = !progress;
+        this.#meter.show(progress, stage);
+      });
+    } finally {
+      this.#job = null;
+      this.element.hidden = true;
+    }
+  }
 }

@@ -6,12 +6,13 @@ import { fileName, number, parentOf } from "../core/words.js";
 
 const AT_ONCE = 100;
 
-export function longList(items, row) {
-  const list = h("ul.rows");
-  const more = button("", extend, { kind: "plain more" });
+/** `least` is how many to show at the start, if that is more than usual. */
+export function longList(items, row, kind = "rows", least = 0) {
+  const list = h(`ul.${kind}`);
+  const more = button("", extend, { kind: "plain more repeats" });
   function extend() {
     const shown = list.children.length;
-    list.append(...items.slice(shown, shown + AT_ONCE).map(row));
+    list.append(...items.slice(shown, Math.max(shown + AT_ONCE, least)).map(row));
     const left = items.length - list.children.length;
     more.hidden = !left;
     more.textContent = `Show more (${number(left)} left)`;
@@ -20,8 +21,11 @@ export function longList(items, row) {
   return [list, more];
 }
 
+/** A path that wraps after its slashes, where it can. */
+export const breakable = (path) => path.split(/(?<=[\\/])/).map((step) => [step, h("wbr")]);
+
 export function fileLabel(path) {
-  const folder = h("bdi.quiet.path", {}, parentOf(path));
+  const folder = h("bdi.quiet.path", {}, breakable(parentOf(path)));
   return h(".file", {}, h("bdi.name", {}, fileName(path)), folder);
 }
 

@@ -6,6 +6,11 @@ import { fill, h } from "../core/dom.js";
 export const toasts = h(".toasts", { role: "status" });
 let timer;
 
+/** Take a message away early, once it is no longer true. */
+export function retract(text) {
+  if (toasts.querySelector("span")?.textContent === text) fill(toasts);
+}
+
 export function toast(text, { action, onAction, bad = false } = {}) {
   const dismiss = () => fill(toasts);
   const act = () => {

@@ -1,113 +1,16 @@
-"""The JSON that the API takes and gives. Its keys are promises: add, but never change."""
+"""The bodies of replies."""
 
-import os
 from datetime import date, datetime
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from suchlike.photos.dates.order import DateSource
 from suchlike.web.jobs import Kind, State
-
-
-def readable(text: object) -> object:
-    """JSON cannot hold the bytes of a file name that are not UTF-8, so they become U+FFFD."""
-    if isinstance(text, os.PathLike):
-        text = os.fspath(text)
-    if isinstance(text, str) and not text.isascii():
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return text
-
-
-def _no_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("true and false are not numbers")
-    return value
-
-
-LARGEST_ID = 2**53
-_NUMBER = BeforeValidator(_no_boolean)
-
-Text = Annotated[str, BeforeValidator(readable)]
-Id = Annotated[int, Field(ge=0, le=LARGEST_ID), _NUMBER]
-Box = Annotated[
-    tuple[Id, Id, Id, Id], Field(description="x, y, width, height, in pixels of the upright photo.")
-]
-Strictness = Annotated[
-    float, Field(ge=-1, le=1, description="-1 for fewer misses, 1 for fewer mistakes."), _NUMBER
-]
-Zoom = Annotated[
-    Annotated[int, Field(ge=0, le=10_000), _NUMBER] | Literal["all"],
-    Field(description="How many regions of each photo to look at. 0 is no zoom."),
-]
-Questions = Annotated[int, Field(ge=0, le=100, description="How many questions to offer."), _NUMBER]
-Name = Annotated[str, Field(min_length=1)]
-
-
-class _Asked(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+from suchlike.web.schema.fields import Box, Text, Zoom
 
 
 class _Given(BaseModel):
     model_config = ConfigDict(from_attributes=True)
-
-
-class ExampleJson(_Asked):
-    photo: Id | str = Field(description="A photo's id (a number) or an upload's id (a string).")
-    box: Box | None = None
-
-
-class QueryJson(_Asked):
-    examples: list[ExampleJson] = []
-    negatives: list[ExampleJson] = []
-    concept: Name | None = Field(None, description="A saved concept, to which examples add.")
-    strictness: Strictness | None = None
-
-
-class SearchJson(QueryJson):
-    top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
-    offset: Id = Field(0, description="Leave out this many of the best results.")
-    questions: Questions = 0
-
-
-class ZoomSearchJson(QueryJson):
-    zoom: Zoom = 4
-    questions: Questions = 0
-
-
-class LessonJson(_Asked):
-    name: Name
-    examples: list[ExampleJson] = []
-    negatives: list[ExampleJson] = []
-    remove: list[Id] = Field([], description="Ids of the concept's saved examples.")
-    existing: bool = Field(False, description="Fail if no concept has this name any more.")
-    strictness: Strictness | None = None
-    zoom: Zoom | None = None
-
-
-class RenamingJson(_Asked):
-    name: Name
-
-
-class IndexingJson(_Asked):
-    folder: str | None = Field(
-        None, description="A whole path or a `file:` URI. Without it, all folders are refreshed."
-    )
-
-
-class SidecarChoiceJson(_Asked):
-    concepts: list[Name] = Field([], description="Without any, all concepts.")
-    short_names: bool = Field(False, description="`photo.xmp` in place of `photo.jpg.xmp`.")
-    untag: bool = Field(
-        False, description="Take our tags out: those named, or all. Their concepts need not exist."
-    )
-    zoom_job: str | None = Field(
-        None, description="The id of a finished zoom for the one concept, to compare the tags with."
-    )
-
-
-class ApprovalJson(_Asked):
-    preview: str = Field(description="The id of a finished preview job.")
 
 
 class AdviceJson(_Given):
@@ -128,6 +31,8 @@ class PhotoJson(_Given):
     height: int
     taken: datetime = Field(description="As a clock showed it, with no time zone.")
     taken_from: DateSource = Field(description="Where that date was found.")
+    version: int = Field(description="It changes with the content. Send it for a picture.")
+    duration: float | None = Field(description="A clip's, in seconds.")
 
 
 class UploadJson(_Given):
@@ -147,6 +52,8 @@ class TimelineJson(_Given):
     ids: list[int]
     widths: list[int]
     heights: list[int]
+    versions: list[int]
+    durations: dict[int, float] = Field(description="The seconds of each clip, by its id.")
     days: list[DayJson] = Field(description="Consecutive runs of the photos.")
 
 
@@ -156,10 +63,17 @@ class MatchJson(_Given):
     match: bool = Field(description="It is above the cut-off.")
     example: bool
     box: Box | None
+    time: float | None = Field(description="A clip's best moment, in seconds.")
 
 
 class SkippedJson(_Given):
     path: Text
+    reason: Text
+
+
+class LeftOutJson(_Given):
+    negative: bool
+    position: int = Field(description="Among the request's examples, or its negatives.")
     reason: Text
 
 
@@ -176,13 +90,20 @@ class ResultsJson(_Given):
     skipped: list[SkippedJson]
     notes: list[Text]
     advice: list[AdviceJson] = Field(description="`notes` in parts.")
-    partial: bool = Field(description="A zoom was stopped before it had seen every photo.")
+    partial: bool = Field(description="A zoom, or reading for words, was stopped before its end.")
+    left_out: list[LeftOutJson] = Field(description="What a `lenient` search could not use.")
+    unread: int = Field(description="With words: the photos not yet read for them.")
+
+
+class WordsJson(_Given):
+    download_bytes: int = Field(description="What the next use of words would download.")
 
 
 class ConceptExampleJson(_Given):
     id: int
     path: Text
     box: Box | None
+    time: float | None
     negative: bool
     suspect: bool
     uploaded: bool = Field(False, description="`path` is only that of a copy in the cache.")
@@ -190,6 +111,7 @@ class ConceptExampleJson(_Given):
 
 class ConceptJson(_Given):
     name: Text
+    text: Text | None
     examples: list[ConceptExampleJson]
     strictness: float
     zoom: Zoom | None
@@ -203,6 +125,12 @@ class SidecarChangeJson(_Given):
     added: list[Text]
     removed: list[Text]
     problem: Text | None = Field(description="Why this sidecar is left alone.")
+    deleted: bool = Field(description="It holds nothing but our tags, and so is deleted.")
+
+
+class TakenOutJson(_Given):
+    photo: int
+    concept: Text
 
 
 class DisputedJson(_Given):
@@ -216,7 +144,7 @@ class DifferenceJson(_Given):
 
 
 class ComparisonJson(_Given):
-    """Where a concept's tags, from its saved weights, differ from the matches of its search."""
+    """Where a concept's tags differ from the matches of its search, or of a zoom."""
 
     only_listed: DifferenceJson
     only_tagged: DifferenceJson
@@ -225,6 +153,7 @@ class ComparisonJson(_Given):
 class SidecarsJson(_Given):
     changes: list[SidecarChangeJson]
     matched: int = Field(description="Photos that match, whether their sidecars change or not.")
+    taken_out: list[TakenOutJson] = Field(description="Tags that the user removed elsewhere.")
     comparison: ComparisonJson | None = Field(
         description="Only for one concept. If it zooms, only with a `zoom_job`."
     )
@@ -240,6 +169,48 @@ class IndexReportJson(_Given):
     removed: int
     unchanged: int
     skipped: list[SkippedJson]
+    away: list[Text] = Field(description="Folders and drives that are missing or empty now.")
+
+
+class GroupJson(_Given):
+    photos: int
+    typical: list[PhotoJson] = Field(description="The few most typical.")
+    examples: list[int] = Field(description="Ids of photos that serve as examples of the group.")
+
+
+class GroupsJson(_Given):
+    groups: list[GroupJson] = Field(description="The largest first.")
+    ungrouped: int
+    among: int = Field(description="How many photos the library had.")
+
+
+class CopyJson(_Given):
+    photo: PhotoJson
+    size: int
+    spare: bool
+    held: Text | None = Field(description="Why it is not spare, although it is not the keeper.")
+
+
+class DuplicateSetJson(_Given):
+    number: int
+    copies: list[CopyJson] = Field(description="The keeper first.")
+    exact: bool = Field(description="All the files are identical.")
+
+
+class DuplicatesJson(_Given):
+    sets: list[DuplicateSetJson] = Field(description="Those that would free most come first.")
+    among: int = Field(description="How many photos the library had, less those trashed since.")
+    advice: list[AdviceJson]
+
+
+class TrashJson(_Given):
+    trashed: list[Text]
+    trashed_bytes: int
+    left: list[SkippedJson] = Field(description="Spare copies that could not go after all.")
+
+
+class BackupJson(_Given):
+    bytes: int
 
 
 class ProgressJson(_Given):
@@ -256,12 +227,21 @@ class JobStateJson(_Given):
     error: Text | None
     advice: AdviceJson | None = Field(description="`error` in parts, if it has a code.")
     folder: str | None = Field(description="The URI of the folder that an index job was given.")
+    path: Text | None = Field(description="That folder, as it is shown.")
 
 
 class JobJson(JobStateJson):
-    result: IndexReportJson | ResultsJson | ConceptJson | SidecarsJson | None = Field(
-        description="Once `done`: that of index, of zoom, of teach, or of preview and write."
-    )
+    result: (
+        IndexReportJson
+        | ResultsJson
+        | ConceptJson
+        | SidecarsJson
+        | GroupsJson
+        | DuplicatesJson
+        | TrashJson
+        | BackupJson
+        | None
+    ) = Field(description="Once `done`. Its form depends on the `kind`.")
 
 
 class DirectoryJson(_Given):
@@ -279,6 +259,10 @@ class ListingJson(_Given):
 class FolderJson(DirectoryJson):
     photos: int
     away: bool = Field(description="It is missing or empty now, and kept as it was.")
+    empty: bool = Field(description="It is `away` although it is there.")
+    away_inside: list[DirectoryJson] = Field(description="Drives in it that are away.")
+    unfinished: bool = Field(description="Its indexing was stopped, or is going on.")
+    videos: bool = Field(description="Its clips are indexed too.")
 
 
 class FoldersJson(_Given):
@@ -286,7 +270,8 @@ class FoldersJson(_Given):
     indexing: JobStateJson | None = Field(
         description="The index job in progress, or else the last."
     )
-    edition: str = Field(description="Changes when pictures fetched earlier may be out of date.")
+    jobs: list[JobStateJson] = Field(description="The recent and waiting index jobs, in order.")
+    edition: str = Field(description="Changes whenever any program changes the library.")
 
 
 class StatusJson(_Given):
@@ -295,6 +280,8 @@ class StatusJson(_Given):
     videos: int
     other_formats: dict[str, int] = Field(description="Pictures with no reader, by extension.")
     raw_left: int = Field(description="RAW files that wait for rawpy to be installed.")
+    videos_left: int = Field(description="Clips that wait for PyAV to be installed.")
+    words: bool = Field(description="Indexing reads every photo for words.")
     concepts: int
     skipped: list[SkippedJson]
     encoder: Text

@@ -1,0 +1,90 @@
+"""The bodies of requests."""
+
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from suchlike.web.schema.fields import Box, Id, Name, Place, Questions, Strictness, Time, Zoom
+
+
+class _Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ExampleJson(_Asked):
+    photo: Id | str = Field(description="A photo's id (a number) or an upload's id (a string).")
+    box: Box | None = None
+    time: Time | None = None
+
+
+class QueryJson(_Asked):
+    examples: list[ExampleJson] = []
+    negatives: list[ExampleJson] = []
+    concept: Name | None = Field(None, description="A saved concept, to which examples add.")
+    text: Name | None = Field(None, description="Words to look for, alone or with the rest.")
+    strictness: Strictness | None = None
+    within: Place | None = None
+    after: date | None = Field(None, description="Only photos of this day or later.")
+    before: date | None = Field(None, description="Only photos from before this day.")
+    lenient: bool = Field(
+        False, description="Go on without the examples that cannot be used, and list them."
+    )
+
+
+class SearchJson(QueryJson):
+    top: Id | None = Field(None, ge=1, description="The best N, in place of all the matches.")
+    offset: Id = Field(0, description="Leave out this many of the best results.")
+    questions: Questions = 0
+
+
+class ZoomSearchJson(QueryJson):
+    zoom: Zoom = 4
+    questions: Questions = 0
+
+
+class LessonJson(_Asked):
+    name: Name
+    examples: list[ExampleJson] = []
+    negatives: list[ExampleJson] = []
+    text: Name | None = Field(None, description="Words that the concept looks for.")
+    remove: list[Id] = Field([], description="Ids of the concept's saved examples.")
+    existing: bool = Field(False, description="Fail if no concept has this name any more.")
+    strictness: Strictness | None = None
+    zoom: Zoom | None = None
+
+
+class RenamingJson(_Asked):
+    name: Name
+
+
+class IndexingJson(_Asked):
+    folder: str | None = Field(
+        None, description="A whole path or a `file:` URI. Without it, all folders are refreshed."
+    )
+    videos: bool | None = Field(None, description="Whether clips are indexed too, from now on.")
+    words: bool | None = Field(None, description="Whether every photo is read for words.")
+
+
+class SidecarChoiceJson(_Asked):
+    concepts: list[Name] = Field([], description="Without any, all concepts.")
+    short_names: bool = Field(False, description="`photo.xmp` in place of `photo.jpg.xmp`.")
+    untag: bool = Field(
+        False, description="Take our tags out: those named, or all. Their concepts need not exist."
+    )
+    within: Place | None = None
+    write_again: bool = Field(False, description="Also tags that were taken out elsewhere.")
+    zoom_job: str | None = Field(
+        None, description="The id of a finished zoom for the one concept, to compare the tags with."
+    )
+
+
+class ApprovalJson(_Asked):
+    preview: str = Field(description="The id of a finished preview job.")
+
+
+class KeeperJson(_Asked):
+    keep: Id = Field(description="The id of one of the set's photos.")
+
+
+class TrashingJson(_Asked):
+    photos: list[Id] = Field(min_length=1, description="Each must be a spare copy in a listed set.")

@@ -1,0 +1,263 @@
+"""Double clicks, drives that go away, stopped jobs, bad examples and a narrow window."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+from fakes import write_photos
+from playwright.sync_api import expect
+from web.driving import bring, look_again, press, settle, show, state, tile
+
+from suchlike.cli import main
+from suchlike.library.sidecars import writing
+
+NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+IN_NAMESPACE = "SUCHLIKE_TEST_MAY_MOUNT"
+
+
+def click_twice(page, control, between=lambda: None):
+    """A double click, so slow that the page has changed under the pointer half way."""
+    control.hover()
+    page.mouse.down(), page.mouse.up()
+    between()
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+
+
+def test_a_double_click_answers_for_one_photo(visit, ids):
+    like = "+".join(map(str, ids["red"][:3]))
+    page = visit(f"#matches?like={like}")
+
+    def counts():
+        settle(page)
+        return [page.locator(f".chip.{side}").count() for side in ("like", "not")]
+
+    click_twice(page, page.get_by_role("button", name="Remove example 1"), counts)
+    assert counts() == [2, 0]
+    for name, wanted in (("Yes", [3, 0]), ("No", [3, 1])):
+        click_twice(page, page.locator(".question").get_by_role("button", name=name).first, counts)
+        assert counts() == wanted
+    show(page, f"#matches?like={ids['red'][0]}&open={ids['red'][4]}")
+    settle(page)
+    click_twice(page, page.get_by_role("button", name="Not this"), counts)
+    assert counts() == [1, 1]
+
+
+def test_a_bad_example_is_left_out_and_named(visit, library, few_ids):
+    first, moved, third = (library.photo(id) for id in few_ids["red"])
+    page = visit(f"#matches?like={moved.id}+{third.id}", tolerate="status of 400")
+    settle(page)
+    moved.path.rename(moved.path.with_name("elsewhere.jpg"))
+    bring(page, "drop", {"a.txt": b"A", "same.jpg": first.path.read_bytes(), "b.txt": b"B"})
+    expect(page.get_by_role("dialog").locator("li")).to_contain_text(["a.txt", "b.txt"])
+    page.keyboard.press("Escape")
+    settle(page)
+    page.evaluate(f"location.hash += '&not={first.id}'")
+    expect(page.locator(".notes .note")).to_contain_text([moved.path.name, "the same picture"])
+    expect(tile(page, third.id)).to_be_visible()
+    press(page, "Save as concept")
+    page.get_by_label("Name").fill("red")
+    press(page, "Save")
+    expect(page.locator(".tray .saved")).to_have_text("red")
+    assert [e.path.name for e in library.concept("red").examples] == [third.path.name, "same.jpg"]
+
+    page.locator(".tray .saved").click()
+    press(page, "Rename")
+    page.get_by_label("Name", exact=True).fill("crimson")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="crimson")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".tray .saved")).to_have_text("crimson")
+
+    show(page, f"#matches?like={third.id}")
+    settle(page)
+    third.path.unlink()
+    page.keyboard.press("-")
+    expect(page.locator(".notes .note")).to_contain_text([third.path.name])
+    settle(page)
+
+
+def test_a_stopped_zoom_says_what_is_left_and_its_narrow_box_serves(
+    visit, library, few_ids, monkeypatch
+):
+    find = library.find
+
+    def stopping(*examples, zoom, progress=None, **options):
+        def report(step):
+            if step.stage == "Zooming" and step.done >= 3:
+                raise KeyboardInterrupt
+
+        found = find(*examples, zoom=zoom, progress=report, **options)
+        if zoom:
+            found._hits[:] = [
+                hit._replace(box=(90, 0, 6, 30), example=False) for hit in found._hits
+            ]
+        return found
+
+    monkeypatch.setattr(library, "find", stopping)
+    page = visit(f"#matches?like={few_ids['red'][0]}&strictness=-1&zoom=on")
+    settle(page)
+    expect(page.locator(".toolbar .count")).to_contain_text("in 3 of 6")
+    expect(page.locator(".notes")).to_contain_text("3 photos still to look at")
+    page.locator(".ranking .tile:not(.below)[aria-selected=false]").first.click()
+    assert "@80,0,16,30" in state(page)
+    settle(page)
+    assert "left out" not in page.locator(".notes").inner_text()
+
+
+def test_queued_folders_are_listed_and_stop_together(
+    visit, api, library, encoder, photos, tmp_path
+):
+    (tmp_path / "nothing").mkdir()
+    folders = [tmp_path / "nothing", *(photos[colour][0].parent for colour in ("red", "blue"))]
+    encoder.hold(after=2)
+    jobs = [api.send_json("/index", folder=str(folder)) for folder in folders]
+    assert encoder.waiting.wait(60)
+    page = visit("#folders")
+    expect(page.locator(".trouble")).to_contain_text("Indexing nothing failed. There are no photos")
+    expect(page.locator(".folder .state")).to_have_text(["Indexing", "Waiting"])
+    expect(page.locator(".banners .meter")).to_contain_text("red, then blue")
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        press(page, "Stop")
+    encoder.release()
+    expect(page.locator(".toast")).to_contain_text("2 folders are unfinished")
+    assert [api.end_of(job)["state"] for job in jobs] == ["failed", "stopped", "stopped"]
+    expect(page.locator(".folder", has_text="red")).to_contain_text("Only partly indexed")
+    press(page, "Carry on", page.locator(".toast"))
+    expect(page.locator(".folder .amount")).to_have_text(["8 photos"] * 2)
+    expect(page.locator(".amiss")).to_have_count(0)
+
+
+def test_escape_lets_sidecars_finish_and_stop_says_how_far_they_got(
+    visit, library, few_ids, tmp_path, monkeypatch
+):
+    library.teach("red", [library.photo(id).path for id in few_ids["red"]], strictness=1)
+    gate, reached, write = threading.Event(), threading.Event(), writing._outcome
+    monkeypatch.setattr(
+        writing, "_outcome", lambda one: reached.set() or (gate.wait(60) and write(one))
+    )
+    page = visit("#concepts")
+    press(page, "Write sidecars")
+    press(page, "Write 3 sidecars")
+    assert reached.wait(60)
+    page.keyboard.press("Escape")
+    expect(page.locator(".toast")).to_contain_text("still being changed")
+    gate.set()
+    expect(page.locator(".toast")).to_contain_text("Wrote 3 sidecars")
+
+    gate.clear(), reached.clear()
+    page.get_by_role("link", name="Folders").click()
+    press(page, "Remove")
+    expect(page.get_by_role("dialog")).to_contain_text("keep the tags")
+    press(page, "Remove its tags first")
+    press(page, "Remove tags from 3 sidecars")
+    assert reached.wait(60)
+    expect(page.locator("dialog .meter")).to_contain_text("0 of 3")
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        press(page, "Stop")
+    gate.set()
+    expect(page.locator(".sidecars")).to_contain_text("1 of 3 sidecars")
+    assert len(list(tmp_path.rglob("*.xmp"))) == 2
+
+
+class Drive:
+    """At `path`, a file system of its own where mounting is allowed, and otherwise a link."""
+
+    def __init__(self, path, store):
+        self.path, self._store = path, store
+        self._real = IN_NAMESPACE in os.environ
+        store.mkdir()
+        if self._real:
+            path.mkdir()
+            subprocess.run(["mount", "-t", "tmpfs", "none", store], check=True)
+        else:
+            path.symlink_to(store.with_suffix(".plugged"))
+        self.plug()
+
+    def plug(self):
+        if self._real:
+            subprocess.run(["mount", "--bind", self._store, self.path], check=True)
+        else:
+            self._store.rename(self._store.with_suffix(".plugged"))
+
+    def unplug(self):
+        if self._real:
+            subprocess.run(["umount", "--lazy", self.path], check=True)
+        else:
+            self._store.with_suffix(".plugged").rename(self._store)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs links")
+def test_drives_that_are_away_and_a_folder_that_was_emptied(
+    visit, library, id_of, tmp_path, capsys
+):
+    for name, colour in (("outer", "red"), ("emptied", "green")):
+        write_photos(tmp_path / name, 2, [colour])
+    inner = Drive(tmp_path / "outer/inner", tmp_path / "one")
+    whole = Drive(tmp_path / "whole", tmp_path / "two")
+    [[path]] = write_photos(inner.path, 1, ["blue"]).values()
+    write_photos(whole.path, 1, ["pink"])
+    library.index(tmp_path / "outer", tmp_path / "emptied", whole.path)
+    inner.unplug(), whole.unplug()
+    shutil.rmtree(tmp_path / "emptied/green")
+    for command in ("folders", "status"):
+        assert main([command]) == 0
+        told = "".join(capsys.readouterr())
+        assert f"The drive at {inner.path} is away" in told and told.count("is there, but") == 1
+
+    page = visit("#photos", tolerate="status of 404")
+    image = tile(page, id_of(path), "timeline").locator("img")
+    expect(image).to_have_attribute("data-state", "failed")
+    page.get_by_role("link", name="Folders").click()
+    wanted = ["no photos in it any more", f"{inner.path} is away", "Plug its drive in"]
+    expect(page.locator(".amiss")).to_contain_text(wanted)
+    press(page, "Refresh", page.locator(".folder").last)
+    expect(page.locator(".toast")).to_contain_text("whole is missing or empty")
+    press(page, "Forget its photos", page.locator(".folder").first)
+    press(page, "Forget")
+    expect(page.locator(".folder")).to_have_count(2)
+    inner.plug(), whole.plug()
+    look_again(page)
+    expect(page.locator(".amiss")).to_have_count(0)
+    expect(image).to_have_attribute("data-state", "loaded")
+    assert len(library.photos()) == 4
+
+
+def test_the_same_on_real_mounts(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "none", tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*NAMESPACE, *mount]).returncode:
+        pytest.skip("mounting needs a namespace, and none can be made")
+    test = f"{__file__}::{test_drives_that_are_away_and_a_folder_that_was_emptied.__name__}"
+    command = [sys.executable, "-m", "pytest", "-q", test, f"--basetemp={tmp_path / 'inside'}"]
+    environment = {**os.environ, IN_NAMESPACE: "1"}
+    done = subprocess.run([*NAMESPACE, *command], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_narrow_window_shows_whole_paths_and_plain_labels(visit, library, copies):
+    photo = library.photo(copies["single"])
+    library.teach("green", photo.path)
+    page = visit(f"#matches?like={photo.id}&not={copies['a']}&open={photo.id}", size=(390, 800))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    folder = page.locator(".viewer .parent")
+    expect(folder).to_have_text(str(photo.path.parent))
+    assert folder.evaluate("text => text.getBoundingClientRect().right") <= 390
+    assert folder.evaluate("text => text.scrollWidth <= text.clientWidth")
+    press(page, "Copy the path")
+    assert page.evaluate("navigator.clipboard.readText()") == str(photo.path)
+    page.keyboard.press("Escape")
+    expect(page.locator(".tray .clear .icon")).to_be_hidden()
+    for view, ready, label in (
+        ("matches", ".tile", "Clear"),
+        ("duplicates", ".set", "Trash all spare copies"),
+        ("folders", ".folder", "Add a folder"),
+        ("concepts", ".card", "Remove all tags"),
+    ):
+        show(page, f"#{view}?like={photo.id}")
+        expect(page.locator(f".view:not([inert]) {ready}").first).to_be_visible()
+        expect(page.locator(".button:visible .label", has_text=label)).to_have_css("opacity", "1")
+        controls = page.locator(":is(a, button, input):visible")
+        edges = controls.evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
+        assert max(edges) <= 390, view

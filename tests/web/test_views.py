@@ -1,0 +1,177 @@
+"""Words, limits, Explore, Duplicates, clips and files in the browser, mostly by keyboard."""
+
+import re
+import shutil
+
+import pytest
+from fakes import picture
+from playwright.sync_api import expect
+from web.driving import look_again, press, settle, state, tab_to, tile
+
+from suchlike import Library
+
+
+def matches(page):
+    tiles = page.locator(".ranking .tile:not(.below)")
+    return set(tiles.evaluate_all("all => all.map(tile => Number(tile.dataset.photo))"))
+
+
+def test_words_ask_before_the_download_and_mix_with_answers_and_limits(
+    visit, library, ids, photos, words, monkeypatch
+):
+    monkeypatch.setattr(library, "words_download", lambda: 0 if words.read else 1_500_000_000)
+    page = visit()
+    keys = page.keyboard.press
+    expect(page.locator(".timeline .tile").first).to_be_visible()
+    keys("/")
+    page.keyboard.type("blue 2 you?")  # Outside the box, these keys would act.
+    keys("Enter")
+    tab_to(page, page.get_by_role("button", name="Download 1.5 GB"))
+    assert words.read == 0
+    keys("Enter")
+    settle(page)
+    assert matches(page) == set(ids["blue"])
+    expect(page.locator(".matches")).to_contain_text(re.compile("all read|have been read"))
+
+    tile(page, ids["blue"][0]).click()
+    settle(page)
+    tile(page, ids["blue"][1]).hover()
+    keys("n")
+    assert state(page).endswith(f"you%3F&like={ids['blue'][0]}&not={ids['blue'][1]}")
+    keys("l")
+    page.get_by_label("Until").fill("2019-01-08")
+    keys("Enter")
+    expect(page.locator(".toolbar .count")).to_contain_text("of 36")
+    keys("l")
+    press(page, "Choose a folder")
+    press(page, "blue", page.locator(".subfolders"))
+    expect(page.get_by_role("textbox", name="Folder")).to_have_value(str(photos["blue"][0].parent))
+    press(page, "Choose this folder")
+    press(page, "Apply")
+    expect(page.locator(".toolbar .count")).to_contain_text("of 4")
+    expect(page.locator(".chip.limit")).to_contain_text(["blue", "Until 8 Jan 2019"])
+
+    keys("s")
+    page.keyboard.type("Sky")
+    keys("Enter")
+    expect(page.locator(".toast")).to_contain_text("Saved")
+    concept = library.concept("Sky")
+    assert (concept.text, len(concept.examples)) == ("blue 2 you?", 2)
+    keys("x")
+    keys("/")
+    page.keyboard.type("sk")
+    keys("ArrowDown")
+    keys("Enter")
+    settle(page)
+    assert state(page) == "#matches?concept=Sky" and ids["blue"][1] not in matches(page)
+
+
+def test_a_group_becomes_a_search(visit, library, ids):
+    groups = library.groups()
+    page = visit()
+    expect(page.locator(".timeline .tile").first).to_be_visible()
+    page.keyboard.press("3")
+    expect(page.locator(".explore .card")).to_have_count(len(groups))
+    tab_to(page, page.locator(".explore .card button").first)
+    page.keyboard.press("Enter")
+    settle(page)
+    expect(page.locator(".chip.like")).to_have_count(len(groups[0].examples))
+    assert matches(page) == {match.photo.id for match in library.find(groups[0].examples)}
+
+
+def test_the_keeper_is_changed_and_the_trash_asks_first(visit, copies, trashed):
+    page = visit("#duplicates")
+    keys = page.keyboard.press
+    expect(page.locator(".set")).to_have_count(2)
+    expect(page.locator(".keeper .name")).to_have_text([re.compile(r"^[ab]\.jpg$")] * 2)
+    tab_to(page, page.locator(f".copy[data-photo='{copies['a']}'] input"))
+    keys("ArrowRight")
+    expect(page.locator(".keeper", has_text="a copy.jpg")).to_be_visible()
+    page.reload()
+    expect(page.locator(".keeper", has_text="a copy.jpg")).to_be_visible()
+    tab_to(page, page.get_by_role("button", name="Trash all spare copies"))
+    keys("Enter")
+    expect(page.get_by_role("dialog").locator(".name")).to_have_count(2)
+    keys("Enter")  # It starts on Cancel.
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert trashed == []
+    keys("Enter")
+    tab_to(page, page.get_by_role("button", name="Move to the trash"))
+    keys("Enter")
+    expect(page.locator(".toast")).to_contain_text("Moved 2 spare copies")
+    expect(page.get_by_role("heading", name="No duplicates")).to_be_visible()
+    assert sorted(path.name for path in trashed) == ["a.jpg", "b copy.jpg"]
+    assert page.locator(".duplicates .note").count() == 0
+
+
+def test_a_clip_is_marked_and_shown_and_played_at_its_best_moment(visit, library, few_ids, clip):
+    page = visit(tolerate="status of 404")
+    expect(tile(page, clip, "timeline").locator(".clip")).to_have_text("0:06")
+    tile(page, few_ids["blue"][0], "timeline").click()
+    settle(page)
+    found = library.find(library.photo(few_ids["blue"][0]).path, all=True)
+    [best] = [match.time for match in found if match.photo.id == clip]
+    assert best >= 4
+    expect(tile(page, clip).locator("img")).to_have_attribute("src", re.compile(f"time={best:g}"))
+    tile(page, clip).hover()
+    page.keyboard.press("Enter")
+    expect(page.locator(".viewer .details")).to_contain_text(f"at 0:0{int(best)} of 0:06")
+    page.keyboard.press("p")
+    page.wait_for_function("() => document.querySelector('video')?.played.length")
+    started = page.locator("video").evaluate("video => video.played.start(0)")
+    assert started == pytest.approx(best, abs=0.2)
+    page.keyboard.press("y")
+    assert float(re.search(rf"\+{clip}~([\d.]+)", state(page))[1]) >= best
+    expect(page.locator("video")).to_have_count(0)
+
+    library.photo(clip).path.write_bytes(b"Not a format that a browser knows.")
+    page.evaluate(f"location.hash = '#photos?open={clip}'")
+    expect(page.locator(".viewer .name")).to_have_text("clip.webm")
+    press(page, "Play")
+    expect(page.locator(".viewer .hint")).to_contain_text("cannot")
+
+
+def test_a_concept_is_exported_and_imported_and_the_library_backed_up(
+    visit, library, encoder, few_ids, tmp_path
+):
+    library.teach("red", [library.photo(id).path for id in few_ids["red"]])
+    page = visit("#concepts?edit=red")
+    tab_to(page, page.get_by_role("button", name="Export"))
+    page.keyboard.press("Enter")
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+    assert download.value.suggested_filename == "red.concept"
+    press(page, "All concepts")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Import")
+    chooser.value.set_files(download.value.path())
+    page.get_by_label("another name").fill("again")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card .name")).to_have_text(["again", "red"])
+
+    page.get_by_role("link", name="Folders").click()
+    press(page, "Back up")
+    with page.expect_download() as download:
+        press(page, "Back up", page.get_by_role("dialog"))
+    with Library(tmp_path / "restored", encoder=encoder) as restored:
+        restored.restore(download.value.path())
+        assert len(restored.photos()) == 6 and len(restored.concept("again").examples) == 3
+
+
+def test_new_and_edited_photos_appear_without_a_reload(visit, library, id_of, few_ids, tmp_path):
+    first, edited, _ = few_ids["red"]
+    page = visit(f"#matches?like={first}&not={edited}")
+    settle(page)
+    page.get_by_role("link", name="Photos").click()
+    images = [tile(page, edited, "timeline").locator("img"), page.locator(".chip.not img")]
+    for image in images:
+        expect(image).to_have_js_property("naturalWidth", 96)
+    picture("green", size=(60, 90)).save(library.photo(edited).path)
+    shutil.copy(library.photo(few_ids["blue"][0]).path, new := tmp_path / "few/new.jpg")
+    library.index()  # As the command line would: the server is not told.
+    look_again(page)
+    expect(tile(page, id_of(new), "timeline")).to_be_visible()
+    for image in images:
+        expect(image).to_have_js_property("naturalWidth", 60)
+    page.get_by_role("link", name="Matches").click()
+    expect(tile(page, id_of(new))).to_be_visible()
