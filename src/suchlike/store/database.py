@@ -52,7 +52,11 @@ class Database:
                     "Upgrading the library, once. A copy of it as it was is kept in %s.", backup
                 )
                 self.back_up(backup)
+                # Zeroing a dropped table would double the writing, and the backup has it anyway.
+                (zeroing,) = connection.execute("PRAGMA secure_delete").fetchone()
+                connection.execute("PRAGMA secure_delete = FAST")
                 migrations.migrate(connection)
+                connection.execute(f"PRAGMA secure_delete = {zeroing}")
 
     @property
     def exists(self) -> bool:
