@@ -53,7 +53,7 @@ PHRASES = {
 
 def show(label, rows, more=""):
     precision, f1 = np.mean(rows, 0)
-    print(f"{label:<46}mAP {precision:5.1f}   F1 {f1:5.1f}   {more}", flush=True)
+    print(f"{label:<50}mAP {precision:5.1f}   F1 {f1:5.1f}   {more}", flush=True)
 
 
 def names(data, work, everyday):

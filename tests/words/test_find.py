@@ -100,11 +100,12 @@ def test_what_cannot_be_searched_is_refused_before_any_work(library, words, quer
 def test_examples_use_the_space_of_words_once_the_library_is_read(library, photos, words, tmp_path):
     picture("red", 99).save(outside := tmp_path / "red.jpg")
     library.find(text="red")  # It reads all of so few photos, but nobody asked for that to count.
-    before = {match.path: match.score for match in library.find(outside, all=True)}
+    alone = library.find(outside, all=True)
+    before = {match.path: match.score for match in alone}
     assert words.read == 48
     library.index(words=True)
     after = library.find(outside, all=True)
-    assert paths(after[:8]) == set(photos["red"])
+    assert (paths(after[:8]), after.match_count) == (set(photos["red"]), alone.match_count)
     assert all(before[match.path] != match.score for match in after)
     library.teach("red", outside)
     assert words.read == 49

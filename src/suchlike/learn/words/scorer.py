@@ -7,6 +7,7 @@ import numpy as np
 
 from suchlike.archive import Arrays
 from suchlike.learn.detector import Detector, Scores
+from suchlike.learn.pool import best_rows
 from suchlike.learn.scorer import LEVEL, Pictures, PictureVectors
 from suchlike.learn.words.estimates import PartlyRead
 from suchlike.learn.words.look import SharedLook
@@ -103,6 +104,19 @@ class TwoSpaceScorer:
             others = self.in_words.scores(Pictures(pictures.words.pool))
             scores += np.where(pictures.words.read, _WORDS_SPACE_SHARE * (others - scores), 0)
         return scores
+
+    def levelled(self, library: Pictures) -> "TwoSpaceScorer":
+        """With as many matches at LEVEL as `detector`, whose cut-off was fitted for its space."""
+        count = int(np.count_nonzero(self.detector.scores(library) > LEVEL))
+        scores = self.scores(library)
+        best = np.concatenate([[np.inf], scores[best_rows(scores, count + 1)], [-np.inf]])
+        last, following = best[count], best[count + 1]
+        if last > LEVEL >= following:
+            return self
+        gap = min((last - following) / 2, 0.01)
+        shift = LEVEL - (last - gap if last <= LEVEL else following + gap)
+        biases = self.in_words.biases + np.float32(shift / _WORDS_SPACE_SHARE)
+        return replace(self, in_words=replace(self.in_words, biases=biases))
 
     def to_arrays(self) -> Arrays:
         return self.detector.to_arrays() | _under("words.", self.in_words)

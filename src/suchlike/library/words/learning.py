@@ -91,4 +91,5 @@ def _two_spaces(engine: Engine, concept: StoredConcept) -> TwoSpaceScorer | None
     packaged = packaged_background(snapshot.kind, "l2")
     setting = Setting(Pictures(pool.where(pool.present)), snapshot.background, packaged)
     other = fit_detector(PictureVectors(examples), setting, negatives=PictureVectors(negatives))
-    return TwoSpaceScorer(own, replace(other, cutoff=own.cutoff), own.cutoff)
+    both = TwoSpaceScorer(own, replace(other, cutoff=own.cutoff), own.cutoff)
+    return both.levelled(_evidence(engine, None))
