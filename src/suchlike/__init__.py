@@ -11,7 +11,7 @@ import typing as _typing
 _os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use: a decoder process or a quick command must not wait for scikit-learn.
 _MODULES = {
