@@ -10,7 +10,7 @@ from typing import Any
 
 from suchlike.errors import PhotoError
 from suchlike.export.overviews import duplicates_page, groups_page
-from suchlike.export.page import Grid, Page, Section, Tile
+from suchlike.export.page import FigureTable, Page, Section, Tile
 from suchlike.library.records import (
     Answers,
     Classification,
@@ -144,16 +144,18 @@ def score_page(scores: Scores, room: int = MOST_MATCHES) -> Page:
         [truth, *(f"{given[name]:,}" if given.get(name) else "" for name in names)]
         for truth, given in scores.confusions.items()
     ]
-    grids = [
-        Grid("Concepts", ["", "photos", "precision", "recall", "best strictness"], figures),
-        Grid("Confusions", ["", *names], confusions, "A row is a label, and a column an answer."),
+    tables = [
+        FigureTable("Concepts", ["", "photos", "precision", "recall", "best strictness"], figures),
+        FigureTable(
+            "Confusions", ["", *names], confusions, "A row is a label, and a column an answer."
+        ),
     ]
     groups = defaultdict[str, list[Tile]](list)
     for label, row in sorted(scores.mistakes, key=lambda mistake: -mistake.answer.score):
         tile = Tile(row.path, row.score, row.box, remark=f"taken for {row.concept or 'none'}")
         groups[f"Mistakes in {label or 'none of these'}"].append(tile)
     sections = shared_sections(groups, room)
-    return Page("How well it sorts", scores.summary, sections, _warnings(scores), grids=grids)
+    return Page("How well it sorts", scores.summary, sections, _warnings(scores), tables=tables)
 
 
 @page_of.register

@@ -52,7 +52,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Grid:
+class FigureTable:
     """A table, with a heading for each column and as each row's first cell."""
 
     title: str
@@ -68,7 +68,7 @@ class Page:
     sections: Sequence[Section]  # One with no photo and no note is only counted at the top.
     warnings: Sequence[str] = ()
     contents: bool = False  # Whether to list each section, with its count, at the top.
-    grids: Sequence[Grid] = ()
+    tables: Sequence[FigureTable] = ()
 
 
 def write_page(
@@ -106,7 +106,7 @@ def _body(page: Page, threads: int | None, progress: OnProgress, paths: bool) ->
     parts = [
         f"<h1>{_text(page.title)}</h1>\n<p>{_text(page.summary)}</p>",
         *(f'<p class="warning">{_text(warning)}</p>' for warning in warnings),
-        *map(_grid, page.grids),
+        *map(_table, page.tables),
     ]
     headings = [f"{_text(s.title)} <small>{s.total:,}</small>" for s in page.sections]
     shown = [bool(s.total or s.note or not page.contents) for s in page.sections]
@@ -129,13 +129,13 @@ def _body(page: Page, threads: int | None, progress: OnProgress, paths: bool) ->
     return "\n".join(parts)
 
 
-def _grid(grid: Grid) -> str:
-    lines = ["".join(f"<th>{_text(column)}</th>" for column in grid.columns)]
-    for heading, *cells in grid.rows:
+def _table(table: FigureTable) -> str:
+    lines = ["".join(f"<th>{_text(column)}</th>" for column in table.columns)]
+    for heading, *cells in table.rows:
         lines.append(f"<th>{_text(heading)}</th>" + "".join(f"<td>{_text(c)}</td>" for c in cells))
     rows = "\n".join(f"<tr>{line}</tr>" for line in lines)
-    note = f"<p>{_text(grid.note)}</p>" * bool(grid.note)
-    return f'<h2>{_text(grid.title)}</h2>{note}\n<div class="grid"><table>{rows}</table></div>'
+    note = f"<p>{_text(table.note)}</p>" * bool(table.note)
+    return f'<h2>{_text(table.title)}</h2>{note}\n<div class="grid"><table>{rows}</table></div>'
 
 
 def _figures(

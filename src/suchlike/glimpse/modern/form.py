@@ -28,7 +28,7 @@ _FEWEST_CANDIDATES = 200
 _MOST_ERROR = 0.35  # Of a detector: 1 less the area under its ROC curve.
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """All that a model's weights make of an image whose every region has been encoded."""
 
     whole: Floats
@@ -78,7 +78,7 @@ class ModernModel:
             for index, (observer, trail) in enumerate(zip(observers, trails, strict=True))
         ]
 
-    def read(self, tokens: TokenFile, image: int) -> Reading:
+    def read(self, tokens: TokenFile, image: int) -> Readout:
         whole = logits(tokens.entries[image].summary, self.whole)
         return _read(self.things, whole, tokens, image)
 
@@ -113,12 +113,12 @@ def _hints(things: Thing, glance: Floats, covered: Floats) -> Floats:
     return sigmoid(logits(glance, things.hint) + places_of(covered) @ things.places.T)
 
 
-def _read(things: Thing, whole: Floats, tokens: TokenFile, image: int) -> Reading:
+def _read(things: Thing, whole: Floats, tokens: TokenFile, image: int) -> Readout:
     entry = tokens.entries[image]
     covered = coverage(entry.glance, entry.regions)
     found = logits(tokens.regions(image), things.detector)
     peaks = found.reshape(len(entry.regions), entry.regions[0].cost, found.shape[1]).max(axis=1)
-    return Reading(whole, _hints(things, tokens.glance(image), covered), covered, peaks)
+    return Readout(whole, _hints(things, tokens.glance(image), covered), covered, peaks)
 
 
 def learn_modern(
@@ -148,7 +148,7 @@ def learn_modern(
         for at, length in enumerate(lengths)
     ]
 
-    def read(row: int) -> Reading:
+    def read(row: int) -> Readout:
         unseen_by = Thing(*(part[:, folds[row]] for part in parts))
         return _read(unseen_by, held_out[row], tokens, images[row])
 
@@ -185,7 +185,7 @@ def _useful(
 
 
 def _learn_weighing(
-    readings: Sequence[Reading], labels: NDArray[np.intp], marked: NDArray[np.int64]
+    readings: Sequence[Readout], labels: NDArray[np.intp], marked: NDArray[np.int64]
 ) -> Weighing:
     """First from the two ends of a search, and then from the searches that those weights lead."""
     zeros = np.zeros(len(marked), np.float32)
@@ -197,7 +197,7 @@ def _learn_weighing(
     return weighing
 
 
-def _states(reading: Reading, weighing: Weighing, lengths: set[int]) -> list[State]:
+def _states(reading: Readout, weighing: Weighing, lengths: set[int]) -> list[State]:
     """The state after each of these numbers of regions, and after all of them."""
     belief, states = reading.begin(weighing), []
     while len(belief.visited) <= max(lengths) and (region := belief.choose(price=0)) is not None:

@@ -46,14 +46,14 @@ def duplicates(
         notes = run.refresh(engine, against, progress)[1]
         report, more = run.refresh(engine, within, progress)
         notes = more or notes
-    search = _Search(engine, within, against, progress)
+    search = _CopySearch(engine, within, against, progress)
     notes += search.complete_sketches()
     found = search.run(similar=similar)
     found.indexed, found.notes = report, notes + found.notes
     return found
 
 
-class _Search:
+class _CopySearch:
     """The photos `here` are searched. With `against`, only their copies `there` count."""
 
     def __init__(

@@ -22,7 +22,7 @@ Stamp = tuple[int, int]  # A file's size, and its modification time in nanosecon
 
 
 @dataclass
-class Plan:
+class SidecarPlan:
     changes: list[SidecarChange] = field(default_factory=list)
     taken_out: list[Tagged] = field(default_factory=list)  # Matches that the user has refused.
     in_stores: Counter[Store] = field(default_factory=Counter)  # Matches that get no sidecar.
@@ -52,7 +52,7 @@ def plan_tags(
     write_again: bool = False,
     rehearse: bool = True,
     progress: OnProgress = silent,
-) -> Plan:
+) -> SidecarPlan:
     """The changes that bring the photos' sidecars in line with `tagged`.
 
     Only our tags for `concepts` may be dropped, or any of ours if that is None. `indexed` gives
@@ -62,7 +62,7 @@ def plan_tags(
     by_folder: dict[Path, dict[str, Tagged]] = defaultdict(dict)
     for row in tagged:
         by_folder[row.path.parent][row.path.name] = row
-    plan, total, done = Plan(), sum(map(len, by_folder.values())), 0
+    plan, total, done = SidecarPlan(), sum(map(len, by_folder.values())), 0
     for folder, rows in by_folder.items():
         if store := store_around(Path(os.path.realpath(folder))):
             plan.in_stores.update(store for row in rows.values() if row.matches)
@@ -101,12 +101,12 @@ def plan_tags(
 
 def plan_untag(
     folder: Path, concepts: Collection[str] | None = None, *, progress: OnProgress = silent
-) -> Plan:
+) -> SidecarPlan:
     """The changes that take our tags out of every sidecar under `folder`, even an orphan."""
     folder = Path(os.path.abspath(folder))
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder.")
-    plan, done = Plan(), 0
+    plan, done = SidecarPlan(), 0
     for listing in walk(folder, previews=True):
         here = plan._enter(folder / os.fsdecode(listing.directory))
         if listing.error:

@@ -10,7 +10,7 @@ from suchlike.advice import Advice
 from suchlike.errors import InputError
 from suchlike.library.engine import Engine
 from suchlike.library.records import Answers, SidecarChange, Tagged
-from suchlike.library.sidecars.planning import Plan, Stamp, plan_tags, plan_untag
+from suchlike.library.sidecars.planning import SidecarPlan, Stamp, plan_tags, plan_untag
 from suchlike.library.sidecars.writing import clear_drafts, write_changes
 from suchlike.library.upkeep.folders import list_folders
 from suchlike.progress import OnProgress
@@ -107,7 +107,9 @@ def untag(
     plans = [plan_untag(folder, names or None, progress=progress) for folder in present]
     # By sidecar, as one folder may lie inside another.
     changes = {change.sidecar: change for plan in plans for change in plan.changes}
-    whole = Plan(list(changes.values()), littered=[at for plan in plans for at in plan.littered])
+    whole = SidecarPlan(
+        list(changes.values()), littered=[at for plan in plans for at in plan.littered]
+    )
     answers = Answers(_carried_out(engine, whole, dry_run, progress))
     answers.notes = tuple(
         Advice("folder-away", f"{path} is missing or empty, so it was passed over.")
@@ -120,13 +122,13 @@ def write(
     engine: Engine, changes: Iterable[SidecarChange], progress: OnProgress
 ) -> list[SidecarChange]:
     """Carry out what a dry run listed."""
-    plan = Plan(list(changes))
+    plan = SidecarPlan(list(changes))
     plan.littered = list({change.sidecar.parent for change in plan.changes if not change.problem})
     return _carried_out(engine, plan, False, progress)
 
 
 def _carried_out(
-    engine: Engine, plan: Plan, dry_run: bool, progress: OnProgress
+    engine: Engine, plan: SidecarPlan, dry_run: bool, progress: OnProgress
 ) -> list[SidecarChange]:
     if dry_run or not (plan.changes or plan.littered):
         return plan.changes
@@ -142,7 +144,7 @@ def _indexed_stamp(engine: Engine, photo: Path) -> Stamp | None:
     return file and (file.size, file.mtime_ns)
 
 
-def _notes(plan: Plan) -> tuple[Advice, ...]:
+def _notes(plan: SidecarPlan) -> tuple[Advice, ...]:
     notes = [
         Advice(
             "store-not-tagged",

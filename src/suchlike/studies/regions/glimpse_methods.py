@@ -18,7 +18,7 @@ from suchlike.glimpse.hinge import Floats, RegionLinear
 from suchlike.glimpse.images import Image, Workers, one_by_one
 from suchlike.glimpse.modern.belief import Belief
 from suchlike.glimpse.modern.fitting import Doubles, balancing_weights, sigmoid
-from suchlike.glimpse.modern.form import Reading, learn_modern
+from suchlike.glimpse.modern.form import Readout, learn_modern
 from suchlike.glimpse.modern.layout import Layout, encode
 from suchlike.glimpse.modern.token_file import TokenFile, encoded_images
 from suchlike.glimpse.paper import algorithms
@@ -163,7 +163,7 @@ class ModernMethods:
         fixed = _most_telling(known, problem.labels, model.weighing.marked)
         readings = [model.read(self._tokens, image) for image in problem.test]
 
-        def search(reading: Reading, budget: int, order: Order) -> Belief:
+        def search(reading: Readout, budget: int, order: Order) -> Belief:
             belief = reading.begin(model.weighing)
             for step in range(budget):
                 if (region := belief.choose() if order is None else int(order[step])) is None:
