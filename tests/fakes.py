@@ -3,7 +3,7 @@
 import colorsys
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from suchlike.photos.geometry import Sizing
 
@@ -85,3 +85,20 @@ def write_photos(folder, count=8, colours=HUES, first_seed=0):
         for seed, path in zip(seeds, paths[colour], strict=True):
             picture(colour, seed).save(path, quality=92)
     return paths
+
+
+def write_scenes(folder):
+    """The pictures that the releases' fixtures were made from. Never change them."""
+    for name in ("disc", "bars", "stairs"):
+        (folder / name).mkdir(parents=True)
+        for n in range(5):
+            picture = Image.new("RGB", (160, 120), (230 - 20 * n, 220, 160 + 20 * n))
+            draw, colour = ImageDraw.Draw(picture), (200 - 30 * n, 40, 30 * n)
+            if name == "disc":
+                draw.ellipse((20 + 9 * n, 20, 100 + 9 * n, 100), colour)
+            for step in range(0, 160, 16 + 3 * n):
+                if name == "bars":
+                    draw.rectangle((step, 0, step + 7, 120), colour)
+                elif name == "stairs":
+                    draw.rectangle((step, step, 160, step + 5), colour)
+            picture.save(folder / name / f"{n}.png")

@@ -8,6 +8,7 @@ import dataclasses
 import inspect
 import io
 import json
+import shutil
 import sys
 import tempfile
 import threading
@@ -35,6 +36,11 @@ CALLS = [
     "tag --xmp --dry-run",
     "status",
     "settings",
+    "duplicates",
+    "groups",
+    "score PHOTOS",
+    "audit PHOTOS",
+    "check",
 ]
 
 
@@ -111,6 +117,7 @@ def _commands(command, name):
 def _json(folder):
     photos = write_photos(folder / "photos", 4)
     (folder / "photos" / "broken.jpg").write_bytes(b"not a photo")
+    shutil.copy(photos["green"][0], photos["pink"][0].with_name("copy.jpg"))
     words = {"PHOTOS": str(folder / "photos"), "RED": str(photos["red"][0])}
     with suchlike.Library(folder / "library", encoder="hog") as library:
         library.teach("red", photos["red"][:3], negatives=photos["blue"][:1])
@@ -134,7 +141,6 @@ def _keys(name, value):
 
 
 def _routes(folder):
-
     with suchlike.Library(folder / "library") as library, Server(library) as server:
         thread = threading.Thread(target=server.run)
         thread.start()

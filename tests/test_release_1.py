@@ -7,28 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw
+from fakes import write_scenes
 
 from suchlike import Box, Library
 
 RELEASE = Path(__file__).parent / "fixtures" / "release-1"
-
-
-def write_scenes(folder):
-    """The pictures that the fixtures were made from."""
-    for name in ("disc", "bars", "stairs"):
-        (folder / name).mkdir(parents=True)
-        for n in range(5):
-            picture = Image.new("RGB", (160, 120), (230 - 20 * n, 220, 160 + 20 * n))
-            draw, colour = ImageDraw.Draw(picture), (200 - 30 * n, 40, 30 * n)
-            if name == "disc":
-                draw.ellipse((20 + 9 * n, 20, 100 + 9 * n, 100), colour)
-            for step in range(0, 160, 16 + 3 * n):
-                if name == "bars":
-                    draw.rectangle((step, 0, step + 7, 120), colour)
-                elif name == "stairs":
-                    draw.rectangle((step, step, 160, step + 5), colour)
-            picture.save(folder / name / f"{n}.png")
 
 
 @pytest.fixture
