@@ -28,13 +28,10 @@ from suchlike.learn.fitting.evidence import LEVELS, Evidence
 from suchlike.learn.fitting.fit import fit_looks
 from suchlike.learn.fitting.lens import scored
 
-INPUTS = {  # For the level, for the places, and for presence.
-    "several": (
-        ["lift", "gain", "depth", "breadth", "welcome", "fewness", "narrowness"],
-        ["crowding", "nothing", "links"],
-        ["apart", "gain", "own", "breadth"],
-    ),
-    "one": (["lift", "depth"], ["links", "nothing"], ["gain", "accord", "reach"]),
+# For the level, for the places, and for presence. More inputs did no better on sets held out.
+INPUTS = {
+    "several": (["gain", "welcome"], ["crowding"], ["apart", "gain", "own", "breadth"]),
+    "one": (["lift", "depth"], ["links", "nothing"], ["gain", "accord"]),
     "few": (["lift", "single", "own"], ["crowding", "nothing"], []),
 }
 # What each group of searches counts for: that of its set times that of its sort.
@@ -45,12 +42,11 @@ WORTH = {"common": 1, "rare": 0.9, "absent": 1.5, "crowded": 0.6, "small": 0.4, 
 # What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
 FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2}
 SEEDS = 8
-SHRINKAGE = 1e-5
+SHRINKAGE = 2e-5
 
 
 class Trial(NamedTuple):
     group: tuple[str, str]
-    examples: int
     fold: str
     evidence: Evidence
     # F1, or for an absent thing the share of photos kept: at each of LEVELS, and if called absent.
@@ -100,7 +96,7 @@ def trial(name, sort, search: Search, batch, parts) -> Trial | None:
     sort = sort or ("common" if truth.sum() > 8 else "rare")
     group, fold = (name, sort if truth.any() else "absent"), fold_of(name, search.kind)
     every = np.append(results(fit, LEVELS), dropped)
-    return Trial(group, len(search.examples), fold, fit.evidence, every)
+    return Trial(group, fold, fit.evidence, every)
 
 
 def trials_of(data, seed):

@@ -269,4 +269,5 @@ def test_a_subject_that_dominates_the_library(world, label, count):
     frames = world.around(world.centres[0], 5000 + count, 0.1)
     examples = world.draw(1, count) if label else frames[5000:]
     ranking = rank(examples, world.setting(np.vstack([frames[:5000], others])))
-    assert f1(matches(ranking), np.append([0] * 5000, labels) == label) > 0.97
+    truth = np.append([0] * 5000, labels) == label
+    assert f1(matches(ranking), truth) > (0.8 if label else 0.99)

@@ -4,7 +4,7 @@ import numpy as np
 
 from suchlike.learn.discriminant import Floats
 
-MARGIN = 0.17  # How far past the cut-off an answered photo should be.
+MARGIN = 0.22  # How far past the cut-off an answered photo should be.
 _SHARED = 0.1  # How alike any two photos count as, which lets answers move the line as a whole.
 _DOUBT = 0.1  # The ridge: an answer may be wrong, or be about something in that photo alone.
 _SWEEPS = 60

@@ -11,7 +11,7 @@ from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.fitting.draft import Draft
 from suchlike.learn.fitting.graph import NeighbourGraph
-from suchlike.learn.fitting.lens import Weights, chosen, scored
+from suchlike.learn.fitting.lens import chosen, scored
 from suchlike.learn.fitting.shortlist import Shortlist
 
 LEVELS = np.linspace(0.1, 1.35, 51)  # Where a cut-off may lie, in parts of a typical match's lift.
@@ -65,9 +65,7 @@ def gather(
         "constant": 1.0,
         "lift": float(np.log(max(typical, _LEAST_LIFT))),
         "single": float(not look.several),
-        "fewness": look.count**-0.5,
         "own": own / typical,  # Examples that differ much score far higher than new matches do.
-        "narrowness": _narrowness(draft),
     }
     best = float(lifts.max(initial=0))
     places["nothing"] = 1.0 * (best < LEVELS)
@@ -76,29 +74,18 @@ def gather(
 
     inputs["depth"] = float(lifts[:30].mean())
     inputs["breadth"] = float(np.log1p(np.count_nonzero(lifts > 0.6)))
-    inputs |= _before_the_graph(draft, listed, typical) | _kinship(draft, graph, scores)
+    inputs |= _learning(draft, typical) | _kinship(draft, graph, scores)
     return Evidence(
         case, chance, typical, best, inputs, places | {"links": _links_cut(graph, scores)}
     )
 
 
-def _narrowness(draft: Draft) -> float:
-    """How much all the library's photos have in common."""
-    background = draft.lens.facets[0].background
-    shared = float(background.mean @ background.mean)
-    return shared / (shared + background.variance)
-
-
-def _before_the_graph(draft: Draft, listed: Weights, typical: float) -> dict[str, float]:
-    """Learning from the library flatters a look-alike, so see how the examples alone did."""
+def _learning(draft: Draft, typical: float) -> dict[str, float]:
+    """Whether learning from the library's photos helped. Mere look-alikes do not."""
     plain = draft.plain
-    usual = plain.lifts[draft.look.several]
-    best = float(np.sort(scored(listed, plain.weights))[-3:].mean()) - plain.lens.chance(
-        plain.weights
-    )
+    own, usual = plain.lifts
     return {
-        "gain": float(np.log(typical / usual)),
-        "reach": float(np.log(max(best / usual, 0.05))),  # Of the best photos, to the examples.
+        "gain": float(np.log(typical / (usual if draft.look.several else own))),
         "accord": float(unit(plain.concept[0]) @ draft.found[0]),
     }
 

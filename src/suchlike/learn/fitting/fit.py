@@ -23,6 +23,7 @@ from suchlike.learn.scorer import LEVEL, PictureVectors, cutoff_for
 # In mean eigenvalues: for scores, and for finding neighbours.
 _WHOLE_RIDGES = 11.0, 45.0
 _PARTS_RIDGES = 9.5, 17.0
+_USUAL_WIDTH = 384  # Longer vectors have smaller eigenvalues, and need ridges larger in proportion.
 _SPAN = 1.0  # Sets the scale of scores. A typical match gets about 1, and others about -0.3.
 _FEWEST_FOR_GRAPH = 12
 _MOST_KEPT = 48  # Examples of each look.
@@ -133,6 +134,10 @@ def fit_looks(
     if examples.parts is not None and negatives.parts is not None and setting.parts:
         centre = lesson.centre_of(setting.parts, setting.packaged_parts)
         facets.append(Facet(setting.parts, centre, *_PARTS_RIDGES, of_parts=True))
+    if (width := len(lesson.centre) / _USUAL_WIDTH) > 1:
+        facets = [
+            replace(f, ridge=width * f.ridge, graph_ridge=width * f.graph_ridge) for f in facets
+        ]
     if ridge is not None:
         facets = [replace(facet, ridge=ridge) for facet in facets]
 
