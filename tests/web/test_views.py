@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 
 import pytest
 from fakes import picture
@@ -28,10 +29,18 @@ def test_words_ask_before_the_download_and_mix_with_answers_and_limits(
     keys("Enter")
     tab_to(page, page.get_by_role("button", name="Download 1.5 GB"))
     assert words.read == 0
+    gate, encode = threading.Event(), words.encode
+    monkeypatch.setattr(words, "encode", lambda pictures: gate.wait(90) and encode(pictures))
     keys("Enter")
+    expect(page.locator(".notes .meter")).to_contain_text("Reading for words")
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        press(page, "Stop and show")
+    gate.set()
+    expect(page.locator(".notes")).to_contain_text("of 48 photos have been read for words so far")
+    press(page, "Carry on")
     settle(page)
     assert matches(page) == set(ids["blue"])
-    expect(page.locator(".matches")).to_contain_text(re.compile("all read|have been read"))
+    expect(page.locator(".matches")).to_contain_text("of 48, all read")
 
     tile(page, ids["blue"][0]).click()
     settle(page)
@@ -115,7 +124,7 @@ def test_a_clip_is_marked_and_shown_and_played_at_its_best_moment(visit, library
     expect(tile(page, clip).locator("img")).to_have_attribute("src", re.compile(f"time={best:g}"))
     tile(page, clip).hover()
     page.keyboard.press("Enter")
-    expect(page.locator(".viewer .details")).to_contain_text(f"at 0:0{int(best)} of 0:06")
+    expect(page.locator(".viewer .details")).to_contain_text(f"0:0{int(best)} / 0:06")
     page.keyboard.press("p")
     page.wait_for_function("() => document.querySelector('video')?.played.length")
     started = page.locator("video").evaluate("video => video.played.start(0)")

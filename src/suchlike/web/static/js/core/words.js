@@ -28,11 +28,17 @@ export function bytes(size) {
 }
 
 /** As a player shows it: 0:07, 12:30 or 1:02:03. */
-export function clock(seconds) {
+function clock(seconds) {
   const whole = Math.floor(seconds);
   const two = (value) => `${value % 60}`.padStart(2, "0");
   const minutes = Math.floor(whole / 60);
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(whole)}`;
+}
+
+/** A clip's length, and before it the moment on show if one was chosen. */
+export function clipTimes(duration, time) {
+  const length = clock(Math.max(Math.round(duration), 1));
+  return time === null ? length : `${clock(time)} / ${length}`;
 }
 
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);

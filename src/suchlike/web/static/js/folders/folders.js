@@ -20,6 +20,9 @@ const element = h("section.view.scrolling", { "aria-label": "Folders", tabIndex:
 
 const AWAY = "Not there now. Plug its drive in: its photos are remembered.";
 const EMPTY = "There are no photos in it any more. They are remembered, in case they come back.";
+const TAGS_STAY =
+  "Sidecars there keep the tags that suchlike wrote. Once the folder is forgotten, " +
+  "“Remove all tags” no longer reaches them.";
 
 const refresh = (uri, choices) => reporting(() => index(uri, choices));
 
@@ -31,7 +34,7 @@ function forget(folder, verb) {
     title: [`${verb} `, h("bdi", {}, folder.name), "?"],
     body: [
       h("p", {}, `suchlike forgets its ${photos}. The files and your concepts stay as they are.`),
-      h("p", {}, "Sidecars there keep the tags that suchlike wrote. Once the folder is forgotten, “Remove all tags” no longer reaches them."),
+      h("p", {}, TAGS_STAY),
       folder.away === false && h("div", {}, untag),
     ],
     label: verb,
@@ -58,20 +61,23 @@ function troubles(folder) {
   const stopped = folder.unfinished && !jobFor(folder.uri);
   return [
     stopped && line("Only partly indexed.", "Carry on", refresh(folder.uri)),
-    folder.away_inside.map((drive) =>
-      line(["The drive at ", h("bdi.path", {}, drive.path), " is away. Its photos are remembered."], ...forgetting(drive)),
-    ),
+    folder.away_inside.map((drive) => {
+      const path = h("bdi.path", {}, drive.path);
+      return line(["The drive at ", path, " is away. Its photos are remembered."], ...forgetting(drive));
+    }),
   ];
 }
 
-const label = (name, path) => h(".file", {}, h("bdi.name", {}, name), h("bdi.quiet.path", {}, path));
+const label = (name, path) => [
+  h(".emblem", {}, icon("folder")),
+  h(".file", {}, h("bdi.name", {}, name), h("bdi.quiet.path", {}, path)),
+];
 
 function row(folder) {
   const small = (symbol) => ({ kind: "plain tight", symbol });
   return h(
     "li.folder",
     {},
-    h(".emblem", {}, icon("folder")),
     label(folder.name, folder.path),
     h(
       ".controls",
@@ -86,8 +92,7 @@ function row(folder) {
   );
 }
 
-const comingRow = (job) =>
-  h("li.folder", {}, h(".emblem", {}, icon("folder")), label(fileName(job.path), job.path), stateOf(job));
+const comingRow = (job) => h("li.folder", {}, label(fileName(job.path), job.path), stateOf(job));
 
 function folderList({ folders, jobs, error }) {
   const add = button("Add a folder", chooseFolder, { kind: "primary", symbol: "plus" });

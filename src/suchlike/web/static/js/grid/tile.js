@@ -32,7 +32,7 @@ export class Tile {
     this.photo = photo;
   }
 
-  /** `facts` are {label, version, duration}. A result adds {width, height, box, time, example, below}. */
+  /** `facts` are {label, version, duration}, and for a result all that the server says of it. */
   describe(facts) {
     const { element } = this;
     if (this.#url !== (this.#url = pictureUrl(this.photo, { ...facts, box: null }))) {

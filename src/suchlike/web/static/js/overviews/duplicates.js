@@ -28,7 +28,8 @@ async function trash(sets) {
   await choosing;
   const spare = spareIn(sets);
   const meter = new JobMeter();
-  const row = ({ photo, size }) => h("li", {}, fileLabel(photo.path), h("span.quiet.amount", {}, bytes(size)));
+  const row = ({ photo, size }) =>
+    h("li", {}, fileLabel(photo.path), h("span.quiet.amount", {}, bytes(size)));
   const about =
     `That is ${sizeOf(spare)}. The keepers stay. The copies can be brought back from the trash of ` +
     "the machine that suchlike runs on.";

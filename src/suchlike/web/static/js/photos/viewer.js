@@ -14,7 +14,7 @@ import { boxesOver } from "../widgets/picture.js";
 import { search } from "../search/search.js";
 import { changes, follow } from "../core/signal.js";
 import { reporting, toast, toasts } from "../widgets/toast.js";
-import { clock, fileName, moment, parentOf } from "../core/words.js";
+import { clipTimes, fileName, moment, parentOf } from "../core/words.js";
 
 const DATE_SOURCES = {
   sidecar: ", by its sidecar",
@@ -53,8 +53,9 @@ const play = button("Play", togglePlaying, { kind: "tight", symbol: "play", key:
 const copy = button("Copy the path", reporting(copyPath), { kind: "bare plain", symbol: "copies" });
 const useBox = button("Find this part", findBox, { kind: "primary", symbol: "search", key: "Enter" });
 const dropBox = button("Cancel", () => drawing.reset(), { key: "Escape" });
-const previous = button("Previous", () => step(-1), { kind: "bare turn back repeats", symbol: "previous" });
-const next = button("Next", () => step(1), { kind: "bare turn repeats", symbol: "next" });
+const TURN = "bare turn repeats";
+const previous = button("Previous", () => step(-1), { kind: `${TURN} back`, symbol: "previous" });
+const next = button("Next", () => step(1), { kind: TURN, symbol: "next" });
 const stage = h(".easel", {}, frame, previous, next);
 const element = h(
   "dialog.viewer",
@@ -213,8 +214,7 @@ function show(loaded) {
   const { path, taken, width, height, duration } = facts;
   title.textContent = path ? fileName(path) : "From outside the library";
   const when = taken && moment(taken) + (DATE_SOURCES[facts.taken_from] ?? "");
-  const length = duration != null && clock(Math.max(Math.round(duration), 1));
-  const clip = length && (time === null ? length : `at ${clock(time)} of ${length}`);
+  const clip = duration != null && clipTimes(duration, time);
   details.textContent = [when, `${width} × ${height}`, clip].filter(Boolean).join(" · ");
   fill(folder, path && breakable(parentOf(path)));
   frame.style.setProperty("--aspect", width / height);

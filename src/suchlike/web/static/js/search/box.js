@@ -70,7 +70,12 @@ function draw() {
   const option = (choice, i) =>
     h(
       "li",
-      { id: `choice-${i}`, role: "option", "aria-selected": i === marked, onclick: () => choose(choice) },
+      {
+        id: `choice-${i}`,
+        role: "option",
+        "aria-selected": i === marked,
+        onclick: () => choose(choice),
+      },
       icon(choice.symbol),
       h("bdi", {}, choice.label),
       h("span.quiet", {}, choice.remark),

@@ -27,8 +27,8 @@ async function useFiles(files) {
       await file.slice(0, 1).arrayBuffer().catch(() => refuseFolder(file));
       const { id } = await post("/uploads", file, { name: file.name });
       examples.push({ photo: id });
-    } catch (error) {
-      problems.push(error.message.includes(file.name) ? error.message : `${file.name}: ${error.message}`);
+    } catch ({ message }) {
+      problems.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
     }
   }
   uploading.set(uploading.value - 1);

@@ -28,7 +28,7 @@ export function saveConcept() {
   if (!hasUnsaved()) return;
   const { concept, text, strictness: cutOff, zoom } = address.value;
   if (concept && text) {
-    return toast("A concept and words are two things to find, and cannot be saved as one. Remove the words first.");
+    return toast("A concept and further words cannot be saved as one. Remove the words first.");
   }
   const usable = (side) => address.value[side].filter((example) => !whyLeftOut(side, example));
   const [like, not] = [usable("like"), usable("not")];

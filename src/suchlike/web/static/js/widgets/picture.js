@@ -2,7 +2,7 @@
 
 import { h, svg } from "../core/dom.js";
 import { load } from "../grid/thumbnails.js";
-import { clock } from "../core/words.js";
+import { clipTimes } from "../core/words.js";
 import { icon } from "./icons.js";
 import { pictureUrl } from "../core/library.js";
 
@@ -15,11 +15,8 @@ export function thumbnail(url, urgency) {
 /** Of a photo as the server describes it. A clip is shown at `time`, or else at its middle. */
 export const thumbnailOf = ({ id, version }, time) => thumbnail(pictureUrl(id, { version, time }));
 
-/** Marks a clip, with its length, and before that the moment on show if one was chosen. */
 export function clipMark(duration, time = null) {
-  if (duration == null) return null;
-  const length = clock(Math.max(Math.round(duration), 1));
-  return h("span.clip", {}, icon("play"), time === null ? length : `${clock(time)} / ${length}`);
+  return duration == null ? null : h("span.clip", {}, icon("play"), clipTimes(duration, time));
 }
 
 /** `fit` follows the picture underneath: "slice" if that is cropped, and "meet" if it is whole. */
