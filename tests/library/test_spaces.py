@@ -95,7 +95,7 @@ def test_an_extra_space_is_filled_on_request_and_then_always(library, root):
     assert library.index().completed == 0 and len(other.seen) == 3
     with library._database.read():
         scope = Scope(engine, None)
-        pool, rows = scope.pool_in(space), np.arange(24)
+        pool, rows = engine.snapshot(space).pool(scope.pool), np.arange(24)
         assert pool.contents[pool.present].tolist() == [3, 4, 9]
         assert pool.snapshot.background.count == 3
         expected = scope.pool.take(rows) * pool.present[:, None]

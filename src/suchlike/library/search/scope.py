@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.advice import Advice
-from suchlike.encoders.spaces import Space
 from suchlike.errors import InputError
 from suchlike.learn.scorer import Pictures
 from suchlike.learn.words.estimates import PartlyRead
@@ -27,7 +26,6 @@ from suchlike.text import counted
 if TYPE_CHECKING:
     from suchlike.library.zoom.zoomer import Target
     from suchlike.store.caches.parts import StoredParts
-    from suchlike.store.caches.pools import StoredPool
 
 ZOOM_SAMPLE = 256
 
@@ -71,10 +69,6 @@ class Scope:
         self.total = self.snapshot.total if whole else self.pool.count_files(self.copies)
         if not len(self.pool) and only is None:
             raise InputError(_nothing_there(engine, within))
-
-    def pool_in(self, space: Space) -> "StoredPool":
-        """The same rows in another space, where not all may be `present`."""
-        return self._engine.snapshot(space, self._only).pool(self.pool)
 
     @cached_property
     def parts(self) -> "StoredParts":
