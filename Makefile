@@ -15,6 +15,7 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m compileall -q src  # Once, and not in each process that the tests start.
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 constraints: $(VENV)/.dev

@@ -26,7 +26,7 @@ _DIFFUSED = 0.06
 _LIKE_ONE = 0.6  # A match of a single example scores about this part of what that does.
 _BEST_PART = 0.3  # Its share in an example, once the concept can tell which it is.
 _EMPHASIS = 0.4, 2.0  # An example weighs 1 over its held-out lift, taken within these limits.
-_REPULSION = 0.4  # How far very many negatives turn the concept away.
+_REPULSION = 0.1  # How far very many negatives turn the concept away.
 _STIFFNESS = 0.45  # The ridge of the regression that fits weights to the graph's scores.
 
 

@@ -26,6 +26,7 @@ _RECOGNISED, _RECOGNISED_LOOK = 0.08, 0.2
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
+_ONE_SIDED = 0.3  # Of the library's variance: the squared distance between those two means.
 _TRUST_OF_ONE = 0.85  # One example cannot show whether it stands out.
 
 
@@ -101,6 +102,9 @@ def study(examples: Floats, negatives: Floats | None, setting: Setting) -> Sorte
     # Many examples measure it well enough to tell a broad concept from that.
     enough = _STANDING_OUT * np.clip(np.sqrt(10 / whole.count), 0.25, 1) * background.variance
     trust = _TRUST_OF_ONE if shared is None else float(np.clip(shared / enough, 0, 1))
+    # But a library whose mean is like that of photos in general is not mostly of one thing.
+    odd = float(np.square(background.mean - _centre(background, packaged, 0)).sum())
+    trust = max(trust, 1 - (odd / (_ONE_SIDED * background.variance)) ** 2)
     if packaged is None:
         trust *= library.count / (library.count + 2)
     centre = _centre(background, packaged, trust)

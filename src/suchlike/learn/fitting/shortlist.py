@@ -17,7 +17,7 @@ _CANDIDATES = 2048  # Of the best by their whole vectors, this many have their p
 _SPARE = 48  # Read beyond the end, so that the pool's rounding does not decide who is in.
 _MOST_READ = 4096
 # A list has no room for what does not match if its last photo has this part of an example's lift.
-_STILL_ALIKE = 0.45
+_STILL_ALIKE = 0.55
 
 
 @dataclass(frozen=True)
