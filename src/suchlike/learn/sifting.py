@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from suchlike.learn.pool import Rows, best_rows, every_nth
 
-_LEAST_STEP, _MOST_STEP = 256, 4096  # Rows. Between them, each step reads a quarter more.
+_LEAST_STEP = 256  # Rows. Later steps each read a quarter more.
+_PIECE = 128  # So many rows' parts fit the processor's cache.
 _DRY = 0.003  # A step that adds no more than this share to what was found is the last,
 _NEAR = 0.1  # unless rough scores are not yet this far under the cut-off.
 _SAMPLE = 1024
@@ -33,7 +34,7 @@ def sift(
         if done + step > len(order) < len(rough):
             order = best_rows(rough, min(16 * (done + step), len(rough)))
         rows = order[done : done + step]
-        pieces = np.split(rows, range(_MOST_STEP, len(rows), _MOST_STEP))
+        pieces = np.split(rows, range(_PIECE, len(rows), _PIECE))
         scores = np.concatenate([scores, *map(exact, pieces)])
         passed = scores > cutoff
         passed[best_rows(scores, best) if best else []] = True
