@@ -13,7 +13,8 @@ from suchlike.learn.pool import Rows, best_rows, every_nth, middle
 from suchlike.learn.scorer import Pictures
 
 SHORTLIST = 320
-_CANDIDATES = 2048  # Of the best by their whole vectors, this many have their parts looked at.
+_CANDIDATES = 2048  # Of the best by their whole vectors, this many have their parts looked at,
+_LARGE = 8192  # and half as many in a pool this large, whose best are all good ones.
 _SPARE = 48  # Read beyond the end, so that the pool's rounding does not decide who is in.
 _MOST_READ = 4096
 # A list has no room for what does not match if its last photo has this part of an example's lift.
@@ -78,7 +79,9 @@ def _best_distinct(
     weights, wanted = draft.weights, SHORTLIST + _SPARE
     total = len(rough if among is None else among)
     while True:
-        count = max(wanted, _CANDIDATES) if len(weights) > 1 else wanted
+        count = (
+            max(wanted, _CANDIDATES // (1 + (len(rough) > _LARGE))) if len(weights) > 1 else wanted
+        )
         rows = best_rows(rough, count) if among is None else among[best_rows(rough[among], count)]
         if len(weights) > 1:
             assert pictures.parts is not None
