@@ -63,7 +63,11 @@ def test_each_option_reaches_the_search(cli, photos, folder):
     variants = [[], ["--square"], ["--not", photos["pink"][0]], ["--expand", "none"], lda]
     variants += [[*lda, "-k", 30], [*lda, "--ridge", 0.001]]
     assert len({scores(*variant) for variant in variants}) == len(variants)
-    assert scores("--strictness", -1) != scores("--strictness", 1)
+    loose, strict = (
+        sum(len(cli("find", each[1], "--strictness", value).paths) for each in photos.values())
+        for value in (-1, 1)
+    )
+    assert loose > strict
 
 
 def test_dates_and_copies(cli, photos, folder):

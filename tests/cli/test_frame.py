@@ -9,9 +9,10 @@ import pytest
 
 from suchlike import __version__
 from suchlike.cli import terminal
-from suchlike.cli.sizes import parse_size, size_text
+from suchlike.cli.sizes import parse_size
 from suchlike.library.library import Library
 from suchlike.progress import Progress
+from suchlike.text import size_text
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,9 @@ def test_an_unknown_device(device):
 
 
 def test_a_missing_gpu_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime.CPU])
+    monkeypatch.setattr(
+        runtime.onnxruntime, "get_available_providers", lambda: [runtime.CPU], disable_fallback=list
+    )
     with pytest.raises(EncoderError, match=r"cuda:0 is not available.*onnxruntime-gpu"):
         load_encoder(device="cuda")
 
@@ -64,7 +66,7 @@ def test_a_gpu_that_does_not_start_is_no_silent_fallback(monkeypatch):
 
     def session(graph, options, providers, **settings):
         calls.append((providers[0][0], providers[0][1]["device_id"], settings))
-        return SimpleNamespace(get_providers=lambda: [runtime.CPU])
+        return SimpleNamespace(get_providers=lambda: [runtime.CPU], disable_fallback=list)
 
     monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime.CUDA])
     monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: None)

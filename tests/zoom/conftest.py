@@ -26,9 +26,9 @@ class QuickEncoder(FakeEncoder):
 class CountingPool(DecoderPool):
     opened = 0
 
-    def open(self, path):
+    def open(self, *arguments, **options):
         self.opened += 1
-        return super().open(path)
+        return super().open(*arguments, **options)
 
 
 class Bench:

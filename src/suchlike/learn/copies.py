@@ -1,11 +1,14 @@
 """Exact and near copies: bursts, exports, a RAW and its JPEG."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.discriminant import Decorrelator, Floats
+if TYPE_CHECKING:  # Encoding needs `unit`, and nothing else of `learn`.
+    from suchlike.learn.discriminant import Decorrelator, Floats
 
 # Near copies are this much closer, in squared distance, than two photos picked at random.
 _NEARNESS = 0.07
