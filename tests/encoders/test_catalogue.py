@@ -54,9 +54,7 @@ def test_an_unknown_device(device):
 
 
 def test_a_missing_gpu_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(
-        runtime.onnxruntime, "get_available_providers", lambda: [runtime.CPU], disable_fallback=list
-    )
+    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime.CPU])
     with pytest.raises(EncoderError, match=r"cuda:0 is not available.*onnxruntime-gpu"):
         load_encoder(device="cuda")
 

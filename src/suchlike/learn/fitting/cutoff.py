@@ -14,6 +14,7 @@ from suchlike.learn.discriminant import Floats
 from suchlike.learn.fitting.evidence import LEVELS, Evidence
 
 PATH = Path(__file__).with_name("cutoff.json")
+_ALIKE = 0.1  # Of `apart`.
 _WHEN_PRESENT = 0.2, 1.0
 _WHEN_ABSENT = 0.7, 1.2
 
@@ -39,7 +40,9 @@ class CutoffRule(NamedTuple):
         return float(np.interp(0.5, np.cumsum(belief) - belief / 2, LEVELS))
 
     def is_absent(self, evidence: Evidence) -> bool:
-        return _weighed(self.presence, evidence) < 0
+        """Never where several examples cannot be told from the library's best photos."""
+        alike = evidence.case == "several" and evidence.inputs["apart"] < _ALIKE
+        return not alike and _weighed(self.presence, evidence) < 0
 
 
 def level_above(best: float) -> float:

@@ -26,7 +26,7 @@ _RECOGNISED, _RECOGNISED_LOOK = 0.08, 0.2
 _LEAST_USUAL = 0.2
 # Examples that share less than this part of the library's variance may be most of the library.
 _STANDING_OUT = 0.12
-_ONE_SIDED = 0.3  # Of the library's variance: the squared distance between those two means.
+_ONE_SIDED = 0.12  # Of the library's variance: the squared distance between those two means.
 _TRUST_OF_ONE = 0.85  # One example cannot show whether it stands out.
 
 
