@@ -23,7 +23,7 @@ def test_teach_saves_what_find_showed(library, photos):
 
 def test_photos_that_arrive_later_are_read_and_judged(library, photos, tmp_path):
     library.teach("warm", text="red")
-    library.teach("cold", photos["blue"][:4])
+    library.teach("cold", photos["blue"])
     new = write_photos(tmp_path / "new", 2, ["red", "blue", "green"], first_seed=30)
     named = {row.path: row.concept for row in library.classify(tmp_path / "new")}
     assert [named[new[colour][0]] for colour in new] == ["warm", "cold", None]
