@@ -1,6 +1,7 @@
 """A look's weights before the cut-off: from its examples, and then with the library's help."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -87,26 +88,26 @@ class Draft:
     def _held_out_concepts(self) -> list[Floats]:
         return self._concepts(self.look.pairs)
 
-    @property
+    @cached_property
     def concept(self) -> list[Floats]:
         return self._concepts(self.look.weights)
 
-    @property
+    @cached_property
     def weights(self) -> list[Floats]:
         return self._with_extra(self.concept)
 
-    @property
+    @cached_property
     def held_out(self) -> Floats:
         """Each example's score, had it and its burst not been given."""
         return scored(self.examples, self._with_extra(self._held_out_concepts()))
 
-    @property
+    @cached_property
     def plain(self) -> "Draft":
         """Without what was learned from the library's photos."""
         zeros = [np.zeros_like(each) for each in self.found]
         return replace(self, found=zeros, extra=zeros)
 
-    @property
+    @cached_property
     def lifts(self) -> tuple[float, float]:
         """The examples' usual score less `chance`: their own, and that to expect of a new match."""
         weights = self.weights

@@ -28,7 +28,6 @@ class Evidence:
     case: str  # "one" example, "several", or "few" photos in the library.
     chance: float  # The score of a picture without the thing.
     typical: float  # The lift of a typical match, in standard deviations of the library's scores.
-    best: float  # That of the library's best photo, in parts of `typical`.
     inputs: dict[str, float]
     places: dict[str, Floats]  # For each of `LEVELS`, what speaks against cutting there.
 
@@ -67,17 +66,14 @@ def gather(
         "single": float(not look.several),
         "own": own / typical,  # Examples that differ much score far higher than new matches do.
     }
-    best = float(lifts.max(initial=0))
-    places["nothing"] = 1.0 * (best < LEVELS)
+    places["nothing"] = 1.0 * (float(lifts.max(initial=0)) < LEVELS)
     if graph is None or case == "few":
-        return Evidence(case, chance, typical, best, inputs, places)
+        return Evidence(case, chance, typical, inputs, places)
 
     inputs["depth"] = float(lifts[:30].mean())
     inputs["breadth"] = float(np.log1p(np.count_nonzero(lifts > 0.6)))
     inputs |= _learning(draft, typical) | _kinship(draft, graph, scores)
-    return Evidence(
-        case, chance, typical, best, inputs, places | {"links": _links_cut(graph, scores)}
-    )
+    return Evidence(case, chance, typical, inputs, places | {"links": _links_cut(graph, scores)})
 
 
 def _learning(draft: Draft, typical: float) -> dict[str, float]:
