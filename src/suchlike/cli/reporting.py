@@ -18,6 +18,12 @@ def tell_skipped(skipped: Iterable[Skipped]) -> None:
         notice(f"Skipped {file.path}: {file.reason}")
 
 
+def tell_refreshed(report: IndexReport | None) -> None:
+    """What `--in` left out, if it indexed: in full only where it found something new."""
+    if report:
+        tell_left_out(report, briefly=not (report.added or report.changed))
+
+
 def tell_left_out(report: IndexReport, *, briefly: bool = False) -> None:
     """What an indexing did not take in. `briefly` names only the first few skipped files."""
     named = report.skipped[:_NAMED_AGAIN] if briefly else report.skipped

@@ -73,8 +73,7 @@ def duplicates(
                 refresh=refresh,
                 progress=progress,
             )
-        if report := found.indexed:
-            reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+        reporting.tell_refreshed(found.indexed)
         if html:
             from suchlike.export.overviews import duplicates_page
 

@@ -113,8 +113,7 @@ def find(
             results = library.find(examples, **query, progress=progress)
         concept = library.concept(names[0]) if html and len(names) == 1 else None
 
-    if report := results.indexed:
-        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    reporting.tell_refreshed(results.indexed)
     # Files come first, since whoever reads the list may close the pipe.
     if html:
         from suchlike.export.galleries import find_page

@@ -53,8 +53,7 @@ def groups(
             library.teach(name, found[n - 1].examples, progress=progress) for n, name in lessons
         ]
 
-    if report := found.indexed:
-        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    reporting.tell_refreshed(found.indexed)
     if html:
         from suchlike.export.overviews import groups_page
 

@@ -93,8 +93,7 @@ def tag(
             dry_run=dry_run,
             progress=progress,
         )
-    if report := answers.indexed:
-        reporting.tell_left_out(report, briefly=not (report.added or report.changed))
+    reporting.tell_refreshed(answers.indexed)
     if html:
         from suchlike.export.galleries import tag_page
 
@@ -104,7 +103,7 @@ def tag(
         _show_changes(answers.sidecars, form)
     else:
         _show_tags(answers, form, bool(zoom))
-    told = set(report.skipped if report else ())
+    told = set(answers.indexed.skipped if answers.indexed else ())
     _tell_taken_out(answers.taken_out)
     reporting.tell_notes([file for file in answers.skipped if file not in told], answers.notes)
     tagged = sum(bool(row.matches) for row in answers)
