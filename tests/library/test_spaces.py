@@ -1,13 +1,16 @@
 """Several kinds of vector in one library, and several pictures to a content."""
 
+import copy
+import dataclasses
 import shutil
 
 import numpy as np
 import pytest
 from fakes import FakeEncoder, FakePartsEncoder, picture, write_photos
 
-from suchlike import Box, Example, Library
+from suchlike import Box, Example, Library, Tagged
 from suchlike.encoders.pipeline import EncodedPicture
+from suchlike.encoders.spaces import parts_kind
 from suchlike.learn.background import Background
 from suchlike.learn.parts import unpack_parts
 from suchlike.library.examples.batches import read_photos
@@ -18,6 +21,7 @@ from suchlike.library.search.scope import Scope
 from suchlike.progress import silent
 from suchlike.store.caches import parts as parts_cache
 from suchlike.store.tables import pictures
+from suchlike.store.tables.vectors import read_parts
 
 WEIGHTS = np.random.default_rng(0).normal(size=(64, 3)).astype(np.float32)
 
@@ -52,6 +56,21 @@ def test_parts_come_from_the_same_run_and_have_their_own_background(tmp_path, ro
         rows = np.array([1, 5, 23])
         best = (exact[rows] @ WEIGHTS).max(1)
         np.testing.assert_allclose(parts.best(WEIGHTS, rows), best, atol=1e-5)
+
+
+def test_a_search_reads_parts_from_their_copy_which_follows_the_library(library, root, monkeypatch):
+    before = parts_in(library)[1]
+    picture("yellow", 99).save(root / "new.jpg")
+    shutil.rmtree(root / "red")
+    library.index(root)
+    with library._database.read() as connection:
+        scope = Scope(library._engine, None)
+        stored = read_parts(connection, parts_kind(library._engine.info.kind), scope.pool.ids)
+        parts, expected = scope.parts, unpack_parts(b"".join(stored.values()), 64)
+        monkeypatch.setattr(parts_cache, "read_parts", None)
+        rows = np.array([9, 2, 2, 17, 0, len(expected) - 1])
+        np.testing.assert_allclose(parts.take(rows), expected[rows], atol=1e-6)
+    assert len(expected) == len(before) - 3
 
 
 def test_a_large_library_takes_the_parts_background_from_a_sample(library, monkeypatch):
@@ -181,6 +200,17 @@ def test_a_sifted_library_gives_the_same_matches(tmp_path, monkeypatch):
         monkeypatch.setattr("suchlike.learn.detector._ALL_PARTS_UP_TO", 100)
         monkeypatch.setattr("suchlike.learn.sifting._LEAST_STEP", 16)
         assert answers() == before and len(before[0]) > 10
+
+
+def test_a_row_of_tags_is_a_plain_record_although_its_path_is_made_late(library, root):
+    library.teach("blue", sorted((root / "blue").iterdir())[:2])
+    first, second, third, *_ = library.tag()
+    paths = sorted(root.rglob("*.jpg"))
+    assert dataclasses.asdict(first)["path"] == paths[0]
+    assert {copy.deepcopy(second)} == {Tagged(paths[1], second.matches)}
+    assert dataclasses.replace(third, matches=()) == Tagged(paths[2], ())
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        first.path = root
 
 
 def test_tagging_a_few_photos_gives_their_tags_without_opening_the_matrix(library, root):

@@ -49,6 +49,9 @@ def check(database, expected_ids):
         pool = snapshot.pool().where(slice(None, None, step))
         np.testing.assert_allclose(pool.dot(weights), exact[::step] @ weights, atol=0.006)
         np.testing.assert_array_equal(pool.dot(weights, 3, 50), pool.dot(weights)[3:50])
+        rows = np.arange(len(pool))[1::3]
+        expected = exact[::step][rows] @ weights
+        np.testing.assert_allclose(pool.dot_rows(weights, rows), expected, atol=0.006)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 5])

@@ -13,7 +13,7 @@ from suchlike.archive import Arrays
 from suchlike.learn.background import Background
 from suchlike.learn.copies import squared_distances
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.pool import Rows, best_rows
+from suchlike.learn.pool import Rows, best_rows, in_pieces
 from suchlike.learn.scorer import LEVEL, REACH, Pictures, PictureVectors
 from suchlike.learn.sifting import sift, sifted
 
@@ -26,6 +26,7 @@ _HOPELESS = 0.5  # and for `find_matches` none whose rough score is this far und
 _SURE_OF = 128  # The best so many are sifted out, even where they do not match.
 _COUNTED = 16384  # Pictures read, at most, only to count the matches that are not listed.
 _EXACT = 512  # So many of the best scores are worked out from exact vectors.
+_PIECE = 128  # So many rows' parts fit the processor's cache.
 _COPY_BONUS = 1.0
 
 Scores = NDArray[np.float32]
@@ -90,7 +91,7 @@ class Detector:
 
     def score(self, pictures: PictureVectors) -> Scores:
         """Exactly. A picture whose parts are all zero has none."""
-        # In double precision, so that the other rows do not show in the rounding.
+        # In double precision, or row by row, so that the other rows do not show in the rounding.
         whole = np.asarray(pictures.whole, np.float64)
         scores = whole @ self.weights + self.biases
         if self.parts:
@@ -98,7 +99,8 @@ class Detector:
             if pictures.parts is None:
                 scores = rough
             else:
-                scores += (pictures.parts @ self.parts.part_weights.astype(np.float64)).max(1)
+                columns = np.ascontiguousarray(self.parts.part_weights.T)
+                scores += np.vecdot(pictures.parts[:, :, None], columns).max(1)
                 scores = np.where(pictures.parts[:, :1].any(2), scores, rough)
         best = scores.max(1)
         if self.radius:
@@ -110,20 +112,33 @@ class Detector:
     def scores(self, pictures: Pictures) -> Scores:
         """Exact for the best and for those at the cut-off, and else within the pool's rounding.
 
-        Where the pool is sifted, the matches and the best are exact, and the others rough.
+        Where the pool is sifted, that holds for the matches and the best, and the others are rough.
         """
         scores = _scan([self], pictures, 0, len(pictures))[:, 0]
+        best = max(_SURE_OF, pictures.listed or 0)
         if self.sifts(pictures):
-            best = max(_SURE_OF, pictures.listed or 0)
             most = pictures.listed and _COUNTED + 16 * pictures.listed
-            return sifted(scores, partial(self.score_rows, pictures), self.cutoff, best, most)
-        doubtful = np.flatnonzero(np.abs(scores - self.cutoff) < self.rounding / 4)
-        rows = np.concatenate([best_rows(scores, _EXACT), doubtful[:_EXACT]])
+            closer = partial(self.closer_scores, pictures, scores)
+            scores = sifted(scores, closer, self.cutoff, best, most)
+        near = np.flatnonzero(scores > self.cutoff - self.rounding / 4)
+        doubtful = near[scores[near] < self.cutoff + self.rounding / 4]
+        exact = min(best, _EXACT) if pictures.listed else _EXACT
+        rows = np.concatenate([best_rows(scores, exact), doubtful[:_EXACT]])
         scores[rows] = self.score_rows(pictures, rows)
         return scores
 
     def score_rows(self, pictures: Pictures, rows: Rows) -> Scores:
-        return self.score(pictures.take(rows, parts=bool(self.parts)))
+        pieces = in_pieces(rows, _PIECE) or [rows]
+        return np.concatenate(
+            [self.score(pictures.take(p, parts=bool(self.parts))) for p in pieces]
+        )
+
+    def closer_scores(self, pictures: Pictures, rough: Scores, rows: Rows) -> Scores:
+        """Of these ascending rows, with their parts, and within the pool's rounding."""
+        assert self.parts and pictures.parts is not None
+        scores = pictures.whole.dot_rows(self.weights, rows) + self.biases
+        scores += pictures.parts.best(self.parts.part_weights, rows)
+        return np.where(pictures.parts.present[rows], scores.max(1), rough[rows])
 
     def sifts(self, pictures: Pictures) -> bool:
         return bool(self.parts) and pictures.parts is not None and len(pictures) > _ALL_PARTS_UP_TO
@@ -238,11 +253,15 @@ def find_matches(detectors: Sequence[Detector], pictures: Pictures) -> list[tupl
 def _confirmed(
     detector: Detector, pictures: Pictures, rows: Rows, rough: Scores
 ) -> tuple[Rows, Scores]:
-    # Unless the pool is sifted, they are all near enough to the cut-off to be read.
-    read, scores = sift(rough, lambda at: detector.score_rows(pictures, rows[at]), detector.cutoff)
-    kept = np.flatnonzero(scores > detector.cutoff)
-    kept = kept[np.argsort(read[kept])]
-    return rows[read[kept]], scores[kept]
+    if detector.sifts(pictures):
+        by_row = np.empty(len(pictures), np.float32)
+        by_row[rows] = rough
+        closer = partial(detector.closer_scores, pictures, by_row)
+        read, scores = sift(rough, lambda at: closer(rows[at]), detector.cutoff)
+        rows = np.sort(rows[read[scores > detector.cutoff - detector.rounding / 4]])
+    scores = detector.score_rows(pictures, rows)
+    kept = scores > detector.cutoff
+    return rows[kept], scores[kept]
 
 
 def rival_claims(detectors: Sequence[Detector], vectors: Floats) -> Floats:

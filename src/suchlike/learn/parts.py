@@ -48,17 +48,21 @@ def packed_size(dimensions: int) -> int:
     return _BITS * dimensions * PARTS // 8
 
 
-def part_codes(packed: bytes, dimensions: int) -> NDArray[np.int8]:
+def part_codes(packed: bytes | NDArray[np.uint8], dimensions: int) -> NDArray[np.int8]:
     """The parts of pictures packed one after another, as odd numbers from -7 to 7.
 
     The shape is (pictures, PARTS, dimensions). A part is its code, scaled to unit length.
     """
-    planes = np.frombuffer(packed, np.uint8).reshape(-1, _BITS, dimensions * PARTS // 8)
-    bits = np.unpackbits(planes, axis=2).view(np.int8)
-    codes = sum((bits[:, bit] * (2 << bit) for bit in range(_BITS)), np.int8(1 - 2**_BITS))
-    return np.reshape(codes, (-1, PARTS, dimensions))
+    flat = np.frombuffer(packed, np.uint8) if isinstance(packed, bytes) else packed.ravel()
+    bits = np.unpackbits(flat).view(np.int8).reshape(-1, _BITS, PARTS, dimensions)
+    codes = bits[:, -1] + bits[:, -1]
+    for bit in reversed(range(_BITS - 1)):  # In place, since a search does this for many rows.
+        codes += bits[:, bit]
+        codes += codes
+    codes -= 2**_BITS - 1
+    return codes
 
 
-def unpack_parts(packed: bytes, dimensions: int) -> NDArray[np.float32]:
+def unpack_parts(packed: bytes | NDArray[np.uint8], dimensions: int) -> NDArray[np.float32]:
     """Shape (pictures, PARTS, dimensions), of unit length."""
     return np.asarray(unit(part_codes(packed, dimensions).astype(np.float32)), np.float32)

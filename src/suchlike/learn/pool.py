@@ -19,6 +19,10 @@ class Pool(Protocol):
         """Rows `start:stop` times weights of shape (d, k). May err by 0.001 of |w||x|."""
         ...
 
+    def dot_rows(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
+        """Like `dot`, for a few ascending rows."""
+        ...
+
     def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
         """The exact vectors of these rows, in the order given."""
         ...
@@ -58,6 +62,9 @@ class ArrayPool:
     ) -> NDArray[np.float32]:
         return self._vectors[start:stop] @ np.asarray(weights, np.float32)
 
+    def dot_rows(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
+        return self.take(rows) @ np.asarray(weights, np.float32)
+
     def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
         taken: NDArray[np.float32] = self._vectors[rows]
         return taken
@@ -84,6 +91,10 @@ def middle(values: NDArray[Any]) -> float:
     """The median. NumPy's own imports `numpy.ma`, which would slow the start of every `find`."""
     ranked = np.sort(values)
     return float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+
+
+def in_pieces(rows: NDArray[Any], size: int) -> list[NDArray[Any]]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def every_nth(total: int, step: int) -> Rows:

@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from suchlike.learn.pool import Rows, best_rows, every_nth
 
 _LEAST_STEP = 256  # Rows. Later steps each read a quarter more.
-_PIECE = 128  # So many rows' parts fit the processor's cache.
 _DRY = 0.003  # A step that adds no more than this share to what was found is the last,
 _NEAR = 0.1  # unless rough scores are not yet this far under the cut-off.
 _SAMPLE = 1024
 
 Scores = NDArray[np.float32]
-Exact = Callable[[Rows], Scores]
+Exact = Callable[[Rows], Scores]  # It is given ascending rows.
 
 
 def sift(
@@ -29,13 +28,16 @@ def sift(
     It gives up after reading `most` rows.
     """
     order, scores = np.zeros(0, np.intp), np.zeros(0, np.float32)
-    while (done := len(scores)) < min(len(rough), most or len(rough)):
-        step = max(done // 4, _LEAST_STEP)
+    most, near = most or len(rough), int(np.count_nonzero(rough >= cutoff - _NEAR))
+    while (done := len(scores)) < min(len(rough), most):
+        # No step can be the last before the rows that are near have been read.
+        step = max(done // 4, _LEAST_STEP, min(near * 4 // 5, most) - done)
         if done + step > len(order) < len(rough):
-            order = best_rows(rough, min(16 * (done + step), len(rough)))
+            order = best_rows(rough, min(4 * (done + step), len(rough)))
         rows = order[done : done + step]
-        pieces = np.split(rows, range(_PIECE, len(rows), _PIECE))
-        scores = np.concatenate([scores, *map(exact, pieces)])
+        scores = np.concatenate([scores, np.empty(len(rows), np.float32)])
+        ascending = np.argsort(rows)
+        scores[done + ascending] = exact(rows[ascending])
         passed = scores > cutoff
         passed[best_rows(scores, best) if best else []] = True
         if passed[done:].sum() <= _DRY * passed.sum() and rough[rows[-1]] < cutoff - _NEAR:

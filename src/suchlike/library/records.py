@@ -184,6 +184,26 @@ class Tagged:
     matches: tuple[Tag, ...]
 
 
+class _LazyPath:
+    """Lets `Tagged` take its path as text, and makes that a `Path` when it is first read.
+
+    Most photos get no tag, and making a million paths takes as long as judging the photos.
+    """
+
+    def __get__(self, row: Tagged | None, owner: type | None = None) -> object:
+        if row is None:
+            return self
+        if isinstance(path := row.__dict__["path"], str):
+            path = row.__dict__["path"] = Path(path)
+        return path
+
+    def __set__(self, row: Tagged, path: Path | str) -> None:
+        row.__dict__["path"] = path
+
+
+Tagged.path = _LazyPath()  # type: ignore[assignment]
+
+
 @dataclass(frozen=True)
 class SidecarChange:
     """What happens to the sidecar of the photo at `path`. With a `problem`, it is left as it is.

@@ -4,8 +4,9 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -54,7 +55,10 @@ def tag(
         if photos is None:
             ids, paths = files.paths_in(connection, scope.directories)
         else:
-            ids, paths = [photo.content_id for photo in photos], [photo.path for photo in photos]
+            ids, paths = (
+                [photo.content_id for photo in photos],
+                [str(photo.path) for photo in photos],
+            )
     answers: Answers[Tagged] = Answers()
     answers.concepts = scorers.all_names
     skipped = list(report.skipped) if report else []
@@ -74,7 +78,7 @@ def tag(
         skipped += [Skipped(p.path, why) for row, why in zoomed.failed.items() for p in groups[row]]
         answers.partial = zoomed.partial
     tags = {id: _tags(scorers.corrected(told.get(id, b""), v)) for id, v in verdicts.items()}
-    answers += map(Tagged, paths, (tags.get(id, ()) for id in ids))
+    answers += map(Tagged, cast(list[Path], paths), map(tags.get, ids, repeat(())))
     answers.skipped, answers.notes, answers.indexed = (
         tuple(skipped),
         notes + scorers.notes(),

@@ -12,7 +12,7 @@ from suchlike import archive
 from suchlike.atomic import replacing
 from suchlike.errors import SuchlikeError
 from suchlike.learn.background import Background
-from suchlike.store.caches.pools import Mask, Snapshot, places_in
+from suchlike.store.caches.pools import AnySegment, Mask, Snapshot, places_in
 from suchlike.store.caches.segments import Segment
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, pictures, spaces
@@ -26,6 +26,7 @@ class Matrix:
     """Brings one space's caches up to date when asked, at a cost that follows what has changed."""
 
     rows_a_step = 4096  # Pictures read at a time for the statistics.
+    suffix = ".int8"
 
     def __init__(
         self,
@@ -75,52 +76,57 @@ class Matrix:
         """
         with self._database.read() as connection:
             ids, owning = owners(connection, self._kind, content_ids)
-            vectors = self._to_scan(connection, ids)
+            segments = [self._build(connection, "", ids, owning, None)] if len(ids) else []
         return Snapshot(
             self._database,
             self._kind,
             self._dimensions,
             self._normalisation,
             self._threads,
-            [Segment.build("", ids, owning, vectors)] if len(ids) else [],
+            segments,
             np.ones(content_ids.max(initial=0) + 1, np.int32),
             lambda _: self.snapshot().background,
         )
 
-    def _segments(self, connection: sqlite3.Connection, source: str) -> list[Segment]:
+    def _segments(self, connection: sqlite3.Connection, source: str) -> list[AnySegment]:
         known = {one.stamp: one for one in self._latest[1].segments} if self._latest else {}
         segments = {}
         for number, group in itertools.groupby(
             spaces.blocks(connection, self._kind), lambda block: block.number // SEGMENT_BLOCKS
         ):
-            blocks = list(group)
+            blocks, path = list(group), self._folder / f"{number}{self.suffix}"
             stamp = " ".join([source, *(f"{block.number}:{block.stamp}" for block in blocks)])
-            count, path = sum(block.vectors for block in blocks), self._folder / f"{number}.int8"
-            segment = known.get(stamp) or Segment.open(path, stamp, count, self._scanned)
+            count = sum(block.vectors for block in blocks)
+            segment = known.get(stamp) or self._open(path, stamp, count)
             if segment is None:
                 span = SEGMENT_BLOCKS * spaces.BLOCK
                 ids, owning = owners(
                     connection, self._kind, range(number * span, (number + 1) * span)
                 )
-                vectors = self._to_scan(connection, ids)
-                if len(vectors) != count:
+                if len(ids) != count:
                     raise sqlite3.DatabaseError("a vector is missing")
-                segment = Segment.build(stamp, ids, owning, vectors)
-                segment.save(path)
-            segments[number] = segment
-        for path in self._folder.glob("*.int8"):
-            if path.stem.isdecimal() and int(path.stem) not in segments:
+                segment = self._build(connection, stamp, ids, owning, path)
+            segments[path] = segment
+        for path in self._folder.glob("*.*"):
+            if path.stem.isdecimal() and path not in segments:
                 with suppress(OSError):
                     path.unlink()
         return list(segments.values())
 
-    @property
-    def _scanned(self) -> int:
-        """The dimensions of what `_to_scan` gives."""
-        return self._dimensions
+    def _open(self, path: Path, stamp: str, count: int) -> AnySegment | None:
+        return Segment.open(path, stamp, count, self._dimensions)
 
-    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
-        return self._to_count(connection, ids)
+    def _build(
+        self, connection: sqlite3.Connection, stamp: str, ids: Ids, owning: Ids, path: Path | None
+    ) -> AnySegment:
+        """A segment from the database, which is also saved if there is a `path`."""
+        vectors = self._to_count(connection, ids)
+        if len(vectors) != len(ids):
+            raise sqlite3.DatabaseError("a vector is missing")
+        segment = Segment.build(stamp, ids, owning, vectors)
+        if path:
+            segment.save(path)
+        return segment
 
     def _to_count(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
         _, vectors = read_vectors(connection, self._kind, ids, self._dimensions)

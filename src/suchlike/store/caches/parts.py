@@ -1,38 +1,46 @@
-"""The space of parts. They stay packed in the database, and are read for the rows asked about."""
+"""The space of parts. They stay packed, and are read only for the rows asked about."""
 
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.background import Background
-from suchlike.learn.parts import PARTS, part_codes, unpack_parts
-from suchlike.learn.pool import Rows
+from suchlike.learn.parts import PARTS, packed_size, part_codes, unpack_parts
+from suchlike.learn.pool import Rows, in_pieces
 from suchlike.store.caches.matrix import Matrix
+from suchlike.store.caches.part_segments import Packed, PartsSegment, checked
 from suchlike.store.caches.pools import Snapshot, StoredPool
 from suchlike.store.tables.vectors import Ids, Vectors, read_parts
 
 # The parts of this many photos, 131,072 in all, give a covariance as good as that of any more.
 _COUNTED_PHOTOS = 16384
-_ROWS_A_STEP = 128  # Their floats fit the processor's cache.
+_ROWS_A_READ = 4096
+_ROWS_A_STEP = 64  # Their floats fit the processor's cache.
 
 
 class PartsMatrix(Matrix):
-    """Its segments hold no vectors: they only say which pictures have parts."""
-
     rows_a_step = 512
+    suffix = ".parts"
 
-    @property
-    def _scanned(self) -> int:
-        return 0
+    def _open(self, path: Path, stamp: str, count: int) -> PartsSegment | None:
+        return PartsSegment.open(path, stamp, count)
 
-    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
-        return np.empty((len(ids), 0), np.float32)
+    def _build(
+        self, connection: sqlite3.Connection, stamp: str, ids: Ids, owning: Ids, path: Path | None
+    ) -> PartsSegment:
+        segment = PartsSegment(stamp, ids, owning)
+        pieces = (
+            _from_database(connection, self._kind, piece, self._dimensions)
+            for piece in in_pieces(ids, self.rows_a_step)
+        )
+        return segment.saved(path, pieces) if path else segment
 
     def _to_count(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
-        packed = b"".join(read_parts(connection, self._kind, ids).values())
+        packed = _from_database(connection, self._kind, ids, self._dimensions)
         return unpack_parts(packed, self._dimensions).reshape(-1, self._dimensions)
 
     def _counted(self, snapshot: Snapshot) -> Ids:
@@ -58,28 +66,44 @@ class StoredParts:
     def best(self, weights: NDArray[Any], rows: Rows) -> Vectors:
         best = np.zeros((len(rows), weights.shape[1]), np.float32)
         weights = np.asarray(weights, np.float32)
-        for places, codes, lengths in self._read(rows):
+        for places, codes, lengths in self._decoded(rows):
             products = codes.reshape(-1, len(weights)) @ weights
             best[places] = (products.reshape(len(places), PARTS, -1) / lengths).max(1)
         return best
 
     def take(self, rows: NDArray[Any]) -> Vectors:
         taken = np.zeros((len(rows), PARTS, self._pool.snapshot.dimensions), np.float32)
-        for places, codes, lengths in self._read(rows):
-            taken[places] = codes / lengths
+        for places, codes, lengths in self._decoded(rows):
+            taken[places] = np.divide(codes, lengths, out=codes)
         return taken
 
-    def _read(self, rows: NDArray[Any]) -> Iterator[tuple[Rows, Vectors, Vectors]]:
+    def _decoded(self, rows: NDArray[Any]) -> Iterator[tuple[Rows, Vectors, Vectors]]:
         """In steps: the places among `rows` of those with parts, the codes, and their lengths."""
-        snapshot, ids = self._pool.snapshot, self._pool.ids[rows]
-        present = np.flatnonzero(self.present[rows])
-        with snapshot.database.read() as connection:
-            for start in range(0, len(present), _ROWS_A_STEP):
-                places = present[start : start + _ROWS_A_STEP]
-                found = read_parts(connection, snapshot.kind, ids[places])
-                try:
-                    packed = b"".join(map(found.__getitem__, ids[places].tolist()))
-                except KeyError:
-                    raise sqlite3.DatabaseError("a photo's parts are missing") from None
-                codes = part_codes(packed, snapshot.dimensions).astype(np.float32)
+        order = np.argsort(rows, kind="stable")
+        for read in in_pieces(order[self.present[rows][order]], _ROWS_A_READ):
+            pieces = (in_pieces(each, _ROWS_A_STEP) for each in (read, self._packed(rows[read])))
+            for places, packed in zip(*pieces, strict=True):
+                codes = part_codes(packed, self._pool.snapshot.dimensions).astype(np.float32)
                 yield places, codes, np.sqrt(np.vecdot(codes, codes))[..., None]
+
+    def _packed(self, rows: Rows) -> Packed:
+        """From the segments' files, or else from the database."""
+        snapshot = self._pool.snapshot
+        size, found = packed_size(snapshot.dimensions), snapshot.by_segment(self._pool.slots[rows])
+        data = [segment.read(at, size) for segment, _, at in found]
+        if (packed := checked(b"".join(data), len(rows), size)) is not None:
+            return packed
+        for (segment, _, at), piece in zip(found, data, strict=True):
+            if checked(piece, len(at), size) is None:
+                segment.discard()
+        with snapshot.database.read() as connection:
+            ids = self._pool.ids[rows]
+            return _from_database(connection, snapshot.kind, ids, snapshot.dimensions)
+
+
+def _from_database(connection: sqlite3.Connection, kind: str, ids: Ids, dimensions: int) -> Packed:
+    found = read_parts(connection, kind, ids)
+    data = b"".join(found.get(id, b"") for id in ids.tolist())
+    if len(data) != len(ids) * packed_size(dimensions):
+        raise sqlite3.DatabaseError("a photo's parts are missing")
+    return np.frombuffer(data, np.uint8).reshape(len(ids), -1)

@@ -4,18 +4,21 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.background import Background
+from suchlike.store.caches.part_segments import PartsSegment
 from suchlike.store.caches.segments import ScanWeights, Segment
 from suchlike.store.database import Database
 from suchlike.store.tables.vectors import Ids, Vectors, normalised, read_vectors
 
 Mask = NDArray[np.bool_]
+AnySegment = Segment | PartsSegment
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Snapshot:
     dimensions: int
     normalisation: str
     threads: int
-    segments: Sequence[Segment]
+    segments: Sequence[AnySegment]
     copies: NDArray[np.int32]  # By content id: how many files have it.
     statistics: "Callable[[Snapshot], Background]"
     remembered: dict[str, Any] = field(default_factory=dict)  # What was derived from it.
@@ -49,6 +52,13 @@ class Snapshot:
     def starts(self) -> Ids:
         """Each segment's first slot, and then the number of slots."""
         return np.cumsum([0, *(len(segment.ids) for segment in self.segments)])
+
+    def by_segment(self, slots: Ids) -> list[tuple[Any, slice, Ids]]:
+        """Each segment with some of these ascending slots, their place among them, and its rows."""
+        bounds = np.searchsorted(slots, self.starts)
+        rows = slots - np.repeat(self.starts[:-1], np.diff(bounds))
+        spans = zip(self.segments, pairwise(bounds.tolist()), strict=True)
+        return [(segment, slice(a, b), rows[a:b]) for segment, (a, b) in spans if a < b]
 
     @cached_property
     def _live(self) -> "StoredPool":
@@ -165,14 +175,24 @@ class StoredPool:
         if not out.size:
             return out
         prepared = ScanWeights.of(np.asarray(weights, np.float32))
-        starts = self.snapshot.starts
-        bounds = np.searchsorted(slots, starts)
+        jobs = [
+            partial(segment.dot, prepared, rows, out[part])
+            for segment, part, rows in self.snapshot.by_segment(slots)
+        ]
+        _share_out(jobs, self.snapshot.threads)
+        return out
 
-        def multiply(number: int) -> None:
-            part = slice(bounds[number], bounds[number + 1])
-            self.snapshot.segments[number].dot(prepared, slots[part] - starts[number], out[part])
-
-        _share_out(multiply, np.flatnonzero(np.diff(bounds)).tolist(), self.snapshot.threads)
+    def dot_rows(self, weights: NDArray[Any], rows: NDArray[Any]) -> Vectors:
+        """All segments' rows go into one product, since each has only a few."""
+        present = self.present[rows]
+        out = np.zeros((len(rows), weights.shape[1]), np.float32)
+        if found := self.snapshot.by_segment(self.slots[rows[present]]):
+            codes = np.concatenate([segment.codes.take(at, 0) for segment, _, at in found])
+            scales = np.concatenate([segment.scales.take(at) for segment, _, at in found])
+            centres = np.array([segment.centre for segment, _, _ in found]) @ weights
+            products = np.einsum("nd,kd->nk", codes, np.ascontiguousarray(weights.T, np.float32))
+            products *= scales[:, None]
+            out[present] = products + np.repeat(centres, [len(at) for _, _, at in found], axis=0)
         return out
 
 
@@ -188,16 +208,16 @@ def _joined(arrays: Sequence[Ids]) -> Ids:
     return np.concatenate([np.empty(0, np.int64), *arrays])
 
 
-def _share_out(job: Callable[[int], None], numbers: Sequence[int], threads: int) -> None:
-    """Run a job for each number. This thread takes part, as waking it for each result is slow."""
-    waiting = iter(numbers)
+def _share_out(jobs: Sequence[Callable[[], None]], threads: int) -> None:
+    """Run these jobs. This thread takes part, as waking it for each result is slow."""
+    waiting = iter(jobs)
 
     def work() -> None:
-        for number in waiting:
-            job(number)
+        for job in waiting:
+            job()
 
     with ThreadPoolExecutor(threads) as workers:
-        others = [workers.submit(work) for _ in range(min(threads, len(numbers)) - 1)]
+        others = [workers.submit(work) for _ in range(min(threads, len(jobs)) - 1)]
         work()
     for other in others:
         other.result()

@@ -19,7 +19,7 @@ from suchlike.atomic import replacing
 from suchlike.errors import SuchlikeError
 from suchlike.store.tables.vectors import Ids, Vectors
 
-_CHECKSUM_BYTES = 64  # Padded, to keep the arrays aligned.
+CHECKSUM_BYTES = 64  # Padded, to keep the arrays aligned.
 # Without VNNI, the packed kernel takes as long for one column as the plain one does for two.
 _PACKED_FROM_COLUMNS = 1 if numkong.get_capabilities().get("icelake") else 3
 
@@ -58,7 +58,6 @@ class Segment:
 
     @classmethod
     def build(cls, stamp: str, ids: Ids, contents: Ids, vectors: Vectors) -> "Segment":
-        """With vectors of no dimensions, it only says which pictures a space has."""
         centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
         return cls(stamp, ids, contents, centre, *_quantise(vectors - centre))
 
@@ -70,8 +69,8 @@ class Segment:
                 data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         except (OSError, ValueError):
             return None
-        body = data[_CHECKSUM_BYTES:]
-        if data[:_CHECKSUM_BYTES] != _checksum(stamp, body):
+        body = data[CHECKSUM_BYTES:]
+        if data[:CHECKSUM_BYTES] != checksum(stamp, body):
             return None
         ids, contents = np.frombuffer(body, np.int64, 2 * rows).reshape(2, rows)
         floats = np.frombuffer(body, np.float32, dimensions + rows, 2 * ids.nbytes)
@@ -86,7 +85,7 @@ class Segment:
         with suppress(OSError, SuchlikeError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path, durable=False) as file:
-                file.write(_checksum(self.stamp, body))
+                file.write(checksum(self.stamp, body))
                 file.write(body)
 
     def dot(self, weights: ScanWeights, rows: Ids, out: Vectors) -> None:
@@ -104,11 +103,11 @@ class Segment:
 
 
 def _quantise(vectors: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
-    scales = np.abs(vectors).max(axis=1, initial=0) / np.float32(127)
+    scales = np.abs(vectors).max(axis=1) / np.float32(127)
     codes = np.rint(vectors / np.where(scales > 0, scales, np.float32(1))[:, None])
     return scales, codes.astype(np.int8, order="C")
 
 
-def _checksum(stamp: str, body: bytes | memoryview) -> bytes:
+def checksum(stamp: str, body: bytes | memoryview) -> bytes:
     seed = xxhash.xxh3_64_intdigest(stamp.encode())
-    return xxhash.xxh3_64_digest(body, seed).ljust(_CHECKSUM_BYTES, b"\0")
+    return xxhash.xxh3_64_digest(body, seed).ljust(CHECKSUM_BYTES, b"\0")

@@ -236,7 +236,7 @@ def photos_in(
 
 def paths_in(
     connection: sqlite3.Connection, directory_ids: Sequence[int] | None
-) -> tuple[list[int], list[Path]]:
+) -> tuple[list[int], list[str]]:
     """The contents and the paths of `photos_in`, several times as quickly."""
     directories = connection.execute(
         "SELECT directories.id, folders.path, directories.path FROM directories "
@@ -245,12 +245,13 @@ def paths_in(
     )
     query = "SELECT content_id, name FROM files WHERE directory_id = ? AND content_id NOT NULL"
     content_ids: list[int] = []
-    paths: list[Path] = []
+    paths: list[str] = []
     for id, *parts in directories.fetchall():
         if rows := connection.execute(f"{query} ORDER BY name", (id,)).fetchall():
             ids, names = zip(*rows, strict=True)
             content_ids += ids
-            paths += map(join(*parts).joinpath, os.fsdecode(b"/".join(names)).split("/"))
+            start = os.path.join(join(*parts), "")
+            paths += map(start.__add__, os.fsdecode(b"/".join(names)).split("/"))
     return content_ids, paths
 
 
