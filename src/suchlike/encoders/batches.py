@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from suchlike.encoders.info import EncoderInfo
 from suchlike.encoders.protocol import Encoder, TokenEncoder
-from suchlike.encoders.spaces import Space, parts_kind
+from suchlike.encoders.spaces import SKETCHES, Space, parts_kind
 from suchlike.errors import EncoderError, InputError
 from suchlike.learn.parts import pack_parts, parts_of
+from suchlike.photos.geometry import Sizing
 
 # By kind: a vector, not normalised, or packed parts as an array of bytes.
 ByKind = dict[str, NDArray[Any]]
@@ -70,6 +71,19 @@ class EncoderSet:
         infos = {space.encoder.kind: space.encoder for space in spaces}
         with_parts = {space.encoder.kind for space in spaces if space.parts}
         return cls([load(info) for info in infos.values()], with_parts)
+
+    def sized(self, pixels: Callable[[Sizing], NDArray[np.uint8]]) -> list[NDArray[np.uint8]]:
+        """One picture for each encoder. A sketch is shrunk from the first, to spare a decode."""
+        pictures: list[NDArray[np.uint8]] = []
+        for encoder in self.encoders:
+            if encoder.kind == SKETCHES.kind and pictures and min(pictures[0].shape[:2]) >= 64:
+                from PIL import Image
+
+                size = encoder.sizing.width, encoder.sizing.height
+                pictures.append(np.asarray(Image.fromarray(pictures[0]).resize(size)))
+            else:
+                pictures.append(pixels(encoder.sizing))
+        return pictures
 
     def encode(self, pictures: Sequence[Sequence[NDArray[np.uint8]]]) -> list[ByKind]:
         """Each picture comes once for each encoder, resized by that one's `sizing`."""

@@ -222,7 +222,7 @@ class _Pipeline:
         for moment in photo.new_frames() if photo.is_clip else [None]:
             if len(pictures) >= _FRAMES_AHEAD:
                 self._wait_for(pictures[-_FRAMES_AHEAD][1])
-            pixels = [photo.pixels(one.sizing, box) for one in self._encoders.encoders]
+            pixels = self._encoders.sized(partial(photo.pixels, box=box))
             pictures.append((moment, Future()))
             self._to_encode.put((pictures[-1][1], pixels))
         if not pictures:

@@ -93,5 +93,5 @@ def _write(folder: Path, info: EncoderInfo, tensors: Tensors, precision: Precisi
 
 
 NETWORK = Network(
-    version=4, cpu_precisions=("int8", "int8-reduced"), write=_write, open=Dinov2Encoder
+    version=5, cpu_precisions=("int8", "int8-reduced"), write=_write, open=Dinov2Encoder
 )

@@ -110,7 +110,9 @@ class Transformer:
 
         widen = self.after_norm(f"{name}.{architecture.norms[1]}", self.layer(f"{name}.mlp.fc1"))
         narrow = self._writing(f"{name}.mlp.fc2", second_scale)
-        hidden = graph(architecture.activation, linear(self.normalise(tokens), widen))
+        # The tanh form is quicker, and differs from the exact one by far less than int8 rounds.
+        activation = "ms.FastGelu" if int8 else architecture.activation
+        hidden = graph(activation, linear(self.normalise(tokens), widen))
         if int8 and index in architecture.scaled_by_token:
             return graph("Add", tokens, self._linear_by_token(hidden, narrow))
         return graph("Add", tokens, linear(hidden, narrow))
