@@ -27,7 +27,7 @@ from suchlike.studies.datasets import read_class_folders
 from suchlike.studies.decorrelation.oxford import read_queries
 
 PACKAGED = {"objects": 1, "scenes15": 4, "places": 2}  # One photo in so many.
-CACHE = user_cache_path("suchlike") / "quality" / describe(DEFAULT).kind
+CACHE = user_cache_path("suchlike") / "quality"
 
 
 @dataclass(frozen=True)
@@ -59,15 +59,15 @@ def load(data: Path) -> tuple[dict[str, PhotoSet], Everyday, Landmarks]:
     return sets, _everyday(data / "everyday", whole), _landmarks(data / "landmarks", whole)
 
 
-def encoded(name, paths, boxes=None):
-    file = CACHE / f"{name}-{len(paths)}.npy"
+def encoded(name, paths, boxes=None, encoder=DEFAULT):
+    file = CACHE / describe(encoder).kind / f"{name}-{len(paths)}.npy"
     if not file.exists():
         examples = list(map(Example, paths, boxes or [None] * len(paths)))
-        with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
+        with tempfile.TemporaryDirectory() as folder, Library(folder, encoder=encoder) as library:
             engine = library._engine
             read = ExampleReader(engine, engine.info, pixels=False).read(examples, (), silent)
             vectors = vectors_of(read, engine.info, "l2")
-        CACHE.mkdir(parents=True, exist_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
         np.save(file, np.concatenate([vectors.whole[:, None], vectors.parts], 1))
     return np.load(file)
 
