@@ -2,7 +2,7 @@
 
 python benchmarks/speed/scale.py [COUNT...] [--keep FOLDER]
 
-A million photos take 3 GB of disk, and some minutes to make.
+A million photos take 4.6 GB of disk, and some minutes to make.
 """
 
 import argparse
@@ -99,6 +99,8 @@ def queries(library, names):
     times = medians(*map(asking, ways.values()), repeats=2 * QUERIES)
     for way, seconds in zip(ways, times, strict=True):
         print(f"  warm query, {way}: {seconds * 1e3:.0f} ms")
+    (seconds,) = medians(lambda: library.find(concept=names[0]), repeats=3)
+    print(f"  warm query, all matches of the commonest concept: {seconds * 1e3:.0f} ms")
 
 
 def tagging(library):

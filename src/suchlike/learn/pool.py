@@ -106,9 +106,9 @@ def every_nth(total: int, step: int) -> Rows:
 def best_rows(scores: NDArray[Any], count: int) -> Rows:
     """The rows of the `count` highest scores, best first, and in their own order when tied."""
     rows = None
-    if len(scores) > 64 * count > 0:
-        # A sample gives a bar that a few times `count` rows pass, which spares a partition of all.
-        bar = np.partition(scores[::32], -(count // 8 + 1))[-(count // 8 + 1)]
+    if count and len(scores) > 64 * (sampled := count // 24 + 16):
+        # A sample gives a bar that a few more than `count` rows pass: a partition of all is slow.
+        bar = np.partition(scores[::32], -sampled)[-sampled]
         rows = np.flatnonzero(scores >= bar)
     if rows is None or len(rows) < count:
         rows = np.arange(len(scores))

@@ -55,10 +55,9 @@ class Snapshot:
 
     def by_segment(self, slots: Ids) -> list[tuple[Any, slice, Ids]]:
         """Each segment with some of these ascending slots, their place among them, and its rows."""
-        bounds = np.searchsorted(slots, self.starts)
-        rows = slots - np.repeat(self.starts[:-1], np.diff(bounds))
-        spans = zip(self.segments, pairwise(bounds.tolist()), strict=True)
-        return [(segment, slice(a, b), rows[a:b]) for segment, (a, b) in spans if a < b]
+        spans = pairwise(np.searchsorted(slots, self.starts).tolist())
+        each = zip(self.segments, self.starts.tolist(), spans, strict=False)
+        return [(one, slice(a, b), slots[a:b] - first) for one, first, (a, b) in each if a < b]
 
     @cached_property
     def _live(self) -> "StoredPool":
