@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from suchlike.archive import pack, unpack
 from suchlike.learn.copies import unit
-from suchlike.learn.detector import Detector, find_matches
+from suchlike.learn.detector import Detector, LinearScore, find_matches
 from suchlike.learn.fitting.fit import fit_detector
 from suchlike.learn.pool import ArrayPool
 from suchlike.learn.scorer import Pictures, PictureVectors
@@ -68,6 +70,18 @@ def test_find_matches_is_exact_in_one_pass_over_a_rough_pool(world, detectors):
         exact = score(detector, vectors)
         assert rows.tolist() == np.flatnonzero(exact > detector.cutoff).tolist()
         np.testing.assert_allclose(scores, exact[rows], atol=1e-6)
+
+
+def test_a_near_copy_of_an_example_leads_a_sifted_pool_whatever_its_weights_give_it():
+    random = np.random.default_rng(0)
+    whole = unit(random.normal(size=(20_000, 64)) + 6 * np.eye(64)[0]).astype(np.float32)
+    weights = 2 * np.eye(64, dtype=np.float32)[0]
+    middling = int(np.argsort(whole[:, 0])[10_000])
+    look = LinearScore(weights, 0.0, 0 * weights, weights, 0.0)
+    detector = Detector.of([look], 0.5, (), whole[[middling]], np.zeros(1, np.int64))
+    pictures = PictureVectors(whole, whole[:, None]).pictures()
+    scores = replace(detector, radius=0.1).scores(replace(pictures, listed=10))
+    assert detector.sifts(pictures) and scores.argmax() == middling
 
 
 def test_looks_negatives_and_a_wrong_example(world):

@@ -50,8 +50,7 @@ def check(database, expected_ids):
         np.testing.assert_allclose(pool.dot(weights), exact[::step] @ weights, atol=0.006)
         np.testing.assert_array_equal(pool.dot(weights, 3, 50), pool.dot(weights)[3:50])
         rows = np.arange(len(pool))[1::3]
-        expected = exact[::step][rows] @ weights
-        np.testing.assert_allclose(pool.dot_rows(weights, rows), expected, atol=0.006)
+        np.testing.assert_allclose(pool.rounded(rows), exact[::step][rows], atol=0.003)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 5])

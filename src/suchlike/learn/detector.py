@@ -25,8 +25,10 @@ _ALL_PARTS_UP_TO = 8192  # Pictures. More are sifted: only the promising have th
 _HOPELESS = 0.5  # and for `find_matches` none whose rough score is this far under the cut-off.
 _SURE_OF = 128  # The best so many are sifted out, even where they do not match.
 _COUNTED = 16384  # Pictures read, at most, only to count the matches that are not listed.
-_EXACT = 512  # So many of the best scores are worked out from exact vectors.
+_EXACT = 512  # So many of the best scores are worked out from exact vectors,
+_SPARE = 48  # or in a sifted pool those that are listed, and so many more.
 _PIECE = 128  # So many rows' parts fit the processor's cache.
+_CLOSER_PIECE = 2048
 _COPY_BONUS = 1.0
 
 Scores = NDArray[np.float32]
@@ -93,20 +95,23 @@ class Detector:
         """Exactly. A picture whose parts are all zero has none."""
         # In double precision, or row by row, so that the other rows do not show in the rounding.
         whole = np.asarray(pictures.whole, np.float64)
+        if not self.parts or pictures.parts is None:
+            return self._summed(whole, 0.0, np.False_)
+        columns = np.ascontiguousarray(self.parts.part_weights.T)
+        of_parts = np.vecdot(pictures.parts[:, :, None], columns).max(1)
+        return self._summed(whole, of_parts, pictures.parts[:, :1].any(2))
+
+    def _summed(self, whole: Floats, of_parts: Floats | float, has_parts: Any) -> Scores:
         scores = whole @ self.weights + self.biases
         if self.parts:
             rough = whole @ self.parts.rough_weights + self.parts.rough_biases
-            if pictures.parts is None:
-                scores = rough
-            else:
-                columns = np.ascontiguousarray(self.parts.part_weights.T)
-                scores += np.vecdot(pictures.parts[:, :, None], columns).max(1)
-                scores = np.where(pictures.parts[:, :1].any(2), scores, rough)
+            scores = np.where(has_parts, scores + of_parts, rough)
         best = scores.max(1)
         if self.radius:
             # Someone who shows a photo expects its copies first. This changes no verdict.
-            nearness = 1 - squared_distances(whole, self.examples).min(1) / self.radius
-            best += _COPY_BONUS * np.maximum(nearness, 0) * (best > LEVEL + REACH)
+            sure = best > LEVEL + REACH
+            nearness = 1 - squared_distances(whole[sure], self.examples).min(1) / self.radius
+            best[sure] += _COPY_BONUS * np.maximum(nearness, 0)
         return np.asarray(best, np.float32)
 
     def scores(self, pictures: Pictures) -> Scores:
@@ -115,14 +120,14 @@ class Detector:
         Where the pool is sifted, that holds for the matches and the best, and the others are rough.
         """
         scores = _scan([self], pictures, 0, len(pictures))[:, 0]
-        best = max(_SURE_OF, pictures.listed or 0)
+        exact = _EXACT
         if self.sifts(pictures):
-            most = pictures.listed and _COUNTED + 16 * pictures.listed
-            closer = partial(self.closer_scores, pictures, scores)
-            scores = sifted(scores, closer, self.cutoff, best, most)
+            best, most = max(_SURE_OF, pictures.listed or 0), None
+            if pictures.listed:
+                exact, most = min(pictures.listed + _SPARE, exact), _COUNTED + 16 * pictures.listed
+            scores = sifted(scores, partial(self.closer_scores, pictures), self.cutoff, best, most)
         near = np.flatnonzero(scores > self.cutoff - self.rounding / 4)
         doubtful = near[scores[near] < self.cutoff + self.rounding / 4]
-        exact = min(best, _EXACT) if pictures.listed else _EXACT
         rows = np.concatenate([best_rows(scores, exact), doubtful[:_EXACT]])
         scores[rows] = self.score_rows(pictures, rows)
         return scores
@@ -133,12 +138,15 @@ class Detector:
             [self.score(pictures.take(p, parts=bool(self.parts))) for p in pieces]
         )
 
-    def closer_scores(self, pictures: Pictures, rough: Scores, rows: Rows) -> Scores:
+    def closer_scores(self, pictures: Pictures, rows: Rows) -> Scores:
         """Of these ascending rows, with their parts, and within the pool's rounding."""
         assert self.parts and pictures.parts is not None
-        scores = pictures.whole.dot_rows(self.weights, rows) + self.biases
-        scores += pictures.parts.best(self.parts.part_weights, rows)
-        return np.where(pictures.parts.present[rows], scores.max(1), rough[rows])
+        scores = []
+        for piece in in_pieces(rows, _CLOSER_PIECE):
+            of_parts = pictures.parts.best(self.parts.part_weights, piece)
+            has_parts = pictures.parts.present[piece, None]
+            scores.append(self._summed(pictures.whole.rounded(piece), of_parts, has_parts))
+        return np.concatenate(scores)
 
     def sifts(self, pictures: Pictures) -> bool:
         return bool(self.parts) and pictures.parts is not None and len(pictures) > _ALL_PARTS_UP_TO
@@ -254,9 +262,7 @@ def _confirmed(
     detector: Detector, pictures: Pictures, rows: Rows, rough: Scores
 ) -> tuple[Rows, Scores]:
     if detector.sifts(pictures):
-        by_row = np.empty(len(pictures), np.float32)
-        by_row[rows] = rough
-        closer = partial(detector.closer_scores, pictures, by_row)
+        closer = partial(detector.closer_scores, pictures)
         read, scores = sift(rough, lambda at: closer(rows[at]), detector.cutoff)
         rows = np.sort(rows[read[scores > detector.cutoff - detector.rounding / 4]])
     scores = detector.score_rows(pictures, rows)

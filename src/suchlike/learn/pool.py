@@ -19,8 +19,8 @@ class Pool(Protocol):
         """Rows `start:stop` times weights of shape (d, k). May err by 0.001 of |w||x|."""
         ...
 
-    def dot_rows(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
-        """Like `dot`, for a few ascending rows."""
+    def rounded(self, rows: Rows) -> NDArray[np.float32]:
+        """The vectors of these ascending rows as `dot` sees them. It is quicker than `take`."""
         ...
 
     def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
@@ -62,8 +62,8 @@ class ArrayPool:
     ) -> NDArray[np.float32]:
         return self._vectors[start:stop] @ np.asarray(weights, np.float32)
 
-    def dot_rows(self, weights: NDArray[Any], rows: Rows) -> NDArray[np.float32]:
-        return self.take(rows) @ np.asarray(weights, np.float32)
+    def rounded(self, rows: Rows) -> NDArray[np.float32]:
+        return self.take(rows)
 
     def take(self, rows: NDArray[Any]) -> NDArray[np.float32]:
         taken: NDArray[np.float32] = self._vectors[rows]

@@ -82,7 +82,7 @@ def _offering_speed(progress: OnProgress) -> OnProgress:
                 advice = Advice(
                     "long-index",
                     f"This will take about {seconds / 60:,.0f} minutes. The encoder {FAST} saves "
-                    "up to a third of that, and finds a little less.",
+                    "up to a third of that, and finds less.",
                     f"To use it, stop, run `suchlike settings --encoder {FAST}`, and start again.",
                 )
                 logging.getLogger("suchlike").info(advice)

@@ -93,12 +93,16 @@ class StoredParts:
         data = [segment.read(at, size) for segment, _, at in found]
         if (packed := checked(b"".join(data), len(rows), size)) is not None:
             return packed
-        for (segment, _, at), piece in zip(found, data, strict=True):
-            if checked(piece, len(at), size) is None:
-                segment.discard()
+        pieces, ids = [], self._pool.ids[rows]
         with snapshot.database.read() as connection:
-            ids = self._pool.ids[rows]
-            return _from_database(connection, snapshot.kind, ids, snapshot.dimensions)
+            for (segment, part, at), read in zip(found, data, strict=True):
+                if (packed := checked(read, len(at), size)) is None:
+                    segment.discard()
+                    packed = _from_database(
+                        connection, snapshot.kind, ids[part], snapshot.dimensions
+                    )
+                pieces.append(packed)
+        return np.vstack(pieces)
 
 
 def _from_database(connection: sqlite3.Connection, kind: str, ids: Ids, dimensions: int) -> Packed:

@@ -181,17 +181,18 @@ class StoredPool:
         _share_out(jobs, self.snapshot.threads)
         return out
 
-    def dot_rows(self, weights: NDArray[Any], rows: NDArray[Any]) -> Vectors:
-        """All segments' rows go into one product, since each has only a few."""
+    def rounded(self, rows: NDArray[Any]) -> Vectors:
         present = self.present[rows]
-        out = np.zeros((len(rows), weights.shape[1]), np.float32)
+        out = np.zeros((len(rows), self.snapshot.dimensions), np.float32)
         if found := self.snapshot.by_segment(self.slots[rows[present]]):
+            # All segments' rows are scaled at once, since each has only a few.
             codes = np.concatenate([segment.codes.take(at, 0) for segment, _, at in found])
             scales = np.concatenate([segment.scales.take(at) for segment, _, at in found])
-            centres = np.array([segment.centre for segment, _, _ in found]) @ weights
-            products = np.einsum("nd,kd->nk", codes, np.ascontiguousarray(weights.T, np.float32))
-            products *= scales[:, None]
-            out[present] = products + np.repeat(centres, [len(at) for _, _, at in found], axis=0)
+            vectors = codes.astype(np.float32)
+            vectors *= scales[:, None]
+            for segment, part, _ in found:
+                vectors[part] += segment.centre
+            out[present] = vectors
         return out
 
 
