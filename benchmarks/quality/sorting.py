@@ -143,7 +143,7 @@ def main():
     parser.add_argument("--only", choices=["classify", "audit"])
     given = parser.parse_args()
     logging.getLogger("suchlike").setLevel(logging.ERROR)
-    sets = labelled_sets(given.data.absolute(), given.work.absolute())
+    sets = labelled_sets(given.data.resolve(), given.work.absolute())
     encoder = Remembering(given.work / "encoded")
     if given.only != "audit":
         columns = ("right", "claimed", "corrected", "with none")
