@@ -63,8 +63,10 @@ def test_each_option_reaches_the_search(cli, photos, folder):
     variants = [[], ["--square"], ["--not", photos["pink"][0]], ["--expand", "none"], lda]
     variants += [[*lda, "-k", 30], [*lda, "--ridge", 0.001]]
     assert len({scores(*variant) for variant in variants}) == len(variants)
+    # One colour leaves a wide gap under its matches. Two leave photos near the cut-off.
+    mixtures = [(photos["red"][1], each[1]) for each in photos.values()]
     loose, strict = (
-        sum(len(cli("find", each[1], "--strictness", value).paths) for each in photos.values())
+        sum(len(cli("find", *pair, "--strictness", value).paths) for pair in mixtures)
         for value in (-1, 1)
     )
     assert loose > strict

@@ -7,6 +7,8 @@ from suchlike.learn.background import Background
 from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
 from suchlike.learn.fitting.answers import MARGIN, pulls
+from suchlike.learn.fitting.cutoff import CutoffRule
+from suchlike.learn.fitting.evidence import LEVELS, Evidence
 from suchlike.learn.fitting.fit import fit_detector
 from suchlike.learn.fitting.setting import Setting
 from suchlike.learn.scorer import PictureVectors
@@ -81,6 +83,14 @@ def test_a_yes_only_pulls_up_and_a_no_only_down(world):
     assert (strengths * signs >= 0).all()
     assert strengths.any()
     assert not pulls(nodes @ nodes.T, 2 * MARGIN * signs, signs)[0].any()
+
+
+@pytest.mark.parametrize(("case", "keeps_the_best"), [("several", True), ("one", False)])
+def test_several_examples_keep_the_cutoff_under_the_best_photo(case, keeps_the_best):
+    best = 0.7
+    rule = CutoffRule(level={"constant": 0.9}, firmness=50, places={}, presence={})
+    evidence = Evidence(case, 0, 5, {"constant": 1}, {"nothing": 1.0 * (best < LEVELS)})
+    assert (rule.level_of(evidence) < best) == keeps_the_best
 
 
 @pytest.mark.parametrize("dimensions", [96, 384])

@@ -36,7 +36,10 @@ class CutoffRule(NamedTuple):
 
     def level_of(self, evidence: Evidence) -> float:
         """In parts of a typical match's lift."""
-        belief = self.belief(evidence)
+        belief, empty = self.belief(evidence), evidence.places["nothing"]
+        if evidence.case == "several" and belief @ empty > 0.5 and not empty.all():
+            # Presence is decided apart. A thing that is there cannot end above the best photo.
+            belief = belief * (1 - empty) / (belief @ (1 - empty))
         return float(np.interp(0.5, np.cumsum(belief) - belief / 2, LEVELS))
 
     def is_absent(self, evidence: Evidence) -> bool:
