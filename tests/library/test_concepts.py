@@ -168,6 +168,7 @@ def repacked(change):
         repacked(lambda _, arrays: arrays.update(vectors=arrays["vectors"] * np.nan)),
         repacked(lambda _, arrays: arrays.update(vectors=arrays["vectors"][:, :9])),
         repacked(lambda _, arrays: arrays.update({"overview.0": np.zeros(9, np.uint8)})),
+        repacked(lambda _, arrays: arrays.update({"parts.0": np.zeros(9, np.uint8)})),
     ],
 )
 def test_a_damaged_concept_file_is_refused(library, tmp_path, damage):

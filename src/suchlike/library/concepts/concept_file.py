@@ -14,7 +14,6 @@ from suchlike import archive
 from suchlike.advice import Advice
 from suchlike.atomic import replacing
 from suchlike.errors import DamagedLibrary, InputError, describe_failure
-from suchlike.learn.parts import packed_size
 from suchlike.learn.words.scorer import TextScorer
 from suchlike.library.arguments import check_number, chosen_zoom
 from suchlike.library.concepts.learning import scorer_of
@@ -262,8 +261,6 @@ def _sample(
     detail: bytes | None,
     parts: bytes | None,
 ) -> EncodedExample:
-    if parts is not None and len(parts) != packed_size(len(vector)):
-        raise ValueError("the parts of an example have the wrong size")
     width, height = _whole(example["width"], 1), _whole(example["height"], 1)
     box, detail_box = (_box(example[key], width, height) for key in ("box", "detail_box"))
     excerpt = Excerpt(width, height, box, overview, detail, detail_box) if overview else None

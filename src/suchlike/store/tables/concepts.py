@@ -38,6 +38,10 @@ class EncodedExample:
     parts: bytes | None = None  # Packed. With a box, those of what is inside it.
     time: float | None = None  # Of a clip's frame. Without it, the middle one stands for the clip.
 
+    def __post_init__(self) -> None:
+        if self.parts is not None and len(self.parts) != packed_size(len(self.vector)):
+            raise ValueError("the parts of an example have the wrong size")
+
     @property
     def identity(self) -> tuple[bytes, Box | None, float | None]:
         return self.digest, self.box, self.time
@@ -116,8 +120,6 @@ def _example(row: Sequence[Any]) -> EncodedExample:
     box, (detail_box, overview, detail) = _box(box), kept
     excerpt = overview and Excerpt(width, height, box, overview, detail, _box(detail_box))
     vector = np.frombuffer(vector, "<f4")
-    if parts is not None and len(parts) != packed_size(len(vector)):
-        raise ValueError("its parts have the wrong size")
     roles = bool(negative), bool(suspect)
     return EncodedExample(
         Path(os.fsdecode(path)),
