@@ -167,6 +167,17 @@ def test_an_interrupted_zoom_prints_what_it_has(cli, survey, tmp_path, monkeypat
     assert not (tmp_path / "album").exists()
 
 
+def test_an_interrupted_search_says_when_it_has_no_match_yet(cli, photos, folder, monkeypatch):
+    def interrupt(self, progress):
+        if progress.stage == "Indexing" and progress.done >= 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(terminal._Lines, "report", interrupt)
+    ran = cli("find", *photos["red"][:4], "--in", folder / "cyan", status=130)
+    assert not ran.paths
+    assert "No match so far" in ran.err
+
+
 def test_a_terminal_shows_the_closest_when_nothing_matches(cli, photos, folder):
     cli("index", folder)
     ran = cli("find", *photos["red"][:4], "--in", folder / "cyan", terminal=True)

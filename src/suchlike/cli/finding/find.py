@@ -125,6 +125,8 @@ def find(
     _show(results, form, ranked=ranked, zoom=bool(query["zoom"]))
     reporting.tell_doubtful(results.suspects)
     reporting.tell_notes(results.skipped, results.notes)
+    if results.partial and not results.match_count:
+        notice("No match so far.")
     reporting.stop_if_partial(results.partial)
     _tell_count(results, form, ranked=ranked)
 

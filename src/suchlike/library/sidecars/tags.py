@@ -22,7 +22,7 @@ def check_concepts_exist(engine: Engine) -> None:
     with engine.database.read() as connection:
         if concepts.names(connection):
             return
-    remedy = "Save one with `suchlike teach`, or take the tags of forgotten ones out with --untag."
+    remedy = "Save one with `suchlike teach`. `suchlike tag --untag` removes forgotten ones' tags."
     raise InputError(Advice("no-concepts", "There are no concepts.", remedy))
 
 
