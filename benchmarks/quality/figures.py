@@ -57,6 +57,34 @@ def scarce(run):
     show(tallies)
 
 
+def first(run):
+    """Small libraries: F1 where the thing is there, and the photos kept where it is not"""
+    for size in (10, 20, 40, 80, 160):
+        rows = defaultdict(list)
+        for name in ("everyday", "objects", "scenes15"):
+            photos = run.everyday if name == "everyday" else run.sets[name]
+            for random in seeded(15 * run.repeats):
+                for scene, examples, truth, kind in photos.first_searches(size, (1, 5), random):
+                    for version in run.versions:
+                        with version.without(name, kind):
+                            margins = version.find(scene, examples)
+                        there = (truth == 1).any()
+                        figure = f1(margins, truth) if there else np.mean(margins[truth == 0] > 0)
+                        group = name == "everyday", len(examples), there
+                        rows[version.name, *group].append(figure)
+        for version in run.versions:
+            for title in ("everyday", "one subject"):
+                f1s, kept = (
+                    [
+                        100 * np.mean(rows[version.name, title == "everyday", n, there])
+                        for n in (1, 5)
+                    ]
+                    for there in (True, False)
+                )
+                line = "F1 {:.0f} and {:.0f}, absent keeps {:.1f}% and {:.1f}%".format(*f1s, *kept)
+                print(f"  {size} photos, {title}, 1 and 5 examples, {version.name}: {line}")
+
+
 def later(run):
     """Taught among 600 everyday photos, and applied to 600 more. Target: within 3 points of F1"""
     tallies, photos = defaultdict(Tally), run.everyday
@@ -190,7 +218,8 @@ def landmarks(run):
 
 
 def main():
-    usual = (everyday, scarce, later, answers, strictness, both, five, one, saved, landmarks, cases)
+    usual = (everyday, scarce, later, answers, strictness, both, five, one, saved, landmarks)
+    usual += first, cases
     parts = {part.__name__: part for part in usual}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)

@@ -13,9 +13,10 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
-from libraries import JUNK, Search, crowded, small, vectors
+from libraries import JUNK, Scene, Search, crowded, small, vectors
 from measures import fold_of
 from scipy.optimize import minimize
 from scipy.special import softmax
@@ -23,7 +24,7 @@ from sets import load
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from suchlike.learn.fitting import cutoff
+from suchlike.learn.fitting import cutoff, evidence
 from suchlike.learn.fitting.evidence import LEVELS, Evidence
 from suchlike.learn.fitting.fit import fit_looks
 from suchlike.learn.fitting.lens import scored
@@ -32,15 +33,29 @@ from suchlike.learn.fitting.lens import scored
 INPUTS = {
     "several": (["gain", "welcome"], ["crowding"], ["apart", "gain", "own", "breadth"]),
     "one": (["lift", "depth"], ["links", "nothing"], ["gain", "accord"]),
+    "several in a small library": (
+        ["plain_best", "apart"],
+        ["crowding", "links", "nothing"],
+        ["plain_best", "top"],
+    ),
+    "one in a small library": (
+        ["crowd", "plain_lift"],
+        ["crowding", "nothing"],
+        ["plain_best", "gain"],
+    ),
     "few": (["lift", "single", "own"], ["crowding", "nothing"], []),
+    "none": (["single"], [], []),
 }
 # What each group of searches counts for: that of its set times that of its sort.
-MAIN_JOB = 7  # Everyday things that are common.
+MAIN_JOB = 7  # Everyday things that are common, or in a first, small library.
 SETS = {"everyday": 1.5, "objects": 1.3, "scenes15": 1.3, "places": 0.5, "digits": 0.5}
 LIBRARIES = {"objects": 1.5, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
+FIRST_LIBRARIES = {"everyday": 24, "objects": 20, "scenes15": 20, "places": 10, "digits": 8}
 WORTH = {"common": 1, "rare": 0.9, "absent": 1.5, "crowded": 0.6, "small": 0.4, "new": 1}
+WORTH["first"] = 2
 # What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
-FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2}
+FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2, "none": 2}
+FALSE_ALARM |= {"several in a small library": 6, "one in a small library": 2.5}
 SEEDS = 8
 SHRINKAGE = 2e-5
 
@@ -77,6 +92,30 @@ def searches(sets, everyday, seed):
             yield name, "new", batch._replace(scene=scene), batch
 
 
+def first_searches(sets, everyday, seed):
+    """The same for small libraries, such as the first folder that someone tries."""
+    random, counts = np.random.default_rng([seed, 1]), (1, 1, 1, 2, 3, 5, 5, 10)
+    for name, libraries in FIRST_LIBRARIES.items():
+        photos = everyday if name == "everyday" else sets[name]
+        sizes = np.geomspace(5, evidence.SMALL, libraries, endpoint=False, dtype=int)
+        for size in sizes:
+            for search in photos.first_searches(size, counts, random):
+                yield name, "first", search, None
+            if name != "everyday":
+                share, count = random.uniform(0.5, 1), min(random.choice(counts), 5)
+                yield name, "crowded", crowded(photos, share, count, random), None
+        later = list(photos.searches((1, 2, 5), random))
+        for number in random.permutation(len(later))[:40]:
+            batch = later[number]
+            # Taught among photos that lack the thing, or hold as much of it as the batch does.
+            rows = np.flatnonzero(batch.truth == 0) if number % 2 else np.arange(len(batch.truth))
+            rows = rows[: random.choice(sizes)]
+            scene, truth = batch.scene, batch.truth.copy()
+            truth[rows] = JUNK
+            taught = batch._replace(scene=Scene(scene.pictures[rows], scene.packaged))
+            yield name, "new", taught, batch._replace(truth=truth)
+
+
 def trial(name, sort, search: Search, batch, parts) -> Trial | None:
     _, (fit, *others) = fit_looks(vectors(search.examples, parts), search.scene.setting)
     if others:
@@ -92,7 +131,7 @@ def trial(name, sort, search: Search, batch, parts) -> Trial | None:
         right = 2 * (kept & truth).sum(1) / np.maximum(kept.sum(1) + truth.sum(), 1)
         return right if truth.any() else kept.mean(1)
 
-    dropped = 0 if fit.evidence.case == "few" else results(*fit.as_absent())[0]
+    dropped = results(*fit.as_absent())[0] if INPUTS[fit.evidence.case][2] else 0
     sort = sort or ("common" if truth.sum() > 8 else "rare")
     group, fold = (name, sort if truth.any() else "absent"), fold_of(name, search.kind)
     every = np.append(results(fit, LEVELS), dropped)
@@ -100,10 +139,16 @@ def trial(name, sort, search: Search, batch, parts) -> Trial | None:
 
 
 def trials_of(data, seed):
-    with threadpool_limits(1):
-        found = searches(*load(data)[:2], seed)
+    def tried(make):
+        found = make(*load(data)[:2], seed)
         # Some go without parts, as in an older library or with another encoder.
-        made = [trial(*each, parts=number % 7 > 0) for number, each in enumerate(found)]
+        return [trial(*each, parts=number % 7 > 0) for number, each in enumerate(found)]
+
+    with threadpool_limits(1):
+        # No class has enough photos to crowd a large library, so a smaller one must stand for it.
+        with patch.object(evidence, "SMALL", 48):
+            made = tried(searches)
+        made += tried(first_searches)
     return [each for each in made if each]
 
 
@@ -123,7 +168,8 @@ def fitted(case: str, trials: list[Trial]) -> dict:
 
 
 def _worth(name, sort):
-    return MAIN_JOB if (name, sort) == ("everyday", "common") else SETS[name] * WORTH[sort]
+    main = name == "everyday" and sort in ("common", "first")
+    return MAIN_JOB if main else SETS[name] * WORTH[sort]
 
 
 def _level(trials, gains, for_level, for_places) -> cutoff.CutoffRule:

@@ -85,6 +85,17 @@ class Everyday:
                     examples = self.pictures[self.pick(kind, count, outside, random)]
                     yield Search(scene, examples, self.truth[kind][rows], str(kind))
 
+    def first_searches(self, size, counts, random) -> Iterator[Search]:
+        """For each kind among so many photos, and for four kinds among as many without them."""
+        inside, outside = self.split(random)
+        lacking = random.permutation([k for k in self.truth if k != "person"])[:4].tolist()
+        without = self._thinned(inside, lacking, 0, random)
+        for kinds, rows in ((self.truth, inside[:size]), (lacking, without[:size])):
+            scene = Scene(self.pictures[rows], self.packaged)
+            for kind in kinds:
+                examples = self.pictures[self.pick(kind, random.choice(counts), outside, random)]
+                yield Search(scene, examples, self.truth[kind][rows], kind)
+
     def _thinned(self, rows, kinds, keeping, random):
         held = np.sum([self.truth[kind][rows] != 0 for kind in kinds], 0)
         kept = held == 0
@@ -123,6 +134,18 @@ class PhotoSet:
         for label in self.classes:
             for count in counts:
                 yield Search(scene, scene.spare[label][:count], 1 * (scene.labels == label), label)
+
+    def first_searches(self, size, counts, random) -> Iterator[Search]:
+        """For up to four classes among at most so many photos, and for two that are absent."""
+        labels = random.permutation(self.classes)
+        present = np.clip(size // random.integers(3, 20), 2, len(labels) - 2)
+        drawn = np.zeros(len(labels), int)
+        drawn[:present] = 1 + random.multinomial(size - present, random.dirichlet(np.ones(present)))
+        most = [(self.labels == label).sum() - 5 for label in labels]
+        scene = arrange(self, dict(zip(labels, np.minimum(drawn, most), strict=True)), random)
+        for label in (*labels[: min(present, 4)], *labels[-2:]):
+            examples = scene.spare[label][: random.choice(counts)]
+            yield Search(scene, examples, 1 * (scene.labels == label), label)
 
     def _keep(self, kept: np.ndarray) -> "PhotoSet":
         return replace(self, pictures=self.pictures[kept], labels=self.labels[kept])

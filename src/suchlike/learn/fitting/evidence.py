@@ -11,11 +11,12 @@ from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.fitting.draft import Draft
 from suchlike.learn.fitting.graph import NeighbourGraph
-from suchlike.learn.fitting.lens import chosen, scored
+from suchlike.learn.fitting.lens import Weights, chosen, scored
 from suchlike.learn.fitting.shortlist import Shortlist
+from suchlike.learn.pool import middle
 
 LEVELS = np.linspace(0.1, 1.35, 51)  # Where a cut-off may lie, in parts of a typical match's lift.
-FEW = 48  # Fewer photos than these cannot show how a typical match scores.
+SMALL = 256  # Fewer photos than these may hold too few matches to show how a typical one scores.
 _BLUR = 0.08
 _WIDEST_LEAD = (
     1.2  # Of matches over other photos, as a multiple of the variance among the examples.
@@ -25,7 +26,9 @@ _LEAST_LIFT = 3.0  # Less says only that the thing is very common.
 
 @dataclass(frozen=True)
 class Evidence:
-    case: str  # "one" example, "several", or "few" photos in the library.
+    # "one" example or "several", either of them "in a small library"; or too "few" photos for a
+    # graph, or "none".
+    case: str
     chance: float  # The score of a picture without the thing.
     typical: float  # The lift of a typical match, in standard deviations of the library's scores.
     inputs: dict[str, float]
@@ -44,10 +47,9 @@ def gather(
     scores = scored(listed, weights) - chance
     lifts = -np.sort(-np.concatenate([scores, answered[:: shortlist.step] - chance]))
     own, usual = draft.lifts
-    case = "few" if graph is None or len(scores) < FEW else "several" if look.several else "one"
-    top = float(lifts[:10].sum()) / 10
-    typical = max({"few": usual, "one": top, "several": (usual + top) / 2}[case], 0.1 * own)
-    if case == "few" and look.several:
+    small, top = len(scores) < SMALL, float(lifts[:10].sum()) / 10
+    typical = max(usual if small else (usual + top) / 2 if look.several else top, 0.1 * own)
+    if small and look.several:
         # Examples that are very alike may be of a narrow domain, where everything scores high.
         shared = max(usual - _WIDEST_LEAD * look.count * max(own - usual, 0.002 * own), 0)
         chance, typical, own, lifts = (
@@ -67,20 +69,27 @@ def gather(
         "own": own / typical,  # Examples that differ much score far higher than new matches do.
     }
     places["nothing"] = 1.0 * (float(lifts.max(initial=0)) < LEVELS)
-    if graph is None or case == "few":
-        return Evidence(case, chance, typical, inputs, places)
+    if graph is None:
+        return Evidence("few" if len(scores) else "none", chance, typical, inputs, places)
 
+    case = ("several" if look.several else "one") + " in a small library" * small
+    inputs["top"] = float(lifts[:10].mean())
     inputs["depth"] = float(lifts[:30].mean())
+    inputs["crowd"] = middle(scores)
     inputs["breadth"] = float(np.log1p(np.count_nonzero(lifts > 0.6)))
-    inputs |= _learning(draft, typical) | _kinship(draft, graph, scores)
+    inputs |= _learning(draft, listed, typical) | _kinship(draft, graph, scores)
     return Evidence(case, chance, typical, inputs, places | {"links": _links_cut(graph, scores)})
 
 
-def _learning(draft: Draft, typical: float) -> dict[str, float]:
+def _learning(draft: Draft, listed: Weights, typical: float) -> dict[str, float]:
     """Whether learning from the library's photos helped. Mere look-alikes do not."""
     plain = draft.plain
     own, usual = plain.lifts
+    best = float(scored(listed, plain.weights).max()) - plain.lens.chance(plain.weights)
     return {
+        # Before the photos were learned from, which lifts the best of them whatever they show.
+        "plain_best": best / usual,
+        "plain_lift": float(np.log(max(usual, 1))),
         "gain": float(np.log(typical / (usual if draft.look.several else own))),
         "accord": float(unit(plain.concept[0]) @ draft.found[0]),
     }

@@ -66,13 +66,15 @@ class LookFit:
         """The fit and its level if the best photos only look like the thing, and so mislead."""
         plain = self.draft.plain
         chance, typical = plain.lens.chance(plain.weights), plain.lifts[1]
-        best = float(scored(self.listed.centred, plain.weights).max()) - chance
         evidence = replace(self.evidence, chance=chance, typical=typical)
-        return replace(self, draft=plain, evidence=evidence), level_above(best / typical)
+        level = level_above(evidence.inputs["plain_best"])
+        return replace(self, draft=plain, evidence=evidence), level
 
     def score(self) -> LinearScore:
         rule = rules()[self.evidence.case]
-        if not self.in_library.any() and rule.is_absent(self.evidence):
+        # An example in the library shows that the thing is there, but among few it may be alone.
+        shown = self.in_library.any() and self.evidence.case != "one in a small library"
+        if not shown and rule.is_absent(self.evidence):
             return LookFit._cut_at(*self.as_absent())
         return self._cut_at(rule.level_of(self.evidence))
 
