@@ -24,10 +24,11 @@ def measured(library, examples, right, unsure=()):
     return step_average_precision(truth), 2 * (truth & kept).sum() / (truth.sum() + kept.sum())
 
 
-def test_everyday_photos(tmp_path, data):
+def everyday(library, folder, data, count):
+    """Index so many photos, and measure the search for each kind that they hold."""
     photos = sorted((data / "everyday/images").iterdir())
-    (tmp_path / "photos").mkdir()
-    inside = {shutil.copy(photo, tmp_path / "photos") and photo.name for photo in photos[:300]}
+    folder.mkdir()
+    inside = {shutil.copy(photo, folder) and photo.name for photo in photos[:count]}
     sizes, unsure = defaultdict(dict), defaultdict(set)
     with (data / "everyday/boxes.csv").open() as file:
         for row in csv.DictReader(file):
@@ -36,18 +37,41 @@ def test_everyday_photos(tmp_path, data):
                 unsure[kind].add(name)
             else:
                 sizes[kind][name] = max(size, sizes[kind].get(name, 0))
+    library.index(folder)
     figures = []
-    with Library(tmp_path / "real") as library:
-        library.index(tmp_path / "photos")
-        for kind, right in sizes.items():
-            others = sorted(right.keys() - inside, key=right.get, reverse=True)
-            examples = [
-                data / "everyday/images" / n for n in sorted(others[: len(others) // 2])[:5]
-            ]
+    for kind, right in sizes.items():
+        others = sorted(right.keys() - inside, key=right.get, reverse=True)
+        examples = [data / "everyday/images" / n for n in sorted(others[: len(others) // 2])[:5]]
+        if right.keys() & inside:
             figures.append(measured(library, examples, right, unsure[kind] - right.keys()))
-    precision, f1 = np.mean(figures, 0)
+    return np.mean(figures, 0)
+
+
+def test_everyday_photos(tmp_path, data):
+    with Library(tmp_path / "real") as library:
+        precision, f1 = everyday(library, tmp_path / "photos", data, 300)
     assert precision > 0.77
     assert f1 > 0.62
+
+
+def test_a_first_small_folder(tmp_path, data):
+    with Library(tmp_path / "real") as library:
+        _, f1 = everyday(library, tmp_path / "photos", data, 60)
+    assert f1 > 0.58
+
+
+def test_one_example_of_what_a_small_folder_lacks(tmp_path, data):
+    classes = [sorted(folder.iterdir()) for folder in sorted((data / "objects").glob("*/"))]
+    (folder := tmp_path / "photos").mkdir()
+    for photo in (photo for photos in classes[:6] for photo in photos[:5]):
+        shutil.copy(photo, folder / f"{photo.parent.name}-{photo.name}")
+    alone = [shutil.copy(c[0], folder / f"{c[0].parent.name}.jpg") for c in classes[6:16]]
+    with Library(tmp_path / "real") as library:
+        library.index(folder)
+        outside = [library.find(photos[0]).match_count for photos in classes[16:36]]
+        inside = [library.find(photo).match_count - 1 for photo in alone]
+    assert np.mean(outside) < 3
+    assert np.mean(inside) < 3
 
 
 def test_photos_with_one_subject(tmp_path, data):

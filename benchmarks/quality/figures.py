@@ -64,7 +64,9 @@ def first(run):
         for name in ("everyday", "objects", "scenes15"):
             photos = run.everyday if name == "everyday" else run.sets[name]
             for random in seeded(15 * run.repeats):
-                for scene, examples, truth, kind in photos.first_searches(size, (1, 5), random):
+                found = list(photos.first_searches(size, (1, 5), random))
+                found += [search.from_inside() for search in found if len(search.examples) == 1]
+                for scene, examples, truth, kind in found:
                     for version in run.versions:
                         with version.without(name, kind):
                             margins = version.find(scene, examples)

@@ -33,16 +33,8 @@ from suchlike.learn.fitting.lens import scored
 INPUTS = {
     "several": (["gain", "welcome"], ["crowding"], ["apart", "gain", "own", "breadth"]),
     "one": (["lift", "depth"], ["links", "nothing"], ["gain", "accord"]),
-    "several in a small library": (
-        ["plain_best", "apart"],
-        ["crowding", "links", "nothing"],
-        ["plain_best", "top"],
-    ),
-    "one in a small library": (
-        ["crowd", "plain_lift"],
-        ["crowding", "nothing"],
-        ["plain_best", "gain"],
-    ),
+    "several in a small library": (["apart"], ["crowding", "nothing"], ["plain_best", "top"]),
+    "one in a small library": (["crowd"], ["crowding"], ["plain_best", "gain"]),
     "few": (["lift", "single", "own"], ["crowding", "nothing"], []),
     "none": (["single"], [], []),
 }
@@ -101,6 +93,8 @@ def first_searches(sets, everyday, seed):
         for size in sizes:
             for search in photos.first_searches(size, counts, random):
                 yield name, "first", search, None
+                if len(search.examples) == 1:
+                    yield name, "first", search.from_inside(), None
             if name != "everyday":
                 share, count = random.uniform(0.5, 1), min(random.choice(counts), 5)
                 yield name, "crowded", crowded(photos, share, count, random), None

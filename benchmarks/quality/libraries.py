@@ -50,6 +50,11 @@ class Search(NamedTuple):
     truth: np.ndarray  # For each of the scene's pictures: 1, 0 or JUNK.
     kind: object = None
 
+    def from_inside(self) -> "Search":
+        """The same, if the examples are photos of the library."""
+        scene = Scene(np.vstack([self.scene.pictures, self.examples]), self.scene.packaged)
+        return self._replace(scene=scene, truth=np.append(self.truth, [JUNK] * len(self.examples)))
+
 
 @dataclass(frozen=True)
 class Everyday:

@@ -89,7 +89,6 @@ def _learning(draft: Draft, listed: Weights, typical: float) -> dict[str, float]
     return {
         # Before the photos were learned from, which lifts the best of them whatever they show.
         "plain_best": best / usual,
-        "plain_lift": float(np.log(max(usual, 1))),
         "gain": float(np.log(typical / (usual if draft.look.several else own))),
         "accord": float(unit(plain.concept[0]) @ draft.found[0]),
     }
