@@ -8,7 +8,7 @@ statistics.
 
 import argparse
 from collections import defaultdict
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -57,34 +57,32 @@ def scarce(run):
     show(tallies)
 
 
+def _first_searches(run, names, size):
+    """Each with the name of its set. A single example is also tried from inside the library."""
+    for name in names:
+        photos = run.everyday if name == "everyday" else run.sets[name]
+        for random in seeded(15 * run.repeats):
+            for search in photos.first_searches(size, (1, 5), random):
+                yield name, search
+                if len(search.examples) == 1:
+                    yield name, search.from_inside()
+
+
 def first(run):
     """Small libraries: F1 where the thing is there, and the photos kept where it is not"""
-    for size in (10, 20, 40, 80, 160):
-        rows = defaultdict(list)
-        for name in ("everyday", "objects", "scenes15"):
-            photos = run.everyday if name == "everyday" else run.sets[name]
-            for random in seeded(15 * run.repeats):
-                found = list(photos.first_searches(size, (1, 5), random))
-                found += [search.from_inside() for search in found if len(search.examples) == 1]
-                for scene, examples, truth, kind in found:
-                    for version in run.versions:
-                        with version.without(name, kind):
-                            margins = version.find(scene, examples)
-                        there = (truth == 1).any()
-                        figure = f1(margins, truth) if there else np.mean(margins[truth == 0] > 0)
-                        group = name == "everyday", len(examples), there
-                        rows[version.name, *group].append(figure)
-        for version in run.versions:
-            for title in ("everyday", "one subject"):
-                f1s, kept = (
-                    [
-                        100 * np.mean(rows[version.name, title == "everyday", n, there])
-                        for n in (1, 5)
-                    ]
-                    for there in (True, False)
-                )
-                line = "F1 {:.0f} and {:.0f}, absent keeps {:.1f}% and {:.1f}%".format(*f1s, *kept)
-                print(f"  {size} photos, {title}, 1 and 5 examples, {version.name}: {line}")
+    groups = {"everyday": ["everyday"], "one subject": ["objects", "scenes15"]}
+    for size, version, title in product((10, 20, 40, 80, 160), run.versions, groups):
+        f1s, kept = {1: [], 5: []}, {1: [], 5: []}
+        for name, (scene, examples, truth, kind) in _first_searches(run, groups[title], size):
+            with version.without(name, kind):
+                margins = version.find(scene, examples)
+            if (truth == 1).any():
+                f1s[len(examples)].append(f1(margins, truth))
+            else:
+                kept[len(examples)].append(np.mean(margins[truth == 0] > 0))
+        means = [100 * np.mean(each) for each in (*f1s.values(), *kept.values())]
+        line = "F1 {:.0f} and {:.0f}, absent keeps {:.1f}% and {:.1f}%".format(*means)
+        print(f"  {size} photos, {title}, 1 and 5 examples, {version.name}: {line}")
 
 
 def later(run):
@@ -220,8 +218,20 @@ def landmarks(run):
 
 
 def main():
-    usual = (everyday, scarce, later, answers, strictness, both, five, one, saved, landmarks)
-    usual += first, cases
+    usual = (
+        everyday,
+        scarce,
+        later,
+        answers,
+        strictness,
+        both,
+        five,
+        one,
+        saved,
+        landmarks,
+        first,
+        cases,
+    )
     parts = {part.__name__: part for part in usual}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)

@@ -43,11 +43,24 @@ MAIN_JOB = 7  # Everyday things that are common, or in a first, small library.
 SETS = {"everyday": 1.5, "objects": 1.3, "scenes15": 1.3, "places": 0.5, "digits": 0.5}
 LIBRARIES = {"objects": 1.5, "scenes15": 3, "places": 0.5, "digits": 2}  # For each seed.
 FIRST_LIBRARIES = {"everyday": 24, "objects": 20, "scenes15": 20, "places": 10, "digits": 8}
-WORTH = {"common": 1, "rare": 0.9, "absent": 1.5, "crowded": 0.6, "small": 0.4, "new": 1}
-WORTH["first"] = 2
+WORTH = {
+    "common": 1,
+    "rare": 0.9,
+    "absent": 1.5,
+    "crowded": 0.6,
+    "small": 0.4,
+    "new": 1,
+    "first": 2,
+}
 # What it costs to keep a whole library that lacks the thing, where missing all of a thing costs 1.
-FALSE_ALARM = {"several": 22, "one": 1.5, "few": 2, "none": 2}
-FALSE_ALARM |= {"several in a small library": 6, "one in a small library": 2.5}
+FALSE_ALARM = {
+    "several": 22,
+    "one": 1.5,
+    "few": 2,
+    "none": 2,
+    "several in a small library": 6,
+    "one in a small library": 2.5,
+}
 SEEDS = 8
 SHRINKAGE = 2e-5
 
@@ -104,9 +117,9 @@ def first_searches(sets, everyday, seed):
             # Taught among photos that lack the thing, or hold as much of it as the batch does.
             rows = np.flatnonzero(batch.truth == 0) if number % 2 else np.arange(len(batch.truth))
             rows = rows[: random.choice(sizes)]
-            scene, truth = batch.scene, batch.truth.copy()
+            truth = batch.truth.copy()
             truth[rows] = JUNK
-            taught = batch._replace(scene=Scene(scene.pictures[rows], scene.packaged))
+            taught = batch._replace(scene=Scene(batch.scene.pictures[rows], batch.scene.packaged))
             yield name, "new", taught, batch._replace(truth=truth)
 
 

@@ -48,7 +48,10 @@ def gather(
     lifts = -np.sort(-np.concatenate([scores, answered[:: shortlist.step] - chance]))
     own, usual = draft.lifts
     small, top = len(scores) < SMALL, float(lifts[:10].sum()) / 10
-    typical = max(usual if small else (usual + top) / 2 if look.several else top, 0.1 * own)
+    case, typical = ("several", (usual + top) / 2) if look.several else ("one", top)
+    if small:
+        case, typical = f"{case} in a small library", usual
+    typical = max(typical, 0.1 * own)
     if small and look.several:
         # Examples that are very alike may be of a narrow domain, where everything scores high.
         shared = max(usual - _WIDEST_LEAD * look.count * max(own - usual, 0.002 * own), 0)
@@ -72,7 +75,6 @@ def gather(
     if graph is None:
         return Evidence("few" if len(scores) else "none", chance, typical, inputs, places)
 
-    case = ("several" if look.several else "one") + " in a small library" * small
     inputs["top"] = float(lifts[:10].mean())
     inputs["depth"] = float(lifts[:30].mean())
     inputs["crowd"] = middle(scores)
