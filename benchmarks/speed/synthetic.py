@@ -30,8 +30,11 @@ _PICTURES = "pictures (id, content_id)"
 _FILES = "files (directory_id, name, size, mtime_ns, content_id, taken, taken_from)"
 
 
-def clustered_vectors(count, seed=0):
-    """Yield the subjects and unit vectors of `count` photos, a directory's worth at a time."""
+def clustered_vectors(count, seed=0, crowd=0):
+    """Yield the subjects and unit vectors of `count` photos, a directory's worth at a time.
+
+    A further share of them, `crowd`, shows subject 0.
+    """
     random = np.random.default_rng(seed)
     real = packaged_background(catalogue.describe(catalogue.DEFAULT).kind, "l2")
     variances, axes = np.linalg.eigh(real.covariance)
@@ -42,6 +45,7 @@ def clustered_vectors(count, seed=0):
 
     centres = noise(max(20, int(2 * count**0.5)))
     popularity = 1 / (np.arange(len(centres)) + 10)
+    popularity[0] += popularity.sum() * crowd / (1 - crowd)
     for start in range(0, count, PHOTOS_A_DIRECTORY):
         size = min(PHOTOS_A_DIRECTORY, count - start)
         occasions = random.integers(0, 1 + size // 5, size)
@@ -64,7 +68,7 @@ def packed_parts(made, noise, random):
     return map(bytes, planes.reshape(3, count, -1).swapaxes(0, 1).reshape(count, -1))
 
 
-def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=False):
+def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=False, crowd=0):
     """Make a library of `count` photos, and return each one's subject. Photo i has the id i + 1.
 
     The files are said to be under `folder`. They are made only when `pictures`, a list of real
@@ -85,7 +89,7 @@ def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=
         kinds = [space.kind for space in (*spaces_of(info), SKETCHES)][: 1 if whole_only else 3]
         space_ids = [spaces.ensure_space(connection, kind) for kind in kinds]
         folder_id = folders.save_folder(connection, folder, ()).id
-        for number, (subjects, made) in enumerate(clustered_vectors(count, seed)):
+        for number, (subjects, made) in enumerate(clustered_vectors(count, seed, crowd)):
             directory = f"{number:05}"
             directory_id = folders.open_directory(connection, folder_id, directory.encode(), None)
             parts = None if whole_only else packed_parts(made, noise, random)
