@@ -1,9 +1,13 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from fakes import FakeEncoder, FakeWords, write_photos
 from hypothesis import settings
+from spare_decoders import SpareDecoders
+
+from suchlike import Library
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
@@ -35,9 +39,28 @@ def _own_library(tmp_path, monkeypatch):
     monkeypatch.setenv("SUCHLIKE_STUDY_CACHE", str(tmp_path / "study-cache"))
 
 
+@pytest.fixture(scope="session")
+def _spare_decoders():
+    with closing(SpareDecoders()) as spare:
+        yield spare
+
+
+@pytest.fixture(autouse=True)
+def _shared_decoders(_spare_decoders):
+    with pytest.MonkeyPatch.context() as patch:
+        _spare_decoders.install(patch)
+        yield
+
+
 @pytest.fixture
 def encoder():
     return FakeEncoder()
+
+
+@pytest.fixture
+def library(tmp_path, encoder):
+    with Library(tmp_path / "library", encoder=encoder, threads=1) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -7,8 +7,12 @@ that a command names is made for it. Any other file needs adding to `home`.
 import doctest
 import importlib
 import io
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -137,3 +141,18 @@ def make_what_is_named(calls):
         library.index("~/Pictures")
         for concept in concepts:
             library.teach(concept, "trip")
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd")
+@pytest.mark.parametrize(("page", "scope"), [("upkeep", "--user"), ("web", "--system")])
+def test_systemd_accepts_a_pages_unit(page, scope, tmp_path):
+    text = re.search(r"```ini\n([^`]*)", TEXTS[f"docs/{page}.md"])[1]
+    unit = tmp_path / "suchlike.service"
+    unit.write_text(re.sub(r"(?<=ExecStart=)\S+/suchlike", sys.executable, text))
+    checked = subprocess.run(
+        ["systemd-analyze", scope, "verify", unit],
+        env={"HOME": tmp_path, "XDG_RUNTIME_DIR": tmp_path, "PATH": os.environ["PATH"]},
+        capture_output=True,
+        text=True,
+    )
+    assert checked.returncode == 0 and unit.name not in checked.stderr, checked.stderr

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from fakes import picture
 
-from suchlike import InputError, Library
+from suchlike import InputError
 from suchlike.actions.moving import journal
 
 RATED = (
@@ -19,12 +19,6 @@ RATED = (
     'tax-ns#"><rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:CreateDate="2001-02-03'
     'T04:05:06"/></rdf:RDF></x:xmpmeta>'
 )
-
-
-@pytest.fixture
-def library(encoder):
-    with Library(encoder=encoder, threads=1) as opened:
-        yield opened
 
 
 @pytest.fixture

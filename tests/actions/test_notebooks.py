@@ -1,17 +1,16 @@
 import lxml.html
 import pytest
 
-from suchlike import Answers, Box, Library, Tag, Tagged
+from suchlike import Answers, Box, Tag, Tagged
 from suchlike.actions.galleries.results import MOST_IN_A_NOTEBOOK, MOST_OTHERS
 
 
 @pytest.fixture
-def library(encoder, photos, tmp_path):
-    with Library(encoder=encoder) as opened:
-        opened.index(tmp_path / "photos")
-        for colour in ("red", "blue"):
-            opened.teach(colour, photos[colour][:4])
-        yield opened
+def library(library, photos, tmp_path):
+    library.index(tmp_path / "photos")
+    for colour in ("red", "blue"):
+        library.teach(colour, photos[colour][:4])
+    return library
 
 
 def test_rows_are_plain_and_all_have_the_same_keys(library, photos, tmp_path):

@@ -7,15 +7,9 @@ import pytest
 from fakes import picture
 from PIL import Image, PngImagePlugin
 
-from suchlike import InputError, Library
+from suchlike import InputError
 
 SECRET = b"Aunt Secret"
-
-
-@pytest.fixture
-def library(encoder):
-    with Library(encoder=encoder, threads=1) as opened:
-        yield opened
 
 
 def telling(path, **options):

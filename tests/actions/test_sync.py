@@ -6,15 +6,7 @@ import pillow_heif
 import pytest
 from fakes import picture
 
-from suchlike import Library
-
 both_ways = pytest.mark.parametrize("link", [False, True])
-
-
-@pytest.fixture
-def library():
-    with Library() as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -8,14 +8,8 @@ import pytest
 from fakes import write_photos
 from zoom_scenes import write_survey
 
-from suchlike import Example, Library
+from suchlike import Example
 from suchlike.library.scoring.words.reading import Reading
-
-
-@pytest.fixture
-def library(encoder):
-    with Library(encoder=encoder, threads=1) as opened:
-        yield opened
 
 
 @pytest.fixture

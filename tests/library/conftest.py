@@ -5,6 +5,7 @@ from suchlike import Library
 
 @pytest.fixture
 def library(tmp_path, encoder):
+    """On two threads, as most users index."""
     with Library(tmp_path / "library", encoder=encoder, threads=2) as opened:
         yield opened
 

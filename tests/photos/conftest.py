@@ -34,3 +34,8 @@ def read(decoders, write):
             return photo.pixels(Sizing(*(size or whole)), box)
 
     return read
+
+
+@pytest.fixture
+def _shared_decoders():
+    """Not here, where the processes themselves are tested: their start, end and memory."""

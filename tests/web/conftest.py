@@ -9,7 +9,6 @@ from clips import shots, write_clip
 from fakes import FakeEncoder, picture, write_photos
 from playwright.sync_api import expect, sync_playwright
 
-from suchlike import Library
 from suchlike.web.server import Server
 
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
@@ -73,12 +72,6 @@ class Api(httpx.Client):
 @pytest.fixture
 def encoder():
     return GatedEncoder()
-
-
-@pytest.fixture
-def library(tmp_path, encoder):
-    with Library(tmp_path / "library", encoder=encoder, threads=1) as opened:
-        yield opened
 
 
 @pytest.fixture

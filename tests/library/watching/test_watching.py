@@ -13,7 +13,6 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 from itertools import takewhile
-from pathlib import Path
 
 import pytest
 import watchfiles
@@ -301,26 +300,28 @@ def test_the_pages_server_watches_once_its_own_indexing_is_done(library, root):
         workspace.close()
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd")
-def test_systemd_accepts_the_documented_unit(tmp_path):
-    page = (Path(__file__).parents[3] / "docs/upkeep.md").read_text()
-    (unit := tmp_path / "suchlike.service").write_text(re.search(r"```ini\n([^`]*)", page)[1])
-    (tmp_path / ".local/bin").mkdir(parents=True)
-    (tmp_path / ".local/bin/suchlike").symlink_to(sys.executable)
-    checked = subprocess.run(
-        ["systemd-analyze", "--user", "verify", unit],
-        env={"HOME": tmp_path, "XDG_RUNTIME_DIR": tmp_path, "PATH": os.environ["PATH"]},
-        capture_output=True,
-        text=True,
-    )
-    assert checked.returncode == 0 and unit.name not in checked.stderr, checked.stderr
-
-
 COMMAND = """
 import sys, fakes, suchlike, suchlike.cli
 suchlike.Library = lambda path, real=suchlike.Library, **_: real(path, encoder=fakes.FakeEncoder())
 sys.exit(suchlike.cli.main())
 """
+
+
+@contextmanager
+def watch_command(*flags, launcher=(), prelude="", stderr=subprocess.PIPE):
+    with subprocess.Popen(
+        [*launcher, sys.executable, "-c", prelude + COMMAND, "watch", *flags],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        text=True,
+    ) as process:
+        (limit := threading.Timer(PATIENCE, process.kill)).start()
+        try:
+            yield process
+        finally:
+            limit.cancel()
+            process.kill()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux watches directory by directory")
@@ -330,49 +331,26 @@ def test_an_unreadable_subfolder_does_not_silence_the_rest(indexed, root):
     no_sweeps = (
         "import suchlike.library.watching.watcher as w\nw._SWEEP_SECONDS_WITHOUT_EVENTS = 999"
     )
-    with subprocess.Popen(
-        [*as_user, sys.executable, "-c", no_sweeps + COMMAND, "watch"],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
-        (limit := threading.Timer(PATIENCE, process.kill)).start()
-        try:
-            start = "".join(takewhile(lambda line: "Watching" not in line, process.stdout))
-            assert "permission denied" in start and "polled" not in start
-            write_photos(root / "new", 1, ["red"], first_seed=50)
-            assert process.stdout.readline().startswith("1 added")
-            for seed, name in enumerate(("new/red/50.jpg", "blue/0.jpg", "pink/0.jpg"), 60):
-                picture("red", seed).save(root / name)  # In place.
-            changed = 0
-            while changed < 3:
-                changed += int(re.search(r"(\d) changed", process.stdout.readline())[1])
-        finally:
-            limit.cancel()
-            process.kill()
-            (root / "locked").rmdir()
+    with watch_command(launcher=as_user, prelude=no_sweeps, stderr=subprocess.STDOUT) as process:
+        start = "".join(takewhile(lambda line: "Watching" not in line, process.stdout))
+        assert "permission denied" in start and "polled" not in start
+        write_photos(root / "new", 1, ["red"], first_seed=50)
+        assert process.stdout.readline().startswith("1 added")
+        for seed, name in enumerate(("new/red/50.jpg", "blue/0.jpg", "pink/0.jpg"), 60):
+            picture("red", seed).save(root / name)  # In place.
+        changed = 0
+        while changed < 3:
+            changed += int(re.search(r"(\d) changed", process.stdout.readline())[1])
+    (root / "locked").rmdir()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal")
 def test_the_command_prints_a_line_a_change_and_ends_cleanly_on_sigterm(indexed, root):
-    with subprocess.Popen(
-        [sys.executable, "-c", COMMAND, "watch", "--json"],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        (limit := threading.Timer(PATIENCE, process.kill)).start()
-        try:
-            assert process.stderr.readline().startswith("Watching 1 folder.")
-            picture("red", 50).save(root / "new.jpg")
-            assert process.stdout.readline() == (
-                '{"added": 1, "changed": 0, "moved": 0, "removed": 0, "unchanged": 48, '
-                '"skipped": []}\n'
-            )
-            process.send_signal(signal.SIGTERM)
-            assert (process.communicate(), process.returncode) == (("", ""), 0)
-        finally:
-            limit.cancel()
-            process.kill()
+    with watch_command("--json") as process:
+        assert process.stderr.readline().startswith("Watching 1 folder.")
+        picture("red", 50).save(root / "new.jpg")
+        assert process.stdout.readline() == (
+            '{"added": 1, "changed": 0, "moved": 0, "removed": 0, "unchanged": 48, "skipped": []}\n'
+        )
+        process.send_signal(signal.SIGTERM)
+        assert (process.communicate(), process.returncode) == (("", ""), 0)
