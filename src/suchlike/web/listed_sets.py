@@ -10,16 +10,17 @@ from fastapi import HTTPException
 from suchlike.errors import InputError
 from suchlike.library.duplicates.reports import Copy, Duplicates, DuplicateSet, Merge
 from suchlike.library.library import Library
+from suchlike.web.overview import Overview
 from suchlike.web.schema import outputs
 
 _NO_SET = "There is no such set any more. Look again."
 
 
-class ListedSets:
+class ListedSets(Overview):
     """Its sets by number, with the choices made since."""
 
-    def __init__(self, library: Library, found: Duplicates, among: int, stamp: str) -> None:
-        self.stamp = stamp
+    def __init__(self, library: Library, found: Duplicates, among: int) -> None:
+        super().__init__(self._all_shown)
         self._library = library
         self._sets = dict(enumerate(found))
         self._merges = {merge.keep: merge for merge in library.merge(found, dry_run=True)}
@@ -28,8 +29,7 @@ class ListedSets:
         self._notes = found.notes
         self._lock = threading.RLock()
 
-    @property
-    def reply(self) -> outputs.DuplicatesJson:
+    def _all_shown(self) -> outputs.DuplicatesJson:
         with self._lock:
             sets = list(map(self._shown, self._sets))
         facts = {"sets": sets, "among": self._among, "advice": self._notes}
@@ -38,7 +38,8 @@ class ListedSets:
     def is_current(self, stamp: str) -> bool:
         with self._lock:
             paths = [path for found in self._sets.values() for path in found.paths]
-        return stamp == self.stamp and all(map(os.path.lexists, paths))  # A move keeps the stamp.
+        # A move keeps the stamp.
+        return super().is_current(stamp) and all(map(os.path.lexists, paths))
 
     def keep(self, number: int, photo: int) -> outputs.DuplicateSetJson:
         with self._lock:

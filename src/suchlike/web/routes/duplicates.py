@@ -1,71 +1,37 @@
 """Sets of copies, and what is done with them."""
 
 import os
-from dataclasses import dataclass
 
 from fastapi import APIRouter, HTTPException
 
-from suchlike.library.duplicates.reports import Duplicates
 from suchlike.progress import OnProgress
 from suchlike.web.listed_sets import ListedSets
+from suchlike.web.overview import Overview
+from suchlike.web.routes.jobs import add_overview
 from suchlike.web.schema import inputs, outputs, replies
 from suchlike.web.workspace import Work, Workspace
 
 router = APIRouter(tags=["duplicates"])
 
 
-@router.post("/duplicates", status_code=202)
-def start_finding_copies(work: Work) -> outputs.JobJson:
-    """Find the sets of copies of one picture. A search for them that still runs is stopped."""
-
-    def find(progress: OnProgress) -> ListedSets:
-        among, stamp = work.photo_count(), work.photos.stamp()
-        return ListedSets(work.library, work.library.duplicates(progress=progress), among, stamp)
-
-    work.jobs.stop("duplicates")
-    return replies.job(work.jobs.start("duplicates", find))
+def _copies(work: Workspace, progress: OnProgress) -> Overview:
+    among = work.photo_count()
+    return ListedSets(work.library, work.library.duplicates(progress=progress), among)
 
 
-@router.get("/duplicates")
-def get_copies(work: Work) -> outputs.JobJson | None:
-    """The latest such job, if there is one, with its sets as they are now."""
-    job = work.jobs.latest("duplicates")
-    return replies.job(job) if job else None
+def _bursts(work: Workspace, progress: OnProgress) -> Overview:
+    found = work.library.duplicates(similar=True, progress=progress)
 
-
-@dataclass(frozen=True)
-class _Bursts:
-    found: Duplicates
-    stamp: str
-
-    @property
-    def reply(self) -> outputs.BurstsJson:
-        """Without the shots that have been culled since."""
-        left = ([c.photo for c in one.copies if os.path.lexists(c.path)] for one in self.found)
+    def those_left() -> outputs.BurstsJson:
+        left = ([c.photo for c in one.copies if os.path.lexists(c.path)] for one in found)
         bursts = [shots for shots in left if len(shots) > 1]
-        return outputs.BurstsJson.model_validate({"bursts": bursts, "advice": self.found.notes})
+        return outputs.BurstsJson.model_validate({"bursts": bursts, "advice": found.notes})
 
-    def is_current(self, stamp: str) -> bool:
-        return stamp == self.stamp
-
-
-@router.post("/bursts", status_code=202)
-def start_finding_bursts(work: Work) -> outputs.JobJson:
-    """Find the runs of similar shots. A search for them that still runs is stopped."""
-
-    def find(progress: OnProgress) -> _Bursts:
-        stamp = work.photos.stamp()
-        return _Bursts(work.library.duplicates(similar=True, progress=progress), stamp)
-
-    work.jobs.stop("bursts")
-    return replies.job(work.jobs.start("bursts", find))
+    return Overview(those_left)
 
 
-@router.get("/bursts")
-def get_bursts(work: Work) -> outputs.JobJson | None:
-    """The latest such job, if there is one."""
-    job = work.jobs.latest("bursts")
-    return replies.job(job) if job else None
+add_overview(router, "duplicates", _copies)
+add_overview(router, "bursts", _bursts)
 
 
 @router.patch("/duplicates/{id}/sets/{number}")

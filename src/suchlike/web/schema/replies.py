@@ -20,13 +20,6 @@ class _Kept(Protocol):
     def reply(self) -> object: ...
 
 
-@runtime_checkable
-class Overview(Protocol):
-    """A job's result that is about the whole library, as it was."""
-
-    def is_current(self, stamp: str) -> bool: ...
-
-
 @dataclass(frozen=True)
 class Found:
     """A search's reply, and the exact paths for its list."""
