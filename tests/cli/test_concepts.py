@@ -140,7 +140,16 @@ def test_more_photos_after_a_flag_that_takes_one_are_refused(cli, taught, photos
         ["find", "--in", folder / "blue", folder / "red", "--only", "photos"],
         ["find", "--name", a, b, c],
         ["find", a, "--move-to", folder / "blue", folder / "red"],
+        ["find", a, "--in", folder / "red", folder / "blue"],
+        ["find", "--in", folder / "red", folder.parent, a],
+        ["find", "--name", "*.png", "*.jpg"],
+        ["find", "--place", "New", "York"],
+        ["teach", "new", "--text", "red", "kayak"],
         ["index", "--exclude", folder / "blue", folder / "red", folder],
+        ["index", "--exclude", folder / "red", folder / "blue"],
+        ["index", "--exclude", "*.png", folder / "red", folder],
+        ["index", "--exclude", "*.png", "*.gif", folder],
+        ["index", folder / "red", "--exclude", "Screenshots", folder / "blue"],
     ):
         assert "Nothing was changed" in cli(*call, status=2).err
     assert cli("concepts").paths == ["blue", "red"]
@@ -152,7 +161,10 @@ def test_an_argument_may_follow_a_flag_where_that_has_one_meaning(cli, taught, p
     cli("find", "--not", a, "--", b)
     cli("find", "--in", folder / "blue", folder / "red")
     cli("find", "--in", folder, a, b)
+    cli("find", "--in", folder, folder / "red", a)
+    cli("find", "--concept", "red", folder / "green")
     cli("index", "--exclude", "*.png", folder)
+    cli("index", "--exclude", "*.png", folder / "red", folder / "blue")
     assert "1 negative" in cli("teach", "--not", a, "red").err
 
 
@@ -170,6 +182,11 @@ def test_the_refusal_gives_both_spellings(cli, taught, photos, flag, sizes):
     cli("teach", "red", photos["red"][0])
     cli(*first_only[1:])
     assert size() == (3, int(flag == "--not"))
+
+
+def test_words_that_lack_their_quotes_are_shown_with_them(cli):
+    told = cli("find", "--text", "dog", "on", "a", "sofa", "--top", 3, status=2).err
+    assert "suchlike find --text 'dog on a sofa' --top 3" in told
 
 
 def test_a_box_is_not_taken_for_a_name(cli, photos):
