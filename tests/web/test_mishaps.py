@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from fakes import picture, write_photos
@@ -37,12 +38,56 @@ def test_a_double_click_answers_for_one_photo(visit, ids):
     click_twice(page, page.get_by_role("button", name="Remove example 1"), counts)
     assert counts() == [2, 0]
     for name, wanted in (("Yes", [3, 0]), ("No", [3, 1])):
-        click_twice(page, page.locator(".question").get_by_role("button", name=name).first, counts)
+        page.locator(".question").get_by_role("button", name=name).first.dblclick()
         assert counts() == wanted
     show(page, f"#matches?like={ids['red'][0]}&open={ids['red'][4]}")
     settle(page)
-    click_twice(page, page.get_by_role("button", name="Not this"), counts)
+    page.get_by_role("button", name="Not this").dblclick()
     assert counts() == [1, 1]
+
+
+def test_brisk_answers_all_count_and_share_one_search(visit, ids):
+    page = visit(f"#matches?like={ids['red'][0]}")
+    settle(page)
+    held = []
+    page.route("**/search", lambda route: held.append(route))
+
+    def asked():
+        return page.locator(".question").evaluate_all("all => all.map((one) => one.dataset.photo)")
+
+    others, answered = asked()[1:], []
+    page.locator(".question").get_by_role("button", name="No").first.hover()
+    for count in (1, 2, 3):  # To the browser, a triple click.
+        answered.append(asked()[0])
+        page.mouse.down(click_count=count), page.mouse.up(click_count=count)
+        assert asked()[1:] == others
+        page.wait_for_timeout(320)
+    assert state(page).endswith("not=" + "+".join(answered)) and len(held) == 1
+    on_show = asked()
+    with page.expect_request("**/search") as last:
+        held[0].continue_()
+    assert len(last.value.post_data_json["negatives"]) == 3
+    page.unroute("**/search")
+    settle(page)
+    assert asked() == on_show
+
+
+def test_a_click_is_not_lost_when_results_come_while_it_is_pressed(visit, ids):
+    page = visit(f"#matches?like={ids['red'][0]}")
+    settle(page)
+    held = []
+    page.route("**/search", lambda route: held.append((route, route.fetch())), times=1)
+    show(page, f"#matches?like={ids['blue'][0]}")
+    tile(page, ids["red"][3]).hover()
+    while not held:
+        page.wait_for_timeout(20)
+    page.evaluate("void (window.setTimeout = () => {})")  # However slow this machine, it holds.
+    page.mouse.down()
+    with page.expect_request_finished(lambda request: request.url.endswith("/search")):
+        held[0][0].fulfill(response=held[0][1])
+    time.sleep(0.1)
+    page.mouse.up()
+    assert state(page).endswith(f"+{ids['red'][3]}")
 
 
 def test_a_bad_example_is_left_out_and_named(visit, library, few_ids):

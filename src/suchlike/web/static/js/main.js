@@ -6,7 +6,8 @@ import { burstsView } from "./overviews/bursts.js";
 import { conceptsView } from "./concepts/concepts.js";
 import { duplicatesView } from "./overviews/duplicates.js";
 import { exploreView } from "./overviews/explore.js";
-import { h, ignoreDoubleClicks } from "./core/dom.js";
+import { guardClicks } from "./core/clicks.js";
+import { h } from "./core/dom.js";
 import { acceptDrops } from "./search/dropping.js";
 import { folders } from "./folders/folders.js";
 import { header } from "./frame/header.js";
@@ -61,7 +62,7 @@ library.watch(() => {
   if (filesChanged(away, settled, jobs.findLast((job) => job.state === "done")?.id)) retryFailed();
 });
 
-ignoreDoubleClicks();
+guardClicks();
 installViewer(() => currentView().grid);
 installKeys(currentView);
 acceptDrops();

@@ -57,16 +57,3 @@ export function holdFocus() {
     }
   };
 }
-
-/**
- * A click may put something else under the pointer, such as the next photo to answer for. So the
- * second half of a double click counts only on what is meant to be clicked again and again.
- */
-export function ignoreDoubleClicks() {
-  const ignore = (event) => {
-    if (event.detail < 2 || event.target.closest?.(".repeats, .selecting, input, video")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  addEventListener("click", ignore, { capture: true });
-}

@@ -51,8 +51,8 @@ const frame = h(".frame", {}, pictures, outlines, instances.element);
 const player = new Player(frame, fail);
 const drawing = new BoxDrawing(frame, renderControls);
 
-const yes = button("Yes, this too", () => reply(true), { kind: "primary", symbol: "yes", key: "Y" });
-const no = button("Not this", () => reply(false), { symbol: "no", key: "N" });
+const yes = button("Yes, this too", () => reply(true), { kind: "primary answers", symbol: "yes", key: "Y" });
+const no = button("Not this", () => reply(false), { kind: "answers", symbol: "no", key: "N" });
 const part = button("Box a part", beginBox, { kind: "tight", symbol: "box", key: "B" });
 const play = button("Play", togglePlaying, { kind: "tight", symbol: "play", key: "P" });
 const copy = button("Copy the path", reporting(copyPath), { kind: "bare plain", symbol: "copies" });

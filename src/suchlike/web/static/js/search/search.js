@@ -3,6 +3,7 @@
 import { address, hasSearch, hasSubject, limitsOf, revise, writeExample } from "../core/address.js";
 import { download, finish, get, post, request, stop } from "../core/api.js";
 import { mayUseBoxes } from "../boxes/model.js";
+import { pressIsOver } from "../core/clicks.js";
 import { filtersAsSent } from "./filters.js";
 import { conceptNamed, concepts, isIndexing, library } from "../core/library.js";
 import { Signal, changes } from "../core/signal.js";
@@ -11,7 +12,7 @@ import { retract } from "../widgets/toast.js";
 
 const FIRST_RESULTS = 150;
 const MOST_AT_ONCE = 1000;
-const QUESTIONS = 3;
+const QUESTIONS = 8; // Those that are not on show are ready to follow an answer at once.
 const ZOOM_REGIONS = 4;
 const READING_STEPS = [0, 4, 8, 16]; // Photos to read before each better answer. The last repeats.
 const DAY_MS = 86_400_000;
@@ -100,7 +101,7 @@ function send(body) {
   const reply = post("/search", body);
   inFlight = reply.catch(() => {});
   giveWayTo(inFlight);
-  return reply;
+  return reply.finally(pressIsOver);
 }
 
 export async function runSearch() {
@@ -132,7 +133,7 @@ export async function runSearch() {
     const found = await finish((job = started), (progress) => {
       const slow = progress || performance.now() - began >= patience;
       if (current() && slow) search.update({ running: { stage, progress } });
-    });
+    }).finally(pressIsOver);
     if (!current()) return;
     job = null;
     const sawNothing = !found || (found.partial && !(boxes ? found.results.length : found.searched));
