@@ -1,4 +1,4 @@
-"""Keeping NumPy's matrix products on the calling thread."""
+"""The setting in which NumPy works best for us: on the calling thread, with memory at hand."""
 
 import sys
 import threading
@@ -21,6 +21,7 @@ def one_core_a_product() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
+            _keep_freed_memory()
             controller = _controller("numpy" in sys.modules, "scipy.linalg" in sys.modules)
             _limits.enter_context(controller.limit(limits=1, user_api="blas"))
         _users += 1
@@ -31,6 +32,15 @@ def one_core_a_product() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limits.close()
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that it has seen freed, and hands the rest back.
+
+    Faulting the pages of each step's arrays in again would double the cost of a search.
+    """
+    bytes(16 << 20)
 
 
 @cache

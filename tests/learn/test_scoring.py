@@ -187,9 +187,10 @@ def test_strictness_moves_only_the_cutoff(world):
 
 def test_the_pools_rounding_does_not_change_the_best(world):
     class RoughPool(ArrayPool):
-        def dot(self, weights, start=0, stop=None):
+        def dot(self, weights, rows=None):
             noise = world.random.normal(size=(len(self), 1)) * np.linalg.norm(weights, axis=0)
-            return (super().dot(weights) + 0.001 * noise).astype(np.float32)
+            rough = (super().dot(weights) + 0.001 * noise).astype(np.float32)
+            return rough if rows is None else rough[rows]
 
     vectors, examples = world.library([150] * 40)[0], world.draw(0, 3)
     exact = rank(examples, world.unlabelled(vectors))

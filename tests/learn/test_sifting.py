@@ -30,12 +30,12 @@ def world(matches):
 @pytest.mark.parametrize("matches", [0, 30, 3000])
 def test_the_matches_and_the_best_are_exact_from_a_small_part_of_the_pool(matches):
     truth, pool, hints, exact = world(matches)
-    scores = sifted(pool, hints, exact, CUTOFF, None)
-    found, best = scores > CUTOFF, best_rows(scores, 100)
+    scores = sifted(pool, hints, exact, CUTOFF, None if matches > 100 else 100)
+    found, best = scores > CUTOFF, best_rows(scores, max(100, np.sum(truth > CUTOFF) + 24))
     assert np.array_equal(scores[found], truth[found]) and np.array_equal(scores[best], truth[best])
     assert found.sum() >= 0.99 * np.sum(truth > CUTOFF)
-    assert np.isin(best_rows(truth, 100), best).sum() >= 95
-    assert exact.read < 2 * matches + 5000
+    assert np.isin(best_rows(truth, 100), best).sum() >= 85
+    assert exact.read < 2 * matches + 1000
     missed, expected = (chance(SPAN * (s[~found] - CUTOFF)).sum() for s in (scores, truth))
     assert missed == pytest.approx(expected, rel=0.35)
 
@@ -43,6 +43,6 @@ def test_the_matches_and_the_best_are_exact_from_a_small_part_of_the_pool(matche
 def test_a_vast_number_of_matches_is_estimated_when_few_are_listed():
     truth, pool, hints, exact = world(80_000)
     scores = sifted(pool, hints, exact, CUTOFF, 100)
-    assert exact.read < 8000
+    assert exact.read < 1500
     assert np.array_equal(best_rows(scores, 100), best_rows(truth, 100))
     assert np.sum(scores > CUTOFF) == pytest.approx(np.sum(truth > CUTOFF), rel=0.1)

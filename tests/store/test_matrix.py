@@ -48,8 +48,8 @@ def check(database, expected_ids):
     for step in (1, 2, 7):
         pool = snapshot.pool().where(slice(None, None, step))
         np.testing.assert_allclose(pool.dot(weights), exact[::step] @ weights, atol=0.006)
-        np.testing.assert_array_equal(pool.dot(weights, 3, 50), pool.dot(weights)[3:50])
         rows = np.arange(len(pool))[1::3]
+        np.testing.assert_array_equal(pool.dot(weights, rows), pool.dot(weights)[rows])
         np.testing.assert_allclose(pool.rounded(rows), exact[::step][rows], atol=0.003)
 
 

@@ -13,10 +13,8 @@ class Pool(Protocol):
 
     def __len__(self) -> int: ...
 
-    def dot(
-        self, weights: NDArray[Any], start: int = 0, stop: int | None = None
-    ) -> NDArray[np.float32]:
-        """Rows `start:stop` times weights of shape (d, k). May err by 0.001 of |w||x|."""
+    def dot(self, weights: NDArray[Any], rows: Rows | None = None) -> NDArray[np.float32]:
+        """All rows, or these ascending ones, times weights (d, k). May err by 0.001 of |w||x|."""
         ...
 
     def rounded(self, rows: Rows) -> NDArray[np.float32]:
@@ -50,10 +48,8 @@ class ArrayPool:
     def __len__(self) -> int:
         return len(self._vectors)
 
-    def dot(
-        self, weights: NDArray[Any], start: int = 0, stop: int | None = None
-    ) -> NDArray[np.float32]:
-        return self._vectors[start:stop] @ np.asarray(weights, np.float32)
+    def dot(self, weights: NDArray[Any], rows: Rows | None = None) -> NDArray[np.float32]:
+        return self._vectors[slice(None) if rows is None else rows] @ weights.astype(np.float32)
 
     def rounded(self, rows: Rows) -> NDArray[np.float32]:
         return self.take(rows)
@@ -85,10 +81,15 @@ def in_pieces(rows: NDArray[Any], size: int) -> list[NDArray[Any]]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+def scattered(numbers: NDArray[Any]) -> NDArray[np.float64]:
+    """From 0 to 1, and evenly spread over any run of numbers: steps of the golden ratio."""
+    return np.asarray(numbers * 0.6180339887 % 1)
+
+
 def every_nth(total: int, step: int) -> Rows:
     """One row of each `step`, at places that follow no period that the rows might have."""
     blocks = np.arange(total // step)
-    return blocks * step + (blocks * 0.6180339887 % 1 * step).astype(np.intp)
+    return blocks * step + (scattered(blocks) * step).astype(np.intp)
 
 
 def best_rows(scores: NDArray[Any], count: int) -> Rows:

@@ -57,7 +57,7 @@ def test_parts_come_from_the_same_run_and_have_their_own_background(tmp_path, ro
         np.testing.assert_allclose(background.covariance, expected.covariance, atol=1e-7)
 
 
-def test_a_search_reads_parts_from_their_copy_which_follows_the_library(library, root, monkeypatch):
+def test_parts_are_taken_in_any_order_and_follow_the_library(library, root):
     before = parts_in(library)[1]
     picture("yellow", 99).save(root / "new.jpg")
     shutil.rmtree(root / "red")
@@ -66,7 +66,6 @@ def test_a_search_reads_parts_from_their_copy_which_follows_the_library(library,
         scope = Scope(library._database, library._vectors)
         stored = read_parts(connection, parts_kind(library._choice.info.kind), scope.pool.ids)
         parts, expected = scope.parts, unpack_parts(b"".join(stored.values()), 64)
-        monkeypatch.setattr(parts_cache, "read_parts", None)
         rows = np.array([9, 2, 2, 17, 0, len(expected) - 1])
         np.testing.assert_allclose(parts.take(rows), expected[rows], atol=1e-6)
     assert len(expected) == len(before) - 3
@@ -118,7 +117,9 @@ def test_an_extra_space_is_filled_on_request_and_then_always(library, root):
         assert pool.snapshot.background.count == 3
         expected = scope.pool.take(rows) * pool.present[:, None]
         np.testing.assert_allclose(pool.take(rows), expected, atol=1e-3)
-        np.testing.assert_allclose(pool.dot(WEIGHTS, 1, 20), expected[1:20] @ WEIGHTS, atol=0.05)
+        np.testing.assert_allclose(
+            pool.dot(WEIGHTS, np.arange(1, 20)), expected[1:20] @ WEIGHTS, atol=0.05
+        )
 
     add_space(library._database, space.encoder, always=True)
     picture("red", 50).save(root / "new.jpg")
@@ -197,7 +198,7 @@ def test_a_sifted_library_gives_the_same_matches(tmp_path, monkeypatch):
         before = answers()
         monkeypatch.setattr("suchlike.learn.scoring.scorer._ALL_UP_TO", 100)
         monkeypatch.setattr("suchlike.learn.sifting._LEAST_STEP", 16)
-        monkeypatch.setattr("suchlike.learn.sifting._TAUGHT", 40)
+        monkeypatch.setattr("suchlike.learn.sifting._TAUGHT", (40, 40))
         assert answers() == before and len(before[0]) > 10
 
 

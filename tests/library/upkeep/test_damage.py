@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from fakes import FakeEncoder, FakePartsEncoder, picture
+from fakes import FakeEncoder, picture
 
 from suchlike import Library
 from suchlike.errors import LibraryError
@@ -48,30 +48,6 @@ def test_every_cache_is_rebuilt(path, damage):
         file.write_bytes(damage(data))
     assert ranking(path) == before
     assert all(file.read_bytes() == data for file, data in caches.items() if file.suffix == ".int8")
-
-
-def ranking_by_parts(folder, path):
-    with Library(path, encoder=FakePartsEncoder()) as library:
-        results = library.find(min((folder / "blue").iterdir()), within=folder, all=True)
-    return [(match.path, match.score) for match in results]
-
-
-@pytest.mark.parametrize("damage", [*DAMAGE.values(), flip_a_late_byte], ids=[*DAMAGE, "one byte"])
-def test_a_damaged_copy_of_the_parts_is_never_used_and_is_written_again(folder, tmp_path, damage):
-    before = ranking_by_parts(folder, path := tmp_path / "library")
-    (file,) = path.rglob("*.parts")
-    data = file.read_bytes()
-    assert damage(data) != data
-    file.write_bytes(damage(data))
-    assert ranking_by_parts(folder, path) == ranking_by_parts(folder, path) == before
-    assert file.read_bytes() == data
-
-
-def test_parts_come_from_the_database_where_no_copy_can_be_written(folder, tmp_path):
-    before = ranking_by_parts(folder, path := tmp_path / "library")
-    shutil.rmtree(path / "cache")
-    (path / "cache").write_text("not a folder")
-    assert ranking_by_parts(folder, path) == before
 
 
 def test_the_cache_may_be_deleted_or_be_unusable(path):

@@ -1,6 +1,8 @@
 """The scorer: fitted to a concept and a library, it gives any photo its chance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -74,17 +76,27 @@ class Scorer:
             logits.append(self._judge(self.viewer(pictures, piece), new))
         return _rounded(np.concatenate(logits))
 
-    def judge(self, pictures: Pictures, strictness: float = 0.0) -> Judged:
-        """Of many pictures, only the matches and the best others are judged exactly."""
-        if len(pictures) <= _ALL_UP_TO:
-            logits = self.logits(pictures, np.arange(len(pictures)))
+    def judge(
+        self,
+        pictures: Pictures,
+        strictness: float = 0.0,
+        scanned: Floats | None = None,
+        recall: Callable[[Rows], Logits] | None = None,
+    ) -> Judged:
+        """Of many pictures, only the matches and the best others are judged exactly.
+
+        A caller may have `scanned` them with `hint` already, or `recall` some of their logits.
+        """
+        logits_of = recall or partial(self.logits, pictures)
+        if len(pictures) <= max(_ALL_UP_TO, pictures.listed or 0):
+            logits = logits_of(np.arange(len(pictures)))
             return Judged.of(logits, self.line, self.present).at(strictness)
-        hints: Floats = pictures.whole.dot(self.hint[:, None])[:, 0]
+        hints = pictures.whole.dot(self.hint[:, None])[:, 0] if scanned is None else scanned
         if self.viewer.text is not None and pictures.words:
             hints = standardised(hints) + standardised(pictures.words.cosines(self.viewer.text))
 
         def exact(rows: Rows) -> Logits:
-            return scores_of(self.logits(pictures, rows), self.line)
+            return scores_of(logits_of(rows), self.line)
 
         cutoff = cutoff_for(strictness)
         scores = sifted(pictures.whole, hints, exact, cutoff, pictures.listed)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.decision import Judged
-from suchlike.learn.pool import Rows, best_rows
+from suchlike.learn.pool import Rows, best_rows, scattered
 
 _LEAST = 8  # Pictures a round. So many of the best are read first, unless they are sure.
 _FEW = 32  # No more unread pictures than these are all read.
@@ -36,8 +36,8 @@ def next_rows(
     if len(unread) <= _FEW:
         return unread
     if not has_map and (lacking := _WITHOUT_A_MAP - int(read.sum())) > 0:
-        # In the order of the golden ratio, so that any first few of them are even too.
-        return unread[best_rows(unread * 0.6180339887 % 1, min(lacking, len(unread)))]
+        # In this order, any first few of them are even too.
+        return unread[best_rows(scattered(unread), min(lacking, len(unread)))]
     scores = np.where(wanted, judged.scores, -np.inf)
     best = best_rows(scores, min(max(top or 0, _LEAST), int(wanted.sum())))
     if top or not (read[best].any() or (read.any() and judged.chances[best].min() > _SURE)):

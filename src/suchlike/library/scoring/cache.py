@@ -1,19 +1,28 @@
-"""Fitted scorers of saved concepts. With one, tagging new photos reads nothing of the others."""
+"""Fitted scorers, and the logits that they have given.
+
+A saved concept's are on disk: with them, tagging new photos reads nothing of the others. Those of
+the last few other searches stay in memory, for the next page of results or another strictness.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
 import xxhash
 
 from suchlike.learn.scoring import storing
 from suchlike.library.examples.stored import Description
+from suchlike.library.scoring.known import ENTRY, Entries, KnownLogits
 from suchlike.library.scoring.scorer import ConceptScorer
-from suchlike.store.caches.blobs import BlobCache
+from suchlike.store.caches.blobs import BlobCache, key_of
+from suchlike.store.caches.pools import Snapshot
 from suchlike.store.database import Database
 from suchlike.store.tables import folders, pictures
 from suchlike.store.tables.concepts import StoredConcept
 
 _LIMIT_BYTES = 300 * 10**6  # One takes about a megabyte.
 _GOOD_PART = 0.02  # When this share of the library has come or gone, a scorer is fitted again.
+_RECENT = 4
 
 
 def library_size(database: Database) -> int:
@@ -41,7 +50,7 @@ class ScorerCache:
 
     def get(self) -> ConceptScorer | None:
         try:
-            fitted, then = storing.unpacked(self._blobs.get(self._key) or b"")
+            fitted, then = storing.unpacked(data := self._blobs.get(self._key) or b"")
         except ValueError:
             return None
         with self._database.read() as connection:
@@ -49,8 +58,43 @@ class ScorerCache:
         went = then["size"] + came - size
         if abs(came) + abs(went) > _GOOD_PART * size:
             return None
-        return ConceptScorer(fitted, then["newest"], self._strictness)
+        return ConceptScorer(fitted, then["newest"], self._strictness, known=self._known(data))
 
-    def put(self, scorer: ConceptScorer) -> None:
+    def put(self, scorer: ConceptScorer) -> ConceptScorer:
         notes = {"newest": scorer.newest, "size": library_size(self._database)}
-        self._blobs.put(self._key, storing.packed(scorer.fitted, notes))
+        self._blobs.put(self._key, data := storing.packed(scorer.fitted, notes))
+        return replace(scorer, known=self._known(data))
+
+    def recent(self, snapshot: Snapshot) -> ConceptScorer | None:
+        scorer = snapshot.remembered.get("scorers", {}).get(self._key)
+        return replace(scorer, strictness=self._strictness) if scorer else None
+
+    def put_recent(self, snapshot: Snapshot, scorer: ConceptScorer) -> ConceptScorer:
+        scorer = replace(scorer, known=KnownLogits())
+        others = list(snapshot.remembered.get("scorers", {}).items())[1 - _RECENT :]
+        snapshot.remembered["scorers"] = dict([*others, (self._key, scorer)])
+        return scorer
+
+    def _known(self, scorer: bytes) -> KnownLogits:
+        return _StoredLogits(self._database, self._blobs, self._key, xxhash.xxh3_64_digest(scorer))
+
+
+class _StoredLogits(KnownLogits):
+    """Of the scorer with this `checksum`. Use it in the transaction that is being judged."""
+
+    def __init__(self, database: Database, blobs: BlobCache, key: bytes, checksum: bytes) -> None:
+        self._database, self._blobs, self._key, self._checksum = database, blobs, key, checksum
+
+    def load(self) -> Entries:
+        data = self._blobs.get(self._key, "logits") or b""
+        entries = np.frombuffer(data[16:], ENTRY)
+        return entries if len(entries) and data[:16] == self._stamp(entries) else entries[:0]
+
+    def save(self, entries: Entries) -> None:
+        self._blobs.put(self._key, self._stamp(entries) + entries.tobytes(), "logits")
+
+    def _stamp(self, entries: Entries) -> bytes:
+        """The digest tells apart a database that was put back from a copy, and grew differently."""
+        with self._database.read() as connection:
+            last = pictures.digest_of(connection, int(entries["id"][-1]))
+            return key_of(self._checksum, self._database.settings()["epoch"], last)

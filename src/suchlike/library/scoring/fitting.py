@@ -1,6 +1,6 @@
 """From a concept to its scorer, in the one way that `find`, `tag`, `classify` and `teach` share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -53,27 +53,40 @@ class Fitter:
 
         One with words is not, since it learns from each photo that is read for them.
         """
-        if concept.text:
-            return self._of_words(concept)
-        if not saved:
-            return self.fitted(self.sought(concept), self.unlabelled(concept), concept.strictness)
-        cache = self._cache(concept)
-        return cache.get() or self.renewed(concept)
+        return next(self.scorers([concept], saved=saved))
+
+    def scorers(self, concepts: Iterable[StoredConcept], *, saved: bool) -> Iterator[ConceptScorer]:
+        outside = self._outside()
+        for concept in concepts:
+            rivals = _rivals(concept, outside)
+            if concept.text:
+                yield self._of_words(concept, rivals)
+            elif saved:
+                yield self._cache(concept, rivals).get() or self._renewed(concept, rivals)
+            else:
+                cache, snapshot = self._cache(concept, rivals), self._vectors.snapshot()
+                yield cache.recent(snapshot) or cache.put_recent(
+                    snapshot, self._of_examples(concept, self._unlabelled(concept, rivals))
+                )
 
     def judge(self, concept: StoredConcept, scope: Scope) -> Scored:
         return self.scorer(concept).judge(scope)
 
     def renewed(self, concept: StoredConcept) -> ConceptScorer:
         """The scorer of a saved concept, fitted now."""
-        if concept.text:
-            return self._of_words(concept)
-        library = self.unlabelled(concept)
-        scorer = self.fitted(self.sought(concept), library, concept.strictness)
+        rivals = _rivals(concept, self._outside())
+        return self._of_words(concept, rivals) if concept.text else self._renewed(concept, rivals)
+
+    def _renewed(self, concept: StoredConcept, rivals: Sequence[Description]) -> ConceptScorer:
+        scorer = self._of_examples(concept, library := self._unlabelled(concept, rivals))
         # Indexing may have yet to fill a space, and then there will soon be a better one.
         waiting = self._choice.info.parts and library.parts is None
-        if not (waiting or (helps_examples(self._choice) and not library.of_words)):
-            self._cache(concept).put(scorer)
-        return scorer
+        if waiting or (helps_examples(self._choice) and not library.of_words):
+            return scorer
+        return self._cache(concept, rivals).put(scorer)
+
+    def _of_examples(self, concept: StoredConcept, library: Unlabelled) -> ConceptScorer:
+        return self.fitted(self.sought(concept), library, concept.strictness)
 
     def fitted(self, sought: Sought, library: Unlabelled, strictness: float) -> ConceptScorer:
         with self._database.read() as connection:
@@ -93,7 +106,9 @@ class Fitter:
 
     def unlabelled(self, concept: StoredConcept) -> Unlabelled:
         """The whole library, also for a search of one folder, which so shows what `tag` finds."""
-        rivals = self._rivals(concept)
+        return self._unlabelled(concept, _rivals(concept, self._outside()))
+
+    def _unlabelled(self, concept: StoredConcept, rivals: Sequence[Description]) -> Unlabelled:
         library = unlabelled(self._vectors, self._choice.info, rivals, self._vectors_of)
         if concept.text or self._in_two_spaces(concept):
             return with_words(library, self._vectors, for_examples=not concept.text)
@@ -119,13 +134,10 @@ class Fitter:
         ]
         return replace(vectors, words=in_words(self._database, self._models, whole, progress))
 
-    def _of_words(self, concept: StoredConcept) -> ConceptScorer:
+    def _of_words(self, concept: StoredConcept, rivals: Sequence[Description]) -> ConceptScorer:
         """The examples show all that the words want, and nothing of what they leave out."""
-        meaning, sought, library = (
-            meaning_in(concept),
-            self.sought(concept),
-            self.unlabelled(concept),
-        )
+        meaning, sought = meaning_in(concept), self.sought(concept)
+        library = self._unlabelled(concept, rivals)
         wanted = [sought] * bool(meaning.phrase or len(sought.examples))
         wanted += [replace(sought, text=self._text_vector(thing)) for thing in meaning.things]
         unwanted = [Sought(sought.examples[:0], text=self._text_vector(t)) for t in meaning.without]
@@ -145,19 +157,23 @@ class Fitter:
     def _in_two_spaces(self, concept: StoredConcept) -> bool:
         return not concept.zoom and helps_examples(self._choice)
 
-    def _cache(self, concept: StoredConcept) -> ScorerCache:
+    def _cache(self, concept: StoredConcept, rivals: Sequence[Description]) -> ScorerCache:
         choice = self._choice
         spaces = choice.info.kind, choice.normalisation, str(self._in_two_spaces(concept))
-        return ScorerCache(self._database, concept, spaces, self._rivals(concept))
+        return ScorerCache(self._database, concept, spaces, rivals)
 
-    def _rivals(self, concept: StoredConcept) -> list[Description]:
-        """The saved examples that are not in the library, unless they are all this concept's."""
-        size = self._choice.info.dimensions
+    def _outside(self) -> dict[bytes, Description]:
+        """By content, the saved examples that are not in the library."""
         with self._database.read() as connection:
-            found = concepts.outside_examples(connection, size, _MOST_RIVALS)
-        if found.keys() <= {sample.digest for sample in concept.samples}:
-            return []
-        return [Description(*each) for each in found.values()]
+            found = concepts.outside_examples(
+                connection, self._choice.info.dimensions, _MOST_RIVALS
+            )
+        return {digest: Description(*each) for digest, each in found.items()}
 
     def _vectors_of(self, examples: Sequence[EncodedExample | Description]) -> PictureVectors:
         return vectors_of(examples, self._choice.info, self._choice.normalisation)
+
+
+def _rivals(concept: StoredConcept, outside: Mapping[bytes, Description]) -> list[Description]:
+    """None if they are all this concept's own."""
+    return [] if outside.keys() <= {s.digest for s in concept.samples} else list(outside.values())

@@ -8,13 +8,13 @@ from suchlike.library.boxes.settling import settled
 from suchlike.library.records import Skipped
 from suchlike.library.scoring.zoom import zoom_target
 from suchlike.library.search.listing import Listing
-from suchlike.library.search.query import Sought
+from suchlike.library.search.query import LoadedQuery
 from suchlike.library.search.results import Hit, Results
 from suchlike.progress import OnProgress
 
 
 def with_boxes(
-    results: Results, sought: Sought, listing: Listing, boxer: Boxer, progress: OnProgress
+    results: Results, sought: LoadedQuery, listing: Listing, boxer: Boxer, progress: OnProgress
 ) -> Results:
     """After Ctrl-C, only the photos that were boxed are listed."""
     concepts = [term.concept for term in sought.wanted]

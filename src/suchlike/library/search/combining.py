@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from suchlike.learn.decision import combined
 from suchlike.library.scoring.scorer import Scored
-from suchlike.library.search.query import Sought
+from suchlike.library.search.query import LoadedQuery
 from suchlike.library.selection.scope import Scope
 
 
-def judged_together(sought: Sought, scope: Scope, each: Sequence[Scored]) -> Scored:
+def judged_together(sought: LoadedQuery, scope: Scope, each: Sequence[Scored]) -> Scored:
     """`each` has an answer for each of the terms."""
     if len(each) == 1:
         return each[0]

@@ -17,7 +17,7 @@ from suchlike.library.scoring.words.reading import Reading
 from suchlike.library.scoring.zoom import Zooming
 from suchlike.library.search.combining import judged_together
 from suchlike.library.search.listing import Listing, results_of
-from suchlike.library.search.query import Sought, Term
+from suchlike.library.search.query import LoadedQuery, Term
 from suchlike.library.search.results import Results
 from suchlike.library.selection.scope import Scope
 from suchlike.library.selection.selection import Selection
@@ -44,7 +44,7 @@ class Search:
 
     def find(
         self,
-        sought: Sought,
+        sought: LoadedQuery,
         selection: Selection,
         listing: Listing,
         progress: OnProgress,
@@ -70,7 +70,7 @@ class Search:
         return replace(results, indexed=report, notes=notes, read=reading.read, partial=stopped)
 
     @one_core_a_product()
-    def _read_for_words(self, sought: Sought, reading: Reading, top: int | None) -> None:
+    def _read_for_words(self, sought: LoadedQuery, reading: Reading, top: int | None) -> None:
         def together(scope: Scope) -> Scored:
             each = [self._judge(sought, term, scope, None) for term in sought.terms]
             return judged_together(sought, scope, each)
@@ -83,18 +83,18 @@ class Search:
 
     @contextmanager
     def _judged(
-        self, sought: Sought, selection: Selection, listing: Listing, progress: OnProgress
+        self, sought: LoadedQuery, selection: Selection, listing: Listing, progress: OnProgress
     ) -> Iterator[tuple[Scope, Scored]]:
         """The block runs in a read transaction: without zoom, the one that gave the scores."""
-        plain = len(sought.terms) == 1 and not (
-            sought.zooms or selection.is_filtered or listing.distinct
-        )
+        single = len(sought.terms) == 1 and not (sought.zooms or listing.distinct)
+        # Words and expansions learn from the photos beside those that pass the filters.
+        alone = single and not (sought.has_words or sought.query.expansion)
+        listed = listing.top if alone or (single and not selection.is_filtered) else None
         with self._database.read():
             self._vectors.expect(sought.info)
             scope = Scope(self._database, self._vectors, selection)
-            each = [
-                self._judge(sought, t, scope, listing.top if plain else None) for t in sought.terms
-            ]
+            scope = scope.narrowed() if alone else scope
+            each = [self._judge(sought, term, scope, listed) for term in sought.terms]
             if not sought.zooms:
                 yield scope, judged_together(sought, scope, each)
                 return
@@ -109,7 +109,7 @@ class Search:
             self._vectors.expect(sought.info)
             yield scope, judged_together(sought, scope, each)
 
-    def _judge(self, sought: Sought, term: Term, scope: Scope, listed: int | None) -> Scored:
+    def _judge(self, sought: LoadedQuery, term: Term, scope: Scope, listed: int | None) -> Scored:
         if expansion := sought.query.expansion:
             return expansion.judge(self._fitter, term.concept, scope, listed)
         return self._fitter.scorer(term.concept, saved=term.saved).judge(scope, listed)
@@ -118,7 +118,7 @@ class Search:
         with self._database.read() as connection:
             return not selection.within or folders.photos_within(connection, selection.within) > 0
 
-    def _advice(self, sought: Sought) -> tuple[Advice, ...]:
+    def _advice(self, sought: LoadedQuery) -> tuple[Advice, ...]:
         query = sought.query
         could_zoom = (
             sought.info.patch_size and query.zoom is None and not (sought.zooms or query.text)

@@ -12,11 +12,10 @@ from suchlike.errors import InputError
 from suchlike.learn.decision import DOUBTFUL, Judged
 from suchlike.learn.pool import best_rows
 from suchlike.library.arguments import check_count
-from suchlike.library.examples.overrides import overrides
 from suchlike.library.examples.reading import as_example
-from suchlike.library.scoring.scorer import Scored
+from suchlike.library.scoring.scorer import Scored, answered_rows
 from suchlike.library.scoring.words.reading import unread_in
-from suchlike.library.search.query import Sought
+from suchlike.library.search.query import LoadedQuery
 from suchlike.library.search.results import Hit, Results
 from suchlike.library.selection.scope import Scope
 from suchlike.photos.geometry import Box
@@ -52,7 +51,7 @@ class Listing:
             raise InputError("`top` and `all` cannot be used together.")
 
 
-def results_of(sought: Sought, scope: Scope, scored: Scored, listing: Listing) -> Results:
+def results_of(sought: LoadedQuery, scope: Scope, scored: Scored, listing: Listing) -> Results:
     distinct = listing.distinct(scope) if listing.distinct else None
     read = scope.words.read if sought.has_words else None
     ranking = _Ranking(scope, scored, sought.given, distinct, read)
@@ -88,6 +87,8 @@ class _Ranking:
         distinct: Distinct | None,
         read: NDArray[np.bool_] | None,
     ) -> None:
+        examples, refused = answered_rows(scope, samples)
+        scored = scored.told(examples, refused)
         self._scope, self._read = scope, read
         self._boxes, self._chances, self._present = scored.boxes, scored.chances, scored.present
         self._distinct = distinct
@@ -102,16 +103,11 @@ class _Ranking:
         self._rows = int(np.count_nonzero(scores > -np.inf))
 
         self._answered = scope.rows_of(sample.digest for sample in samples)
-        told = overrides(samples)
-        refused = scope.rows_of(digest for digest, matches in told.items() if not matches)
-        below = np.float32(self.cutoff - max(abs(self.cutoff) / 2, 0.01))
-        scores[refused] = np.minimum(scores[refused], below)
-        examples = scope.rows_of(digest for digest, matches in told.items() if matches)
         examples = examples[np.isfinite(scores[examples])]
+        # The examples come first.
         own, scores[examples] = scores[examples], -np.inf
         best_other = max(float(scores.max()), self.cutoff)
         scores[examples] = np.maximum(own, best_other + 1e-3 * max(1.0, abs(best_other)))
-        self._chances[refused], self._chances[examples] = 0, 1
         self._examples, self._refused = set(examples.tolist()), set(refused.tolist())
 
     def choose(self, top: int | None, *, everything: bool) -> tuple[list[Hit], list[Hit], int]:

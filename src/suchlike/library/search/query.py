@@ -66,7 +66,7 @@ class Term(NamedTuple):
     saved: bool  # Nothing was added, so the scorer that `tag` uses serves.
 
 
-class Sought(NamedTuple):
+class LoadedQuery(NamedTuple):
     """A query whose concepts are loaded and whose examples are read."""
 
     query: Query
@@ -103,7 +103,7 @@ class Sought(NamedTuple):
 
 def sought_by(
     query: Query, database: Database, choice: EncoderChoice, models: Models, progress: OnProgress
-) -> Sought:
+) -> LoadedQuery:
     """Whatever can be refused is refused here, before the library is touched."""
     info = choice.info
     wanted, unwanted = (
@@ -135,7 +135,7 @@ def sought_by(
             wanted = [Term(_extended(first, given), saved=False), *wanted[extends:]]
         if len(wanted) == 1 and not unwanted:
             given = list(wanted[0].concept.samples)
-    return Sought(query, info, wanted, unwanted, given, reader.cache)
+    return LoadedQuery(query, info, wanted, unwanted, given, reader.cache)
 
 
 def _check_words(query: Query, concepts: Sequence[StoredConcept]) -> None:

@@ -1,6 +1,7 @@
 """A selection as rows of vectors, and those rows as files again."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -75,6 +76,16 @@ class Scope:
     @cached_property
     def words(self) -> PartlyRead:
         return partly_read(self._vectors, self.pool, self._only)
+
+    def narrowed(self) -> "Scope":
+        """With rows only for what passes the filters: for judges to whom no other photo matters."""
+        if not self.selection.is_filtered or not len(rows := np.flatnonzero(self.copies)):
+            return self
+        scope = copy(self)
+        scope.pool, scope.copies = self.pool.where(rows), self.copies[rows]
+        for name in ("parts", "words"):
+            vars(scope).pop(name, None)
+        return scope
 
     def notes(self) -> tuple[Advice, ...]:
         """What `index` would add to these photos."""

@@ -13,6 +13,7 @@ from suchlike.blas import one_core_a_product
 from suchlike.learn.decision import DOUBTFUL
 from suchlike.library.indexing.indexer import Indexer
 from suchlike.library.records import Answers, Skipped, Tag, Tagged
+from suchlike.library.scoring.scorer import judge_each
 from suchlike.library.scoring.zoom import zoom_target
 from suchlike.library.selection.files import grouped
 from suchlike.library.selection.scope import Scope
@@ -138,8 +139,11 @@ def _matches(
     """By content id: the matches, and the concepts that the photo is not clearly without."""
     verdicts: dict[int, list[Verdict]] = defaultdict(list)
     unsure: dict[int, tuple[str, ...]] = defaultdict(tuple)
-    for concept, scorer in zip(scorers.plain, scorers.fitted(), strict=True):
-        scored = scorer.judge(scope).answered(scope, concept.samples)
+    if not any(concept.text for concept in scorers.plain):
+        scope = scope.narrowed()
+    each = judge_each(scorers.fitted(), scope)
+    for concept, (scorer, scored) in zip(scorers.plain, each, strict=True):
+        scored = scored.answered(scope, concept.samples)
         scope.pool.keep_best(scored.scores)
         listed = scored.matches
         if doubtful_too:

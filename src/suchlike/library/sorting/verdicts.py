@@ -132,7 +132,7 @@ class Scorers:
     def fitted(self) -> Iterator[ConceptScorer]:
         """For each of the `plain` concepts, as the library is now. Use it in a read transaction."""
         self.expect_encoder()
-        return (self._fitter.scorer(concept, saved=True) for concept in self.plain)
+        return self._fitter.scorers(self.plain, saved=True)
 
     def vectors_of(
         self, fitted: Sequence[ConceptScorer], photos: Sequence[Read], progress: OnProgress

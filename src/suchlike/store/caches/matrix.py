@@ -11,7 +11,7 @@ import numpy as np
 from suchlike import archive
 from suchlike.learn.background import Background
 from suchlike.store.caches import array_files
-from suchlike.store.caches.pools import AnySegment, Mask, Snapshot, places_in
+from suchlike.store.caches.pools import Mask, Snapshot, places_in
 from suchlike.store.caches.segments import Segment
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, pictures, spaces
@@ -25,7 +25,6 @@ class Matrix:
     """Brings one space's caches up to date when asked, at a cost that follows what has changed."""
 
     rows_a_step = 4096  # Pictures read at a time for the statistics.
-    suffix = ".int8"
 
     def __init__(
         self,
@@ -87,16 +86,16 @@ class Matrix:
             lambda _: self.snapshot().background,
         )
 
-    def _segments(self, connection: sqlite3.Connection, source: str) -> list[AnySegment]:
+    def _segments(self, connection: sqlite3.Connection, source: str) -> list[Segment]:
         known = {one.stamp: one for one in self._latest[1].segments} if self._latest else {}
         segments = {}
         for number, group in itertools.groupby(
             spaces.blocks(connection, self._kind), lambda block: block.number // SEGMENT_BLOCKS
         ):
-            blocks, path = list(group), self._folder / f"{number}{self.suffix}"
+            blocks, path = list(group), self._folder / f"{number}.int8"
             stamp = " ".join([source, *(f"{block.number}:{block.stamp}" for block in blocks)])
             count = sum(block.vectors for block in blocks)
-            segment = known.get(stamp) or self._open(path, stamp, count)
+            segment = known.get(stamp) or Segment.open(path, stamp, count, self._width)
             if segment is None:
                 span = SEGMENT_BLOCKS * spaces.BLOCK
                 ids, owning = owners(
@@ -112,14 +111,18 @@ class Matrix:
                     path.unlink()
         return list(segments.values())
 
-    def _open(self, path: Path, stamp: str, count: int) -> AnySegment | None:
-        return Segment.open(path, stamp, count, self._dimensions)
+    @property
+    def _width(self) -> int:
+        return self._dimensions
+
+    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
+        return self._to_count(connection, ids)
 
     def _build(
         self, connection: sqlite3.Connection, stamp: str, ids: Ids, owning: Ids, path: Path | None
-    ) -> AnySegment:
+    ) -> Segment:
         """A segment from the database, which is also saved if there is a `path`."""
-        vectors = self._to_count(connection, ids)
+        vectors = self._to_scan(connection, ids)
         if len(vectors) != len(ids):
             raise sqlite3.DatabaseError("a vector is missing")
         segment = Segment.build(stamp, ids, owning, vectors)

@@ -12,13 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.background import Background
-from suchlike.store.caches.part_segments import PartsSegment
 from suchlike.store.caches.segments import ScanWeights, Segment
 from suchlike.store.database import Database
 from suchlike.store.tables.vectors import Ids, Vectors, normalised, read_vectors
 
 Mask = NDArray[np.bool_]
-AnySegment = Segment | PartsSegment
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Snapshot:
     dimensions: int
     normalisation: str
     threads: int
-    segments: Sequence[AnySegment]
+    segments: Sequence[Segment]
     copies: NDArray[np.int32]  # By content id: how many files have it.
     statistics: "Callable[[Snapshot], Background]"
     remembered: dict[str, Any] = field(default_factory=dict)  # What was derived from it.
@@ -53,7 +51,7 @@ class Snapshot:
         """Each segment's first slot, and then the number of slots."""
         return np.cumsum([0, *(len(segment.ids) for segment in self.segments)])
 
-    def by_segment(self, slots: Ids) -> list[tuple[Any, slice, Ids]]:
+    def by_segment(self, slots: Ids) -> list[tuple[Segment, slice, Ids]]:
         """Each segment with some of these ascending slots, their place among them, and its rows."""
         spans = pairwise(np.searchsorted(slots, self.starts).tolist())
         each = zip(self.segments, self.starts.tolist(), spans, strict=False)
@@ -160,12 +158,12 @@ class StoredPool:
     def _complete(self) -> bool:
         return bool(self.present.all())
 
-    def dot(self, weights: NDArray[Any], start: int = 0, stop: int | None = None) -> Vectors:
+    def dot(self, weights: NDArray[Any], rows: Ids | None = None) -> Vectors:
+        slots = self.slots if rows is None else self.slots[rows]
         if self._complete:
-            return self._dot(weights, self.slots[start:stop])
-        present = self.present[start:stop]
-        out = np.zeros((len(present), weights.shape[1]), np.float32, order="F")
-        out[present] = self._dot(weights, self.slots[start:stop][present])
+            return self._dot(weights, slots)
+        out = np.zeros((len(slots), weights.shape[1]), np.float32, order="F")
+        out[slots >= 0] = self._dot(weights, slots[slots >= 0])
         return out
 
     def _dot(self, weights: NDArray[Any], slots: Ids) -> Vectors:

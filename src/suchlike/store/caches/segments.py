@@ -84,6 +84,6 @@ class Segment:
 
 
 def _quantise(vectors: Vectors) -> tuple[Vectors, NDArray[np.int8]]:
-    scales = np.abs(vectors).max(axis=1) / np.float32(127)
+    scales = np.abs(vectors).max(axis=1, initial=0) / np.float32(127)
     codes = np.rint(vectors / np.where(scales > 0, scales, np.float32(1))[:, None])
     return scales, codes.astype(np.int8, order="C")

@@ -1,6 +1,5 @@
 """The scorer of words that ask for several things, or for the lack of one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,10 +24,11 @@ class PhraseScorer(ConceptScorer):
     def needs_words(self) -> bool:
         return True
 
-    def _judged(self, pictures: Pictures, by: Callable[[Scorer, Pictures], Judged]) -> Judged:
-        pictures = replace(pictures, listed=None)  # The best of one thing may lack the other.
-        wanted = [by(scorer, pictures) for scorer in self.wanted]
-        unwanted = [by(scorer, pictures) for scorer in self.unwanted]
+    def _judged(self, pictures: Pictures) -> Judged:
+        if (pictures.listed or 0) < len(pictures):  # The best of one thing may lack the other.
+            pictures = replace(pictures, listed=None)
+        wanted = [scorer.judge(pictures, self.strictness) for scorer in self.wanted]
+        unwanted = [scorer.judge(pictures, self.strictness) for scorer in self.unwanted]
         if len(wanted) < 2 or len(pictures) >= len(self.library):
             return joined(wanted, unwanted)
         # The line for several things depends on all the photos, and must not on a folder or batch.
