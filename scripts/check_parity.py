@@ -3,29 +3,33 @@
     pip install torch transformers
     python scripts/check_parity.py PHOTO_OR_FOLDER [--encoder NAME]...
 
-Both sides get the same pixels, and SigLIP2 the same words. The status is 1 if any cosine is below
-0.9999.
+Both sides get the same pixels, and SigLIP2 and OWL-ViT the same words. The status is 1 if any
+cosine is below 0.9999.
 """
 
 import argparse
 import os
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
-from suchlike.encoders.catalogue import ENTRIES, WORDS
+from suchlike.encoders.catalogue import BOX_WEIGHTS, BOXES, ENTRIES, WORDS
 from suchlike.encoders.devices import Device
-from suchlike.encoders.models import siglip2_text
+from suchlike.encoders.models import owlvit, owlvit_text, siglip2_text
 from suchlike.encoders.onnx.precision import cosines
 from suchlike.encoders.onnx.weights import find_weights, read_tensors
+from suchlike.learn.copies import unit
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.geometry import Sizing
 from suchlike.photos.scanning.scan import photo_paths
 
 LEAST = 0.9999
-NAMES = [name for name, entry in ENTRIES.items() if entry.weights]
+CLIP_MEAN = 0.48145466, 0.4578275, 0.40821073
+CLIP_DEVIATION = 0.26862954, 0.26130258, 0.27577711
+NAMES = [name for name, entry in ENTRIES.items() if entry.weights] + [BOXES.name]
 TEXTS = [
     "dog",
     "TV monitor",
@@ -36,8 +40,7 @@ TEXTS = [
 ]
 
 
-def pretrained(family, entry):
-    weights = entry.weights
+def pretrained(family, weights):
     return family.from_pretrained(weights.repository, revision=weights.revision, token=False)
 
 
@@ -48,7 +51,7 @@ def reference_model(entry):
 
     families = {"dinov2": Dinov2Model, "siglip2": SiglipVisionModel}
     family = families.get(entry.module, ResNetForImageClassification)
-    model = pretrained(family, entry)
+    model = pretrained(family, entry.weights)
 
     @torch.inference_mode()
     def run(picture):
@@ -67,22 +70,57 @@ def reference_model(entry):
     return run
 
 
+def our_text(network, info, weights):
+    with tempfile.TemporaryDirectory() as name:
+        folder, path = Path(name), find_weights(weights, None)
+        network.write_common(folder, path)
+        network.write(folder, info, read_tensors(path), "float32")
+        return network.open(folder, info, Device()).encode_text(TEXTS)
+
+
 def compare_text(entry):
     """Our vectors of TEXTS and theirs, each from its own tokenizer."""
     import torch
     from transformers import AutoTokenizer, SiglipTextModel
 
-    with tempfile.TemporaryDirectory() as name:
-        folder, network = Path(name), siglip2_text.NETWORK
-        weights = find_weights(entry.weights, None)
-        network.write_common(folder, weights)
-        network.write(folder, entry.info, read_tensors(weights), "float32")
-        ours = network.open(folder, entry.info, Device()).encode_text(TEXTS)
-    tokens = pretrained(AutoTokenizer, entry)(
+    ours = our_text(siglip2_text.NETWORK, entry.info, entry.weights)
+    tokens = pretrained(AutoTokenizer, entry.weights)(
         [text.lower() for text in TEXTS], padding="max_length", max_length=64, return_tensors="pt"
     )
     with torch.inference_mode():
-        return ours, pretrained(SiglipTextModel, entry)(tokens.input_ids).pooler_output.numpy()
+        theirs = pretrained(SiglipTextModel, entry.weights)(tokens.input_ids)
+    return ours, theirs.pooler_output.numpy()
+
+
+def compare_boxes(paths):
+    """Like `compare`, for OWL-ViT. A row of logits has one box's for each of TEXTS."""
+    import torch
+    from transformers import AutoTokenizer, OwlViTForObjectDetection
+
+    model = pretrained(OwlViTForObjectDetection, BOX_WEIGHTS)
+    tokens = pretrained(AutoTokenizer, BOX_WEIGHTS)(
+        TEXTS, padding="max_length", max_length=16, truncation=True, return_tensors="pt"
+    )
+    words, pairs = unit(our_text(owlvit_text.NETWORK, BOXES, BOX_WEIGHTS)), defaultdict(list)
+    with DecoderPool(1) as decoders, tempfile.TemporaryDirectory() as folder:
+        tensors = read_tensors(find_weights(BOX_WEIGHTS, None))
+        owlvit.NETWORK.write(Path(folder), BOXES, tensors, "float32")
+        graph = owlvit.NETWORK.open(Path(folder), BOXES, Device())
+        for path in paths:
+            with decoders.open(path) as photo:
+                picture = photo.pixels(graph.sizing)
+            pixels = torch.tensor((picture / 255 - CLIP_MEAN) / CLIP_DEVIATION, dtype=torch.float32)
+            with torch.inference_mode():
+                theirs = model(pixel_values=pixels.permute(2, 0, 1)[None], **tokens)
+            ours = graph.propose(picture)
+            centres, sizes = np.split(theirs.pred_boxes[0].numpy(), 2, axis=1)
+            corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+            logits = (ours.vectors @ words.T + ours.shifts[:, None]) * ours.scales[:, None]
+            pairs["corners"].append((ours.corners, corners))
+            pairs["vectors"].append((ours.vectors, unit(theirs.class_embeds[0].numpy())))
+            pairs["logits"].append((logits, theirs.logits[0].numpy()))
+            pairs["text"].append((words, unit(theirs.text_embeds[0].numpy())))
+    return pairs
 
 
 def compare(entry, paths):
@@ -105,7 +143,7 @@ def compare(entry, paths):
                     pairs.setdefault("patch tokens", []).append((tokens, theirs(picture)[1:]))
     if entry.info.name == WORDS:
         pairs["text"] = [compare_text(entry)]
-    return {what: [np.vstack(side) for side in zip(*p, strict=True)] for what, p in pairs.items()}
+    return pairs
 
 
 def main():
@@ -115,13 +153,16 @@ def main():
     parser.add_argument("--count", type=int, default=8, help="how many of the photos to use")
     arguments = parser.parse_args()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("USE_HUB_KERNELS", "0")  # The reference is plain PyTorch.
     paths = photo_paths(arguments.photos)
     if not paths:
         parser.error(f"{arguments.photos} holds no photos")
     paths = paths[:: max(1, len(paths) // arguments.count)][: arguments.count]
     passed = True
     for name in arguments.encoder or NAMES:
-        for what, (ours, theirs) in compare(ENTRIES[name], paths).items():
+        compared = compare_boxes(paths) if name == BOXES.name else compare(ENTRIES[name], paths)
+        for what, pairs in compared.items():
+            ours, theirs = map(np.vstack, zip(*pairs, strict=True))
             least = cosines(ours.astype(float), theirs.astype(float)).min()
             lengths = np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
             error = np.abs(lengths - 1).max()

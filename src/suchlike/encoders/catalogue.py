@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BOXES",
+    "BOX_WEIGHTS",
     "DEFAULT",
     "FAST",
     "NAMES",
@@ -93,7 +94,7 @@ _SIGLIP2 = HubWeights(
     ),
 )
 
-_OWLVIT = HubWeights(
+BOX_WEIGHTS = HubWeights(
     "google/owlvit-base-patch32",
     revision="cbc355fb364588351c5d51c7f74465e8e7ec6f72",
     sha256="4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b",
@@ -196,7 +197,7 @@ def load_box_encoder(*, model_folder: Path | None = None, device: str = "cpu") -
     from suchlike.encoders.models.owlvit import NETWORK
     from suchlike.encoders.onnx.cache import load_cached
 
-    return load_cached(BOXES, NETWORK, _OWLVIT, _chosen(model_folder), Device.parse(device))
+    return load_cached(BOXES, NETWORK, BOX_WEIGHTS, _chosen(model_folder), Device.parse(device))
 
 
 def load_box_text_encoder(*, model_folder: Path | None = None) -> "TextEncoder":
@@ -204,7 +205,7 @@ def load_box_text_encoder(*, model_folder: Path | None = None) -> "TextEncoder":
     from suchlike.encoders.models.owlvit_text import NETWORK
     from suchlike.encoders.onnx.cache import load_cached
 
-    return load_cached(_text_info(BOXES), NETWORK, _OWLVIT, _chosen(model_folder), Device())
+    return load_cached(_text_info(BOXES), NETWORK, BOX_WEIGHTS, _chosen(model_folder), Device())
 
 
 def boxes_download(*, model_folder: Path | None = None, device: str = "cpu") -> int:
@@ -214,7 +215,7 @@ def boxes_download(*, model_folder: Path | None = None, device: str = "cpu") -> 
     from suchlike.encoders.onnx.weights import download_size
 
     built = cached_precision(BOXES, NETWORK, Device.parse(device))
-    return 0 if built or _chosen(model_folder) else download_size(_OWLVIT)
+    return 0 if built or _chosen(model_folder) else download_size(BOX_WEIGHTS)
 
 
 def precision_in_use(name: str, device: str = "cpu") -> str | None:
