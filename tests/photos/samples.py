@@ -89,6 +89,14 @@ def in_space(picture, primaries, curve=srgb_curve):
     return Image.fromarray((curve(light.clip(0, 1)) * 255).round().astype(np.uint8))
 
 
+def with_large_preview(picture, preview, kind=0x010002):
+    """As cameras append one. Pillow writes the Multi-Picture Format, but names no kind."""
+    data = encoded(picture, "MPO", save_all=True, append_images=[preview])
+    entry = Image.open(io.BytesIO(data)).mpinfo[0xB002][1]
+    place = entry["Size"], entry["DataOffset"]
+    return data.replace(struct.pack("<3L", 0, *place), struct.pack("<3L", kind, *place), 1)
+
+
 def exif_with_thumbnail(thumbnail):
     data = encoded(thumbnail, quality=80)
     first = struct.pack("<HHHIII", 1, 274, 3, 1, 1, 26)

@@ -19,12 +19,14 @@ from photos.samples import (
     scene,
     sidecar,
     stored,
+    with_large_preview,
 )
 from PIL import Image, ImageCms
 
 from suchlike.errors import PhotoError
 from suchlike.photos.decoding.profiles import coded_profile
 from suchlike.photos.geometry import Box, Sizing
+from suchlike.photos.readers.jpeg_scans import means_only
 
 PLAIN = scene()
 GREY = PLAIN.convert("L")
@@ -292,6 +294,27 @@ class TestThumbnails:
         }[edit]
         pixels = read(encoded(picture, exif=exif_with_thumbnail(thumbnail)), (160, 120))
         assert difference(pixels, picture.resize((160, 120))) < 3
+
+    def test_a_true_large_preview_serves_small_requests_and_no_other_picture_does(self, read):
+        photo, preview = self.LARGE.resize((2560, 1920)), self.LARGE.resize((1280, 960))
+        preview.paste("black", (0, 750, 1280, 960))
+        data, small = with_large_preview(photo, preview), photo.resize((160, 120))
+        assert read(data, (160, 120))[-10:].max() < 10
+        assert difference(read(data, (640, 480)), photo.resize((640, 480))) < 3
+        stale, other_eye = stored(preview, 2), 0x020002
+        for data in (
+            with_large_preview(photo, stale),
+            with_large_preview(photo, preview, other_eye),
+            with_large_preview(photo, preview)[:-9000],
+        ):
+            assert difference(read(data, (160, 120)), small) < 3
+
+    @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+    def test_the_means_of_a_progressive_jpeg_show_what_all_its_scans_do(self, read, mode):
+        photo = scene((640, 480)).convert(mode)
+        plain, data = (encoded(photo, subsampling=0, progressive=way) for way in (False, True))
+        assert len(means_only(data)) < len(data) * 0.7 and means_only(data[:-9]) is None
+        assert difference(read(data, (80, 60)), read(plain, (80, 60))) < 0.01
 
     def test_a_heic_thumbnail_is_enough_for_a_glance_but_not_for_a_box(self, read, data, write):
         whole = (data / "formats/cameras/iphone_13_pro_max.HEIC").read_bytes()

@@ -14,6 +14,7 @@ from photos.samples import (
     psd,
     stored,
     tiff,
+    with_large_preview,
 )
 from PIL import Image
 
@@ -37,6 +38,8 @@ def test_twins_have_a_cosine_above_095(decoders, write, data, require):
     twins = {
         "reduced decode": (plain, camera.read_bytes()),
         "thumbnail": (plain, encoded(large, exif=exif_with_thumbnail(large.resize((512, 384))))),
+        "large preview": (plain, with_large_preview(large, large.resize((1600, 1200)))),
+        "progressive": (plain, encoded(large, progressive=True)),
         "heic thumbnail": (pillow_heif.open_heif(phone).to_pillow(), phone.read_bytes()),
         "cmyk": (plain, encoded(plain.convert("CMYK"), quality=90)),
         "cut off": (plain, whole[: len(whole) * 95 // 100]),

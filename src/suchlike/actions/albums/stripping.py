@@ -9,7 +9,7 @@ import zlib
 from PIL import ExifTags, Image
 
 from suchlike.photos.metadata.record import Metadata
-from suchlike.photos.readers.jpeg import END, end_of_picture
+from suchlike.photos.readers.jpeg_scans import END, end_of_picture
 
 _MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
 _CLIP = re.compile(rb"\0\0\0.ftyp", re.S)  # Some phones put one in place of the end marker.

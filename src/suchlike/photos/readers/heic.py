@@ -32,7 +32,7 @@ class HeicReader(PillowReader):
     def level_for(self, shrink: float) -> Level:
         longest = max(self.width, self.height)
         sides = [side for side in self._thumbnail_sides if longest / shrink - 1 <= side < longest]
-        return Level(math.ceil(longest / min(sides)), preview=True) if sides else Level()
+        return Level(math.ceil(longest / min(sides)), preview=1) if sides else Level()
 
     def decode(self, level: Level) -> Layer:
         if not level.preview:

@@ -2,9 +2,8 @@
 
 import contextlib
 import io
-import re
 from functools import cached_property
-from typing import IO
+from typing import IO, cast
 
 from PIL import Image, ImageChops, ImageFile, ImageStat
 from PIL.ExifTags import IFD, Base, Interop
@@ -15,19 +14,16 @@ from suchlike.photos.decoding.faults import despite_damage
 from suchlike.photos.decoding.layer import Layer
 from suchlike.photos.decoding.profiles import adobe_rgb
 from suchlike.photos.formats import Unreadable
+from suchlike.photos.readers.jpeg_scans import END, end_of_picture, means_only
 from suchlike.photos.readers.reader import Level, PillowReader
 
-END = b"\xff\xd9"
-_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
-_SCAN = b"\xff\xda"
-# What may come between two scans, each with a length that it can have: tables, or the next scan.
-_BETWEEN_SCANS = re.compile(
-    rb"\xff(\xc4[\0-\x04]|\xdb\0[\x43\x84]|\xdd\0\x04|\xda\0[\x08\n\x0c\x0e])"
-)
 # A preview is compressed hard, so it must be this much larger than what is asked for.
 _PREVIEW_MARGIN = 1.5
 # Below this size, checking a preview costs as much as it saves.
 _PREVIEW_FROM_PIXELS = 3_000_000
+# Only the top of a preview is checked, so a large one serves no larger views than a thumbnail does.
+_LARGEST_THUMBNAIL, _LARGEST_VIEW = 1024, 600
+_MP_ENTRIES = 0xB002
 
 
 def reduction_for(shrink: float) -> int:
@@ -52,6 +48,7 @@ class JpegReader(PillowReader):
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, JpegImageFile)
         self._stored_size = self.header.size
+        self._true: dict[int, bool] = {}  # By preview.
 
     def named_profile(self) -> bytes | None:
         # How cameras mark Adobe RGB, by the DCF standard.
@@ -61,16 +58,24 @@ class JpegReader(PillowReader):
         return adobe_rgb() if index == "R03" else None
 
     def level_for(self, shrink: float) -> Level:
-        if self.width * self.height >= _PREVIEW_FROM_PIXELS and self._thumbnail:
-            enough = self._thumbnail.width >= _PREVIEW_MARGIN * self._stored_size[0] / shrink
-            if enough and self._thumbnail_is_true:
-                return Level(preview=True)
+        wanted = max(self._stored_size) / shrink
+        if self.width * self.height >= _PREVIEW_FROM_PIXELS:
+            for number, (side, _) in enumerate(self._previews, 1):
+                spare = side / wanted / _PREVIEW_MARGIN
+                if spare >= 1 and (side <= _LARGEST_THUMBNAIL or wanted <= _LARGEST_VIEW):
+                    level = Level(reduction_for(spare), number)
+                    if self._is_true(level):
+                        return level
         return Level(reduction_for(shrink))
 
     def decode(self, level: Level) -> Layer:
         if level.preview:
-            assert self._thumbnail
-            return Layer(self._thumbnail, self.orientation, self.profile)
+            return self._layer_of(self._previews[level.preview - 1][1], level.reduction)
+        if level.reduction == 8 and "progressive" in self.header.info:
+            self.file.seek(0)
+            with contextlib.suppress(OSError, SyntaxError):
+                if means := means_only(self.file.read()):
+                    return self._layer_of(means, 8)
         # A copy that was interrupted may end in zeros, which would decode as noise.
         self.file.seek(-16, io.SEEK_END)
         if any(self.file.read()):
@@ -79,6 +84,12 @@ class JpegReader(PillowReader):
                 extent = reduce_decoding(picture, level.reduction)
                 return Layer(picture, self.orientation, self.profile, extent)
         return self._decode_remains(level.reduction)
+
+    def _layer_of(self, data: bytes, reduction: int) -> Layer:
+        picture = JpegImageFile(io.BytesIO(data))
+        extent = reduce_decoding(picture, reduction)
+        picture.load()
+        return Layer(picture, self.orientation, self.profile, extent)
 
     def _decode_remains(self, reduction: int) -> Layer:
         self.file.seek(0)
@@ -92,42 +103,44 @@ class JpegReader(PillowReader):
         return Layer(picture, self.orientation, self.profile, extent)
 
     @cached_property
-    def _thumbnail(self) -> JpegImageFile | None:
-        """The undecoded EXIF thumbnail, if it has the photo's shape."""
+    def _previews(self) -> list[tuple[int, bytes]]:
+        """The long sides and bytes of the copies that have the photo's shape, smallest first."""
+        found = []
+        for embedded in (self._thumbnail, self._large_preview):
+            with despite_damage():  # A bad preview is no fault of the photo's.
+                if data := embedded():
+                    size = JpegImageFile(io.BytesIO(data)).size
+                    if same_shape(size, self._stored_size) and 2 * size[0] <= self._stored_size[0]:
+                        found.append((max(size), data))
+        return sorted(found)
+
+    def _thumbnail(self) -> bytes | None:
         tags = directory_of(self.exif, IFD.IFD1)
         start, length = tag(tags, Base.JpegIFOffset), tag(tags, Base.JpegIFByteCount)
         if not (isinstance(start, int) and isinstance(length, int)):
             return None
-        with despite_damage():  # A bad thumbnail is no fault of the photo's.
-            data = self.header.info["exif"][len(b"Exif\0\0") + start :][:length]
-            thumbnail = JpegImageFile(io.BytesIO(data))
-            if same_shape(thumbnail.size, self._stored_size) and max(thumbnail.size) <= 1024:
-                return thumbnail
+        return bytes(self.header.info["exif"][len(b"Exif\0\0") + start :][:length])
+
+    def _large_preview(self) -> bytes | None:
+        """Cameras append one, and list it in the Multi-Picture Format."""
+        for entry in (cast(JpegImageFile, self.header)._getmp() or {}).get(_MP_ENTRIES, ()):
+            if entry["Attribute"]["MPType"].startswith("Large Thumbnail"):
+                self.file.seek(self.header.info["mpoffset"] + entry["DataOffset"])
+                return self.file.read(entry["Size"])
         return None
 
-    @cached_property
-    def _thumbnail_is_true(self) -> bool:
-        """Editors leave old thumbnails behind, so compare it with the top of the photo itself."""
-        assert self._thumbnail
-        length = self.file.seek(0, io.SEEK_END)
-        with despite_damage():
-            if "progressive" not in self.header.info:
-                self.file.seek(0)
-                top = JpegImageFile(io.BytesIO(self.file.read(length // 6) + END))
-                reduce_decoding(top, 8)
-                return _begins_alike(self._thumbnail, top, _rows_present(top) / top.height)
-        return False
-
-
-def end_of_picture(data: bytes) -> int:
-    """Where its last scan ends. Some phones leave out the end marker, and append a video."""
-    at, scanning = 2, False
-    while marker := _MARKER.search(data, at):
-        if scanning and not _BETWEEN_SCANS.match(data, marker.start()):
-            return marker.start()
-        scanning |= marker[0] == _SCAN
-        at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
-    return len(data)
+    def _is_true(self, level: Level) -> bool:
+        """Editors leave old previews behind, so compare it with the top of the photo itself."""
+        if level.preview not in self._true:
+            self._true[level.preview] = False
+            with despite_damage():
+                if "progressive" not in self.header.info:
+                    length = self.file.seek(0, io.SEEK_END)
+                    self.file.seek(0)
+                    top = self._layer_of(self.file.read(length // 6) + END, 8).picture
+                    share = _rows_present(top) / top.height
+                    self._true[level.preview] = _begins_alike(self.layer(level).picture, top, share)
+        return self._true[level.preview]
 
 
 def has_last_row(data: bytes) -> bool:

@@ -78,7 +78,7 @@ class RawReader(Reader):
         spare = shrink * self._preview_side / max(self.width, self.height)
         # A full-size preview lacks the sensor's margin, and still serves the smallest box.
         if spare >= min(shrink, 1) * (1 - _SHAPE_TOLERANCE):
-            return Level(reduction_for(spare), preview=True)
+            return Level(reduction_for(spare), preview=1)
         return Level(2 if shrink >= 2 else 1)
 
     def decode(self, level: Level) -> Layer:

@@ -17,7 +17,7 @@ class Level(NamedTuple):
     """One way to decode a photo."""
 
     reduction: int = 1
-    preview: bool = False  # From a smaller copy in the file, where that can be trusted.
+    preview: int = 0  # Which smaller copy in the file it is from, counted from 1.
 
 
 class Reader:

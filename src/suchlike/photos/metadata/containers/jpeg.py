@@ -7,7 +7,8 @@ from typing import IO
 from PIL.JpegImagePlugin import JpegImageFile
 
 from suchlike.photos.metadata.blocks import Blocks
-from suchlike.photos.readers.jpeg import END, end_of_picture, has_last_row
+from suchlike.photos.readers.jpeg import has_last_row
+from suchlike.photos.readers.jpeg_scans import END, end_of_picture
 
 # The last is an index of further pictures, which themselves follow the first.
 _ENCODING = (b"JFIF", b"JFXX", b"ICC_PROFILE", b"Adobe", b"MPF", b"AMPF")
