@@ -5,6 +5,7 @@ from suchlike.learn.neighbours.groups import Parts, groups_of
 from suchlike.learn.neighbours.outliers import outlier_cutoff, strangeness
 from suchlike.learn.neighbours.search import Directions, bursts, nearest
 from suchlike.learn.pool import ArrayParts, ArrayPool
+from suchlike.progress import silent
 
 
 def directions(vectors):
@@ -39,8 +40,8 @@ def test_too_few_rows_leave_places_unfilled():
 
 def test_a_burst_larger_than_the_neighbours_is_one_set():
     made = directions(subjects([40, 1, 2], spread=0.1)[0])
-    found = bursts(made, nearest(made, 8), range(42, -1, -1))
-    assert [(burst[0], len(burst)) for burst in found] == [(42, 2), (39, 40)]
+    found = bursts(made, 8, 1, silent)
+    assert [(burst[0], len(burst)) for burst in found] == [(0, 40), (41, 2)]
 
 
 @pytest.mark.parametrize("sizes", [[25, 25], [60, 30, 20, 12, 8, 5], [15] * 60])

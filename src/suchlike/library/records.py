@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar, cast
 
 from suchlike.advice import Advice
 from suchlike.library.presenting import Presentable
@@ -215,23 +215,23 @@ class Tagged:
 
 
 class _LazyPath:
-    """Lets `Tagged` take its path as text, and makes that a `Path` when it is first read.
+    """Lets a record take its path as text, and makes that a `Path` when it is first read.
 
-    Most photos get no tag, and making a million paths takes as long as judging the photos.
+    Most are never read, and making a million paths takes as long as judging the photos.
     """
 
-    def __get__(self, row: Tagged | None, owner: type | None = None) -> object:
+    def __get__(self, row: object, owner: type | None = None) -> object:
         if row is None:
             return self
         if isinstance(path := row.__dict__["path"], str):
             path = row.__dict__["path"] = Path(path)
         return path
 
-    def __set__(self, row: Tagged, path: Path | str) -> None:
+    def __set__(self, row: object, path: Path | str) -> None:
         row.__dict__["path"] = path
 
 
-Tagged.path = _LazyPath()  # type: ignore[assignment]
+Tagged.path = Photo.path = _LazyPath()  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -348,6 +348,5 @@ class Status:
 
 def photo_of(row: PhotoRow) -> Photo:
     taken, digest = from_seconds(row.taken), row.digest.hex()
-    return Photo(
-        row.id, row.path, row.width, row.height, taken, digest, row.duration, row.taken_from
-    )
+    path = cast(Path, row.path_text)
+    return Photo(row.id, path, row.width, row.height, taken, digest, row.duration, row.taken_from)

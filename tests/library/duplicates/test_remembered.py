@@ -7,9 +7,9 @@ def test_a_second_search_looks_only_for_the_copies_of_new_photos(library, root, 
     def sets():
         return sorted(sorted(p.stem for p in one.paths) for one in library.duplicates(within=root))
 
-    def watched(directions, count, threads, progress, only=None):
+    def watched(directions, count, threads, progress, only=None, *more):
         asked.append(len(directions if only is None else only))
-        return nearest(directions, count, threads, progress, only)
+        return nearest(directions, count, threads, progress, only, *more)
 
     asked, nearest = [], candidates.nearest
     monkeypatch.setattr(candidates, "nearest", watched)

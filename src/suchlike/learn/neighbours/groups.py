@@ -72,14 +72,13 @@ def groups_of(
     A burst counts as one photo, or it would use up its members' neighbours and become a group. Its
     other shots come after all the leaders.
     """
-    neighbours = nearest(directions, NEIGHBOURS, threads, progress)
     leader_of = np.arange(len(directions))
-    for burst in bursts(directions, neighbours, range(len(directions))):
+    for burst in bursts(directions, NEIGHBOURS, threads, progress):
         leader_of[burst] = burst[0]
     leaders, leader_of = np.unique(leader_of, return_inverse=True)
     if len(leaders) < len(directions):
         directions = directions.where(leaders)
-        neighbours = nearest(directions, NEIGHBOURS, threads, progress)
+    neighbours = nearest(directions, NEIGHBOURS, threads, progress)
 
     graph = _graph(neighbours)
     labels = _rejoined(_communities(graph), graph, directions)
@@ -135,10 +134,11 @@ def _moved(graph: sparse.csr_array, chance: float, random: np.random.Generator) 
     """Each node's community, once none gains by moving to a neighbour's."""
     size = graph.shape[0]
     labels, degrees = np.arange(size), graph.sum(1)
-    between = graph - sparse.diags_array(graph.diagonal())
+    between = sparse.csr_array(graph - sparse.diags_array(graph.diagonal()))
+    unsettled = np.arange(size)
     for _ in range(_ROUNDS):
-        links = sparse.coo_array(between @ _membership(labels))
-        nodes, targets = links.coords
+        links = sparse.coo_array(between[unsettled] @ _membership(labels))
+        nodes, targets = unsettled[links.coords[0]], links.coords[1]
         volumes, own = np.bincount(labels, degrees, size), targets == labels[nodes]
         gains = links.data - chance * degrees[nodes] * (volumes[targets] - own * degrees[nodes])
         staying = -chance * degrees * (volumes[labels] - degrees)
@@ -148,8 +148,12 @@ def _moved(graph: sparse.csr_array, chance: float, random: np.random.Generator) 
         moves = (gains == best[nodes]) & (gains > staying[nodes] + 1e-6)
         if not moves.any():
             break
+        stirred = np.zeros(size, np.bool_)
+        stirred[nodes[moves]] = True
         moves &= (random.random(size) < 0.5)[nodes]  # If all moved at once, pairs would swap.
         labels[nodes[moves]] = targets[moves]
+        stirred[between[nodes[moves]].indices] = True
+        unsettled = np.flatnonzero(stirred)  # Those that want to move, or have seen a neighbour go.
     return labels
 
 

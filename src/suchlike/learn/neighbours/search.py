@@ -1,4 +1,8 @@
-"""Each photo's nearest others, in a whole library."""
+"""Each photo's nearest others, in a whole library.
+
+Every photo asks at once, so cells are compared as matrices of bytes. That is quicker than an index
+such as FAISS's or USearch's, which answers one photo after another.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -6,12 +10,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.blas import one_core_a_product
-from suchlike.learn.copies import unit
-from suchlike.learn.pool import Pool, Rows
+from suchlike.learn.pool import Pool, Rows, in_pieces
 from suchlike.progress import OnProgress, Progress, silent
 from suchlike.threads import map_in_order
 
@@ -21,10 +25,12 @@ Joins = Callable[[int, list[int]], Iterable[int]]
 
 NEAR = 0.93  # From this cosine up, two photos are of one burst, or copies.
 _CHUNK = 2048
+_BLOCK = 2**17  # Cosines at once, which fit the processor's cache.
+_MOST_WAITING = 2**19  # Neighbours that have been met and not yet ranked.
 _ALL_PAIRS = 8192  # Up to this many rows, the search is exact.
-_CELL = 512  # Rows in a cell, on average.
-_PROBES = 6
-_LARGEST_CELL = 8 * _CELL
+_CELL = 256  # Rows in a cell, on average. More in a vast library, where finding one's cell costs.
+_PROBES, _PROBES_IF_NEAR = 6, 2
+_LARGEST_CELL = 4096
 
 
 @dataclass(frozen=True)
@@ -35,18 +41,24 @@ class Directions:
     scales: Floats32
 
     @classmethod
-    def of(
-        cls, pool: "Pool | Directions", turn: Callable[[Floats32], NDArray[Any]]
-    ) -> "Directions":
-        """The directions of a pool's vectors after `turn`, which may centre or whiten them."""
-        width = turn(pool.take(np.arange(min(1, len(pool))))).shape[1]
-        made = cls(np.empty((len(pool), width), np.int8), np.empty(len(pool), np.float32))
-        for rows in _chunks(np.arange(len(pool))):
-            vectors = turn(pool.take(rows))
+    def made(cls, vectors_of: Callable[[Rows], NDArray[Any]], count: int) -> "Directions":
+        width = vectors_of(np.arange(min(1, count))).shape[1]
+        made = cls(np.empty((count, width), np.int8), np.empty(count, np.float32))
+        for rows in in_pieces(np.arange(count), 512):
+            vectors = vectors_of(rows)
             codes = np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True).clip(1e-20)))
             made.codes[rows] = codes
-            made.scales[rows] = 1 / np.linalg.norm(codes, axis=1).clip(1)
+            made.scales[rows] = 1 / np.sqrt(np.vecdot(codes, codes)).clip(1)
         return made
+
+    @classmethod
+    def of(cls, pool: Pool, change: Callable[[Floats32], NDArray[Any]]) -> "Directions":
+        """The directions of a pool's vectors after a `change`, which may centre or whiten them."""
+        take = pool.rounded if len(pool) > _ALL_PAIRS else pool.take
+        return cls.made(lambda rows: change(take(rows)), len(pool))
+
+    def changed(self, change: Callable[[Floats32], NDArray[Any]]) -> "Directions":
+        return self.made(lambda rows: change(self[rows]), len(self))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -54,10 +66,17 @@ class Directions:
     def __getitem__(self, rows: Any) -> Floats32:
         return np.asarray(self.codes[rows] * self.scales[rows][..., None], np.float32)
 
-    take = __getitem__
-
     def where(self, rows: NDArray[Any]) -> "Directions":
         return Directions(self.codes[rows], self.scales[rows])
+
+    def cosines(self, rows: Rows, others: "Directions") -> Iterator[tuple[Rows, Floats32]]:
+        """A few of these rows at a time, with their cosines with all the `others`."""
+        packed = numkong.dots_pack(others.codes, dtype="int8")
+        for piece in in_pieces(rows, max(_BLOCK // len(others), 32)):
+            cosines = np.asarray(numkong.dots_packed(self.codes[piece], packed)).astype(np.float32)
+            cosines *= others.scales
+            cosines *= self.scales[piece, None]
+            yield piece, cosines
 
 
 class Neighbours(NamedTuple):
@@ -72,6 +91,18 @@ class Neighbours(NamedTuple):
         return unique_pairs(np.stack([rows, self.rows[rows, places]], axis=1))
 
 
+class _Met(NamedTuple):
+    """For each of some pairs."""
+
+    rows: Rows
+    others: Rows
+    cosines: Floats32
+
+    @staticmethod
+    def joined(each: "Sequence[_Met]") -> "_Met":
+        return _Met(*map(np.concatenate, zip(*each, strict=True)))
+
+
 def unique_pairs(pairs: Rows) -> Rows:
     numbers = np.unique(pairs.min(1).astype(np.int64) << 32 | pairs.max(1))
     return np.stack([numbers >> 32, numbers & 0xFFFFFFFF], axis=1)
@@ -83,8 +114,9 @@ def nearest(
     threads: int = 1,
     progress: OnProgress = silent,
     only: Rows | None = None,
+    least: float = -1,
 ) -> Neighbours:
-    """Each row's `count` nearest others. The answer is the same on every run.
+    """Each row's `count` nearest others, if nearer than `least`. Every run gives the same.
 
     Many rows are sorted into cells by k-means, and each is compared with the rows of its few
     nearest cells alone, so the time grows little faster than their number. If `only` some rows
@@ -95,32 +127,64 @@ def nearest(
         np.repeat(everyone[:, None], count, axis=1), np.full((len(everyone), count), -1, np.float32)
     )
 
-    def compare(job: tuple[Rows, Rows]) -> Neighbours:
+    def compare(job: tuple[Rows, Rows]) -> _Met:
         asking, members = job
-        cosines = directions[asking] @ directions[members].T
-        own = np.searchsorted(members, asking).clip(max=len(members) - 1)
-        inside = np.flatnonzero(members[own] == asking)
-        cosines[inside, own[inside]] = -2
-        best = _highest(cosines, count)
-        return Neighbours(members[best], np.take_along_axis(cosines, best, 1))
+        met = []
+        for piece, cosines in directions.cosines(asking, directions.where(members)):
+            own = np.searchsorted(members, piece).clip(max=len(members) - 1)
+            inside = np.flatnonzero(members[own] == piece)
+            cosines[inside, own[inside]] = -2
+            rows, columns = _above(cosines, bars[piece], count)
+            met.append(_Met(piece[rows], members[columns], cosines[rows, columns]))
+        return _Met.joined(met)
 
     with one_core_a_product():
+        # Once a row has looked into its own cell, it wants little of what the others hold.
+        waves = [[(everyone, everyone)]]
         if only is not None:
             cells = [(only, members) for members in _chunks(everyone)]
+            waves = [cells[:1], cells[1:]]
         elif len(everyone) > _ALL_PAIRS:
-            cells = _cells(directions, threads)
-        else:
-            cells = [(everyone, everyone)]
-        jobs = [(part, members) for asking, members in cells for part in _chunks(asking)]
-        with closing(map_in_order(compare, jobs, threads)) as results:
-            for done, ((asking, _), more) in enumerate(zip(jobs, results, strict=True)):
-                progress(Progress("Finding neighbours", done, len(jobs)))
-                rows = np.hstack([found.rows[asking], more.rows])
-                cosines = np.hstack([found.cosines[asking], more.cosines])
-                best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]
-                found.rows[asking] = np.take_along_axis(rows, best, 1)
-                found.cosines[asking] = np.take_along_axis(cosines, best, 1)
+            waves = _cells(directions, _PROBES if least < NEAR else _PROBES_IF_NEAR, threads)
+        waves = [
+            [(part, own) for asking, own in wave for part in _chunks(asking)] for wave in waves
+        ]
+        done, total = 0, sum(map(len, waves))
+        for jobs in waves:
+            bars, waiting, size = np.maximum(found.cosines[:, -1], np.float32(least)), [], 0
+            with closing(map_in_order(compare, jobs, threads)) as results:
+                for met in results:
+                    progress(Progress("Finding neighbours", done, total))
+                    waiting.append(met)
+                    done, size = done + 1, size + len(met.rows)
+                    if size > _MOST_WAITING:
+                        _rank(found, waiting)
+                        waiting, size = [], 0
+            if size:
+                _rank(found, waiting)
     return found
+
+
+def _above(cosines: Floats32, bars: Floats32, count: int) -> tuple[Rows, Rows]:
+    """The rows and columns of those above their row's bar: at least its `count` highest."""
+    passing = cosines > bars[:, None]
+    if np.count_nonzero(passing) <= 2 * count * len(cosines):
+        rows, columns = np.divmod(np.flatnonzero(passing), cosines.shape[1])
+        return rows, columns
+    best = np.argpartition(cosines, -count, axis=1)[:, -count:]
+    rows, places = np.nonzero(np.take_along_axis(passing, best, 1))
+    return rows, best[rows, places]
+
+
+def _rank(found: Neighbours, met: Sequence[_Met]) -> None:
+    """Add to `found` those that were met and are nearer. Of equals, the earlier one stays."""
+    new, count = _Met.joined(met), found.rows.shape[1]
+    asking = np.flatnonzero(np.bincount(new.rows))
+    old = np.repeat(asking, count), found.rows[asking].ravel(), found.cosines[asking].ravel()
+    rows, others, cosines = _Met.joined([_Met(*old), new])
+    order = np.argsort(4.0 * rows - cosines, kind="stable")
+    best = order[np.searchsorted(rows[order], asking)[:, None] + np.arange(count)]
+    found.rows[asking], found.cosines[asking] = others[best], cosines[best]
 
 
 def links_of(pairs: Rows) -> Links:
@@ -161,42 +225,45 @@ def within_reach(vectors: Directions | NDArray[Any], cosine: float) -> Joins:
     return lambda leader, rows: np.extract(vectors[rows] @ vectors[leader] >= cosine, rows).tolist()
 
 
-def bursts(directions: Directions, neighbours: Neighbours, order: Iterable[int]) -> list[list[int]]:
-    """The sets of rows that are `NEAR` their leader."""
-    return list(gather(order, links_of(neighbours.pairs(NEAR)), within_reach(directions, NEAR)))
+def bursts(
+    directions: Directions, count: int, threads: int, progress: OnProgress
+) -> list[list[int]]:
+    """The sets of rows that are `NEAR` their leader, as found among `count` neighbours of each."""
+    links = links_of(nearest(directions, count, threads, progress, least=NEAR).pairs(NEAR))
+    return list(gather(sorted(links), links, within_reach(directions, NEAR)))
 
 
-def _cells(directions: Directions, threads: int) -> list[tuple[Rows, Rows]]:
-    """For each cell, the rows that look into it and its own rows, both ascending."""
+def _cells(directions: Directions, tries: int, threads: int) -> list[list[tuple[Rows, Rows]]]:
+    """For each cell, the rows that look into it and its own rows: first its own, then guests."""
     random = np.random.default_rng(0)
-    count = len(directions) // _CELL
-    sample = directions[random.choice(len(directions), 32 * count, replace=False)]
-    centres = sample[:count]
+    count = min(len(directions) // _CELL, int(2 * len(directions) ** 0.5))
+    sample = random.choice(len(directions), 32 * count, replace=False)
+    centres = directions.where(sample[:count])
     for _ in range(4):
-        homes = np.concatenate([(part @ centres.T).argmax(1) for part in _chunks(sample)])
-        centres = centres.copy()
-        np.add.at(centres, homes, sample)
-        centres = np.asarray(unit(centres), np.float32)
+        homes = np.concatenate([each.argmax(1) for _, each in directions.cosines(sample, centres)])
+        sums = [directions[sample[rows]].sum(0) for rows in rows_by_label(homes, count)]
+        centres = Directions.made((centres[:] + sums).__getitem__, count)
 
-    def probe(rows: Rows) -> Rows:
-        cosines = directions[rows] @ centres.T
-        chosen = np.empty((len(rows), _PROBES), np.intp)
-        for place in range(_PROBES):
+    def probe(rows: Rows) -> NDArray[np.int32]:
+        cosines = np.vstack([each for _, each in directions.cosines(rows, centres)])
+        chosen = np.empty((len(rows), tries), np.int32)
+        for place in range(tries):
             chosen[:, place] = cosines.argmax(1)
             cosines[np.arange(len(rows)), chosen[:, place]] = -2
         return chosen
 
     probes = np.concatenate(list(map_in_order(probe, _chunks(np.arange(len(directions))), threads)))
-    cells = []
-    lookers = rows_by_label(probes.ravel(), count)
-    for asking, members in zip(lookers, rows_by_label(probes[:, 0], count), strict=True):
+    at_home, visiting = [], []
+    lookers = rows_by_label(probes[:, 1:].ravel(), count)
+    for guests, members in zip(lookers, rows_by_label(probes[:, 0], count), strict=True):
         # Thousands of blank frames land in one cell, and would take a quadratic time.
         shares = -(-len(members) // _LARGEST_CELL)
-        asking = asking // _PROBES
+        guests = guests // (tries - 1)
         for share in range(shares):
             if len(own := members[members % shares == share]):
-                cells.append((asking[asking % shares == share], own))
-    return cells
+                at_home.append((own, own))
+                visiting.append((guests[guests % shares == share], own))
+    return [at_home, visiting]
 
 
 def rows_by_label(labels: Rows, count: int) -> list[Rows]:
@@ -205,11 +272,5 @@ def rows_by_label(labels: Rows, count: int) -> list[Rows]:
     return np.split(order, np.searchsorted(labels[order], np.arange(count + 1)))[1:-1]
 
 
-def _highest(values: Floats32, count: int) -> Rows:
-    """The columns of each row's `count` highest values, or of all."""
-    count = min(count, values.shape[1])
-    return np.argpartition(values, -count, axis=1)[:, -count:]
-
-
 def _chunks(rows: NDArray[Any]) -> list[NDArray[Any]]:
-    return [rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK)]
+    return in_pieces(rows, _CHUNK)

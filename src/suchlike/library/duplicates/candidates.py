@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -30,7 +31,7 @@ _VECTOR_BARS = ((0.8, 0.65), (0.55, 0.85))
 _SPECTRUM_BAR = (0.65, 0.88)
 _BURST_BAR = (0.85, 0.8)
 _LOOSE_BAR = 0.5  # The least cosine between a photo and a loose copy of it.
-_CHUNK = 4096
+_CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,17 @@ class Likenesses:
         """Call it inside the read transaction that `pool` is from."""
         mean = Decorrelator.of(pool.snapshot.background, stored.packaged()).mean.astype(np.float32)
         drawn = stored.snapshot(SKETCHES).pool(pool)
-        vectors = Directions.of(pool, lambda taken: taken - mean)
-        return cls(vectors, Directions.of(drawn, lambda taken: taken), drawn.present)
+        vectors = Directions.of(pool, lambda vectors: vectors - mean)
+        return cls(vectors, Directions.made(drawn.take, len(drawn)), drawn.present)
+
+    @cached_property
+    def _outlines(self) -> Directions:
+        return self.sketches.changed(sketches.outlines)
 
     def neighbours(
         self, threads: int, progress: OnProgress, only: Rows | None = None
     ) -> Neighbours:
-        return nearest(self.vectors, _BY_VECTOR, threads, progress, only)
+        return nearest(self.vectors, _BY_VECTOR, threads, progress, only, _LOOSE_BAR)
 
     @one_core_a_product()
     def candidates(
@@ -68,10 +73,10 @@ class Likenesses:
 
         A vector survives a trim but not a turn, and a sketch's spectrum a turn but not a trim.
         """
-        spectra = Directions.of(self.sketches, sketches.spectra)
+        spectra = self.sketches.changed(sketches.spectra)
         sources = [(neighbours.pairs(cosine), fit) for cosine, fit in _VECTOR_BARS]
         few = np.flatnonzero(wanted) if only_wanted else None
-        by_spectrum = nearest(spectra, _BY_SPECTRUM, threads, progress, few)
+        by_spectrum = nearest(spectra, _BY_SPECTRUM, threads, progress, few, _SPECTRUM_BAR[0])
         sources.append((by_spectrum.pairs(_SPECTRUM_BAR[0]), _SPECTRUM_BAR[1]))
         outlined = [self._outlined(pairs[wanted[pairs].any(1)], fit) for pairs, fit in sources]
 
@@ -97,7 +102,7 @@ class Likenesses:
 
         def joins(leader: int, rows: list[int]) -> list[int]:
             cosines = self.vectors[rows] @ self.vectors[leader]
-            fits = sketches.outline_fits(self.sketches[rows], self.sketches[[leader] * len(rows)])
+            fits = sketches.outline_fits(self._outlines[rows], self._outlines[[leader] * len(rows)])
             framed = (cosines >= _BURST_BAR[0]) & (fits >= _BURST_BAR[1])
             return list(compress(rows, (cosines >= NEAR) | framed))
 
@@ -118,6 +123,6 @@ class Likenesses:
     def _outlined(self, pairs: Rows, least: float) -> Rows:
         kept = np.zeros(len(pairs), np.bool_)
         for start in range(0, len(pairs), _CHUNK):
-            ones, others = self.sketches[pairs[start : start + _CHUNK].T]
+            ones, others = self._outlines[pairs[start : start + _CHUNK].T]
             kept[start : start + _CHUNK] = sketches.outline_fits(ones, others) >= least
         return np.compress(kept, pairs, axis=0)

@@ -4,6 +4,7 @@ import filecmp
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from math import sqrt
 from pathlib import Path
@@ -16,7 +17,7 @@ from suchlike.errors import PhotoError, describe_failure
 from suchlike.library.records import Skipped
 from suchlike.photos.comparing.origin import Origin
 from suchlike.photos.comparing.overlay import LONGEST, overlay_of
-from suchlike.photos.comparing.sketches import SIDE, Sketches, outline_fits, sketches_of
+from suchlike.photos.comparing.sketches import SIDE, Sketches, outline_fits, outlines, sketches_of
 from suchlike.photos.comparing.verdict import Verdict, Version, verdict_on
 from suchlike.photos.decoding.pool import DecoderPool, OpenPhoto
 from suchlike.photos.geometry import Sizing
@@ -54,6 +55,10 @@ class Checks:
         self._overview = lru_cache(_REMEMBERED)(self._read_overview)
         self._frames = lru_cache(4096)(self._read_frames)
         self._room = BoundedSemaphore(_AT_ONCE)
+
+    def running(self) -> AbstractContextManager[None]:
+        """For many comparisons, whose cache then stays open."""
+        return self._cache.run()
 
     def prepare(self, rows: Iterable[PhotoRow]) -> None:
         """Fetch the metadata of files that are to be compared."""
@@ -110,7 +115,7 @@ class Checks:
         if not all(map(len, frames)):
             return False
         shown = frames[0].any(1) | frames[1].any(1)
-        unlike = np.count_nonzero(outline_fits(*frames)[shown] < _FRAME_FIT)
+        unlike = np.count_nonzero(outline_fits(*map(outlines, frames))[shown] < _FRAME_FIT)
         return bool(unlike <= 1 < shown.sum() - unlike)  # One may fall on either side of a cut.
 
     def _read_frames(self, clip: PhotoRow) -> Sketches:

@@ -67,7 +67,8 @@ def duplicates(
     notes += indexer.prepare(selection, progress)
     search = _CopySearch(database, vectors, checks, selection, against, progress)
     notes += search.complete_sketches(indexer)
-    found = search.run(similar=similar, loose=loose)
+    with checks.running():
+        found = search.run(similar=similar, loose=loose)
     found.indexed, found.notes = report, notes + found.notes
     return found
 

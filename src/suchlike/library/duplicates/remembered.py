@@ -11,7 +11,7 @@ from suchlike.store.caches.blobs import BlobCache, key_of
 from suchlike.store.caches.pools import Mask
 from suchlike.store.tables.vectors import Ids
 
-_METHOD = 1  # Raised whenever other pairs could be candidates.
+_METHOD = 2  # Raised whenever other pairs could be candidates.
 _CACHE_BYTES = 100_000_000  # Ten selections of a million photos.
 _MOST_NEW = 2500  # Each is compared with every photo, so from here a new search is quicker.
 

@@ -6,6 +6,7 @@ from suchlike.errors import InputError
 from suchlike.learn.pool import Rows, in_pieces
 from suchlike.library.records import Photo, photo_of
 from suchlike.library.selection.scope import Scope
+from suchlike.store.tables.files import PhotoRow
 
 _AT_ONCE = 4096
 
@@ -18,10 +19,14 @@ def distinct_rows(scope: Scope) -> Rows:
     return rows
 
 
+def _plainness(row: PhotoRow) -> tuple[int, bytes, bytes, bytes]:
+    return len(row.name), row.folder, row.directory, row.name
+
+
 def files_of(scope: Scope, rows: Rows) -> list[list[Photo]]:
     """Each row's identical files, the plainest name first."""
     return [
-        [photo_of(row) for row in sorted(files, key=lambda row: (len(row.name), row[3:6]))]
+        [photo_of(row) for row in (sorted(files, key=_plainness) if files[1:] else files)]
         for piece in in_pieces(rows, _AT_ONCE)
         for files in scope.photos(piece)
     ]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import xxhash
 
 from suchlike.encoders.info import EncoderInfo
-from suchlike.encoders.spaces import Space
+from suchlike.encoders.spaces import SKETCHES, Space
 from suchlike.library.spaces.choice import EncoderChoice
 from suchlike.store.database import Database
 
@@ -48,6 +48,7 @@ class StoredVectors:
                 space.kind,
                 space.encoder.dimensions,
                 normalisation,
+                scanned=not space.parts and space != SKETCHES,
             )
             matrix = self._matrices.setdefault((space.kind, normalisation), matrix)
             return matrix.snapshot() if only is None else matrix.excerpt(only)

@@ -10,10 +10,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import dctn
 
+from suchlike.photos.comparing.filters import Levels
 from suchlike.photos.comparing.origin import Origin
-from suchlike.photos.comparing.overlay import Levels, toned
+from suchlike.photos.comparing.overlay import toned
 from suchlike.photos.comparing.sketches import LUMA, turned, turned_back
 from suchlike.photos.geometry import Box
 from suchlike.photos.source import Pixels
@@ -26,6 +26,11 @@ _PRESENT, _RICHER = 2, 1.15  # Levels, above which a frequency counts, and a rat
 _FEW_STRAYS, _HARDLY_ANY = 0.15, 0.04
 # Fitted on the copies that benchmarks/copies plants with the seed 1.
 _STRAY_WEIGHT, _STRAY_FLOOR = 0.16, 0.003
+_STEPS = np.arange(8)
+_WAVES = np.asarray(  # JPEG's cosine transform, as a matrix.
+    np.cos(np.pi * np.outer(_STEPS, _STEPS + 0.5) / 8) / np.where(_STEPS, 2, 8**0.5)[:, None],
+    np.float32,
+)
 _TURN_OF_ORIENTATION = {1: 0, 2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
 
 
@@ -121,5 +126,7 @@ def _rounding(jpeg: Middle, other: Pixels) -> _Rounding | None:
 
 def _frequencies(levels: Levels) -> Levels:
     rows, columns = levels.shape[0] // 8, levels.shape[1] // 8
-    blocks = (levels[: 8 * rows, : 8 * columns] @ LUMA).reshape(rows, 8, columns, 8).swapaxes(1, 2)
-    return np.asarray(dctn(blocks.reshape(-1, 8, 8), axes=(1, 2), norm="ortho"))
+    grey = levels[: 8 * rows, : 8 * columns].reshape(-1, 3) @ LUMA
+    across = (grey.reshape(-1, 8) @ _WAVES.T).reshape(rows, 8, 8 * columns)
+    blocks = (_WAVES @ across).reshape(rows, 8, columns, 8).swapaxes(1, 2)
+    return np.asarray(blocks.reshape(-1, 8, 8))

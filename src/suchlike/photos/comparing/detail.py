@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
-from suchlike.photos.comparing.overlay import Levels, Overlay, curve_between, level_shares
+from suchlike.photos.comparing.filters import Levels, bends_in, blurred, local_mean
+from suchlike.photos.comparing.overlay import Overlay, curve_between, level_shares
 from suchlike.photos.comparing.sketches import LUMA
 
 _TILE, _RIM = 512, 2
@@ -108,8 +108,9 @@ def resizing_errors(large: Image.Image, small: Image.Image) -> tuple[float, floa
 
     own = (x, y, x + size[0], y + size[1])
     source = tuple(np.minimum(own * scale, large.size * 2))
+    target = _grey(small.crop(own))
     shrunk = (large.resize(size, way, source) for way in FILTERS)
-    downward = min(_spread(_grey(one) - _grey(small.crop(own))) for one in shrunk)
+    downward = min(_spread(_grey(one) - target) for one in shrunk)
     return upward, downward
 
 
@@ -160,7 +161,7 @@ def _difference(one: Image.Image, other: Image.Image, *, allowance: _Allowance) 
         if first.min() == first.max() == second.min() == second.max():
             counts[0] += first.size
             continue
-        first, second = (ndimage.gaussian_filter(v, allowance.blur) for v in (first, second))
+        first, second = (blurred(v, allowance.blur) for v in (first, second))
         # The lesser contrast, so that a mark which only one has counts as lying on plain ground.
         contrast = np.minimum(_contrast(first), _contrast(second))
         kinds = np.log2(contrast + 1).astype(np.intp).clip(0, _CONTRASTS - 1)
@@ -188,18 +189,18 @@ def _unexplained(one: Levels, other: Levels) -> Levels:
     """Their difference, less what comes of one being sharper, or shifted by part of a pixel."""
     left = one - other
     down, across = np.gradient((one + other) / 2)
-    for cause in (ndimage.laplace(one + other), down, across):
+    for cause in (bends_in(one + other), down, across):
         left -= cause * (np.vdot(cause, left) / (np.vdot(cause, cause) + 1))
     return left
 
 
 def _contrast(levels: Levels) -> Levels:
-    mean, squares = (ndimage.uniform_filter(v, _WINDOW) for v in (levels, levels**2))
+    mean, squares = (local_mean(v, _WINDOW) for v in (levels, levels**2))
     return np.asarray(np.sqrt(np.abs(squares - mean**2)))
 
 
 def _grey(picture: Image.Image) -> Levels:
-    return np.asarray(np.asarray(picture, np.float32) @ LUMA)
+    return np.asarray(picture.convert("F"))
 
 
 def _spread(values: NDArray[np.float32]) -> float:

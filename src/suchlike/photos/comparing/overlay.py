@@ -11,12 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
+from suchlike.photos.comparing.filters import Levels, bends_in, blurred, local_mean
 from suchlike.photos.comparing.sketches import ALIKE, LUMA, SIDE, placings, sketches_of, turned
 from suchlike.photos.source import Pixels
-
-Levels = NDArray[np.float32]
 
 LONGEST = 640  # The side at which photos are compared, unless one of them is smaller.
 _OPPOSITE = {5: 6, 6: 5}  # Every other turn undoes itself.
@@ -26,6 +24,7 @@ _LEAST_AREA = 0.55  # A trim that leaves less than this makes another picture.
 _OVERHANG = 0.004  # Of a side, besides half a pixel.
 _MARGIN = 0.1  # How far outside a picture the alignment may stray.
 _WINDOW = 7
+_LEVELS = np.arange(256)
 # What saving a copy can explain, down to JPEG quality 20. Levels are from 0 to 255.
 _DETAIL_LOST = 0.3  # The share of the fine detail, and of the colour.
 _ROUNDING = 1.2  # Levels, anywhere.
@@ -110,15 +109,12 @@ def _agree(inner: "_Sheet", outer: "_Sheet", edges: NDArray[np.float64]) -> bool
 
 
 def toned(source: Levels, target: Levels) -> Levels:
-    """`source` with its levels moved to where `target` has them. All channels share the curve."""
-    bins = (source.ravel() / 4).astype(np.intp)
-    counts = np.bincount(bins)
-    knots, shifts = (
-        np.bincount(bins, values.ravel())[counts > 0] / counts[counts > 0]
-        for values in (source, target - source)
-    )
-    curve = np.interp(np.arange(256), knots, shifts).astype(np.float32)
-    return np.asarray(source + curve[np.rint(source).astype(np.intp)], np.float32)
+    """`source`, with its whole levels moved to where `target` has them. Channels share a curve."""
+    levels = source.astype(np.intp)
+    counts, sums = (np.bincount(levels.ravel(), weights, 256) for weights in (None, target.ravel()))
+    counts, own, sums = (each.reshape(64, 4).sum(1) for each in (counts, counts * _LEVELS, sums))
+    knots, shifts = (each[counts > 0] / counts[counts > 0] for each in (own, sums - own))
+    return np.asarray(_LEVELS + np.interp(_LEVELS, knots, shifts), np.float32).take(levels)
 
 
 def level_shares(picture: Image.Image) -> NDArray[np.float64]:
@@ -173,7 +169,7 @@ def _aligned(
     finest = min(inner.size.max(), outer.size.max()) / 2
     for side in sorted({min(side, finest) for side in (24, 64, 160)}):
         size = inner.size * side / inner.size.max()
-        target = ndimage.gaussian_filter(inner.part(_WHOLE, grey=True).at(size), 0.7)
+        target = blurred(inner.part(_WHOLE, grey=True).at(size), 0.7)
         height, width = target.shape
         xs, ys = (np.arange(width) + 0.5) / width, (np.arange(height)[:, None] + 0.5) / height
         down, across = np.gradient(target, 1 / height, 1 / width)
@@ -182,7 +178,7 @@ def _aligned(
         normal = slopes @ slopes.T
         normal += np.eye(4) * (1e-4 * np.trace(normal) + 1e-6)
         for _ in range(8):
-            moved = ndimage.gaussian_filter(outer.part(edges.tolist(), grey=True).at(size), 0.7)
+            moved = blurred(outer.part(edges.tolist(), grey=True).at(size), 0.7)
             # The curve through both pictures' sorted levels needs no alignment.
             moved.flat[np.argsort(moved, axis=None)] = np.sort(target, axis=None)
             step = np.linalg.solve(normal, slopes @ (target - moved)[1:-1, 1:-1].ravel())
@@ -196,11 +192,11 @@ def _aligned(
 
 def _measured(darker: Levels, brighter: Levels, lift: float) -> _Difference:
     lifted = toned(darker, brighter)
-    one, other = (ndimage.gaussian_filter(levels @ LUMA, 0.7) for levels in (lifted, brighter))
+    one, other = (blurred(levels @ LUMA, 0.7) for levels in (lifted, brighter))
     mean, left = (one + other) / 2, one - other
-    bends = ndimage.laplace(mean)
+    bends = bends_in(mean)
     left -= bends * (np.vdot(bends, left) / (np.vdot(bends, bends) + 1))  # One may be sharper.
-    detail, detail_left = (v - ndimage.uniform_filter(v, _WINDOW) for v in (mean, left))
+    detail, detail_left = (v - local_mean(v, _WINDOW) for v in (mean, left))
 
     nearby = _local_size(left)
     # A curve and a shrinking do not commute, so edges differ more the more the levels have moved.
@@ -208,7 +204,7 @@ def _measured(darker: Levels, brighter: Levels, lift: float) -> _Difference:
     explained = _ROUNDING + _NOISE * float(np.median(nearby)) + on_edges * _local_size(detail)
 
     hue, hue_left = (rgb - (rgb @ LUMA)[..., None] for rgb in (brighter, lifted - brighter))
-    patches = ndimage.uniform_filter(hue_left, (_WINDOW, _WINDOW, 1))
+    patches = [local_mean(channel, _WINDOW) for channel in hue_left.transpose(2, 0, 1)]
     return _Difference(
         detail=_size(detail_left) / (_DETAIL_LOST * _size(detail) + 1e-6),
         place=float((nearby / explained).max()),
@@ -224,5 +220,5 @@ def _size(values: Levels) -> float:
 
 
 def _local_size(values: Levels) -> Levels:
-    sizes: Levels = np.sqrt(np.abs(ndimage.uniform_filter(values**2, _WINDOW)))
+    sizes: Levels = np.sqrt(np.abs(local_mean(values**2, _WINDOW)))
     return sizes

@@ -60,12 +60,17 @@ def spectra(sketches: Sketches) -> NDArray[np.float32]:
     return np.hstack([kind - kind.mean(1, keepdims=True) for kind in kinds], dtype=np.float32)
 
 
-def outline_fits(ones: Sketches, others: Sketches) -> NDArray[np.float32]:
-    """Row by row, how well two sketches agree when turned, and blurred too much to show a trim."""
+def outlines(sketches: Sketches) -> NDArray[np.float32]:
+    """Their gradients, blurred too much to show a trim."""
     cells = _resampler(((0, 1),), _OUTLINE_CELLS)
-    first, second = (cells @ _square(sketches) @ cells.T for sketches in (ones, others))
-    fits: NDArray[np.float32] = np.einsum("ntd,nd->nt", turned_slopes(first), slopes_of(second))
-    return np.asarray(fits.max(1))
+    return slopes_of(cells @ _square(sketches) @ cells.T)
+
+
+def outline_fits(ones: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Row by row, how well two `outlines` agree when turned."""
+    ones, others = np.ascontiguousarray(ones.T), np.ascontiguousarray(others.T)
+    turns = zip(*_turns_of_slopes(_OUTLINE_CELLS), strict=True)
+    return np.asarray(np.max([signs @ (ones[places] * others) for places, signs in turns], 0))
 
 
 def placings(outer: NDArray[np.float32], inners: Sketches) -> list[Placing]:
@@ -90,18 +95,31 @@ def _square(sketches: Sketches) -> NDArray[np.float32]:
 
 def slopes_of(pictures: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each picture's gradients as a unit vector. A blank picture gives zeros, and fits nothing."""
-    slopes = np.hstack([np.diff(pictures, axis=axis).reshape(len(pictures), -1) for axis in (1, 2)])
+    slopes = _gradients(pictures)
     # The root keeps one strong edge, such as a horizon, from deciding alone.
     slopes /= np.sqrt(np.abs(slopes) + 0.002)
     slopes /= np.sqrt(np.einsum("ij,ij->i", slopes, slopes) + 1e-6)[:, None]
     return slopes
 
 
+def _gradients(pictures: NDArray[Any]) -> NDArray[Any]:
+    return np.hstack([np.diff(pictures, axis=axis).reshape(len(pictures), -1) for axis in (1, 2)])
+
+
 def turned_slopes(pictures: NDArray[np.float32]) -> NDArray[np.float32]:
     """Of shape (n, turns, gradients)."""
-    last = np.moveaxis(pictures, 0, 2)
-    turns = np.stack([turned(last, turn) for turn in TURNS]).transpose(3, 0, 1, 2)
-    return slopes_of(turns.reshape(-1, *pictures.shape[1:])).reshape(len(pictures), len(TURNS), -1)
+    places, signs = _turns_of_slopes(pictures.shape[1])
+    return np.asarray(slopes_of(pictures)[:, places] * signs)
+
+
+@cache
+def _turns_of_slopes(side: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """A turn only moves a picture's gradients about, and flips some: from where, and which."""
+    ramp = np.exp(np.arange(side * side) / 2).reshape(side, side)  # No two gradients are equal.
+    turns = np.stack([turned(ramp, turn) for turn in TURNS])
+    slopes = _gradients(turns)
+    places = (np.abs(slopes)[..., None] == slopes[0]).argmax(2)
+    return places, np.sign(slopes).astype(np.float32)
 
 
 @cache

@@ -34,13 +34,16 @@ class Matrix:
         kind: str,
         dimensions: int,
         normalisation: str,
+        scanned: bool = True,
     ) -> None:
+        """Of a space that is never `scanned`, the matrix only says which pictures have a vector."""
         self._database = database
         self._folder = folder
         self._threads = threads
         self._kind = kind
         self._dimensions = dimensions
         self._normalisation = normalisation
+        self._width = dimensions if scanned else 0
         self._lock = threading.Lock()
         self._latest: tuple[tuple[str, int], Snapshot] | None = None
 
@@ -50,7 +53,7 @@ class Matrix:
             state = settings["epoch"], settings["generation"]
             if self._latest and self._latest[0] == state:
                 return self._latest[1]
-            source = f"{_LAYOUT} {state[0]} {self._kind} {self._normalisation}"
+            source = f"{_LAYOUT} {state[0]} {self._kind} {self._normalisation} {self._width}"
             copies = np.ones(contents.last_id(connection) + 1, np.int32)
             ids, counts = map(id_array, contents.unusual_counts(connection))
             copies[ids] = counts
@@ -111,18 +114,12 @@ class Matrix:
                     path.unlink()
         return list(segments.values())
 
-    @property
-    def _width(self) -> int:
-        return self._dimensions
-
-    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
-        return self._to_count(connection, ids)
-
     def _build(
         self, connection: sqlite3.Connection, stamp: str, ids: Ids, owning: Ids, path: Path | None
     ) -> Segment:
         """A segment from the database, which is also saved if there is a `path`."""
-        vectors = self._to_scan(connection, ids)
+        vectors = np.zeros((len(ids), 0), np.float32)
+        vectors = self._to_count(connection, ids) if self._width else vectors
         if len(vectors) != len(ids):
             raise sqlite3.DatabaseError("a vector is missing")
         segment = Segment.build(stamp, ids, owning, vectors)

@@ -1,4 +1,4 @@
-"""The space of parts. They are never scanned, so its matrix only says which pictures have some.
+"""The space of parts. They stay packed, and are read only for the rows asked about.
 
 A picture's parts lie beside its whole vector in the database, and a search reads both.
 """
@@ -23,13 +23,6 @@ _ROWS_A_STEP = 64  # Their floats fit the processor's cache.
 
 class PartsMatrix(Matrix):
     rows_a_step = 512
-
-    @property
-    def _width(self) -> int:
-        return 0
-
-    def _to_scan(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
-        return np.zeros((len(ids), 0), np.float32)
 
     def _to_count(self, connection: sqlite3.Connection, ids: Ids) -> Vectors:
         packed = _from_database(connection, self._kind, ids, self._dimensions)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -62,7 +63,17 @@ class PhotoRow(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return join(self.folder, self.directory, self.name)
+        return Path(self.path_text)
+
+    @property
+    def path_text(self) -> str:
+        return _start_of(self.folder, self.directory) + os.fsdecode(self.name)
+
+
+@lru_cache(4096)
+def _start_of(folder: bytes, directory: bytes) -> str:
+    """Of the paths of a directory's files."""
+    return os.path.join(join(folder, directory), "")
 
 
 def join(*parts: bytes) -> Path:
@@ -298,7 +309,7 @@ def paths_in(
         if rows := rows if passed is None else [row for row in rows if row[2:] in passed]:
             ids, names, _ = zip(*rows, strict=True)
             content_ids += ids
-            start = os.path.join(join(*parts), "")
+            start = _start_of(*parts)
             paths += map(start.__add__, os.fsdecode(b"/".join(names)).split("/"))
     return content_ids, paths
 
