@@ -90,6 +90,17 @@ def test_a_click_is_not_lost_when_results_come_while_it_is_pressed(visit, ids):
     assert state(page).endswith(f"+{ids['red'][3]}")
 
 
+def test_the_keyboard_is_never_left_on_nothing(visit, ids):
+    page = visit(f"#matches?like={ids['red'][0]}")
+    settle(page)
+    for keys in (["/", "Escape"], ["s", "x", "Enter"]):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.locator(".ranking")).to_be_focused()
+    page.locator(".toast").get_by_role("button", name="Dismiss").press("Enter")
+    expect(page.locator(".ranking")).to_be_focused()
+
+
 def test_a_bad_example_is_left_out_and_named(visit, library, few_ids):
     first, moved, third = (library.photo(id) for id in few_ids["red"])
     page = visit(f"#matches?like={moved.id}+{third.id}", tolerate="status of 400")
@@ -330,6 +341,7 @@ def test_folders_say_what_stays_and_keep_the_focus(visit, api, library, tmp_path
     press(page, "Remove", dialog)
     expect(page.locator(".folder .amount")).to_have_text(["1 photo"] * 2)
     expect(page.locator(".folder :focus")).to_have_text("Remove")
+    expect(page.locator(".folder").first).to_contain_text("Leaves out “*.png”")
     notice = page.locator(".warnings .note", has_text="replaced-once")
     press(page, "Dismiss", notice)
     expect(notice).to_have_count(0)

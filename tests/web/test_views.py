@@ -374,4 +374,5 @@ def test_boxes_are_counted_judged_and_exported(visit, library, id_of, monkeypatc
         press(page, "Download")
     with zipfile.ZipFile(download.value.path()) as archive:
         assert "data.yaml" in archive.namelist()
+        assert not [name for name in archive.namelist() if "/." in f"/{name}"]
         assert len(archive.read("labels/red-3.txt").splitlines()) == 2

@@ -56,8 +56,8 @@ def export_boxes(work: Work, id: str, export: inputs.BoxExportJson) -> outputs.J
         folder.mkdir()
         coco, yolo = (folder / "boxes.json", None) if export.format == "coco" else (None, folder)
         left = work.library.export_boxes(found, coco=coco, yolo=yolo, progress=progress)
-        files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        files = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
         named = [(path.relative_to(folder).as_posix(), path) for path in files]
-        return Packed(f"{export.format}.zip", [one for one in named if one[0][0] != "."], left)
+        return Packed(f"{export.format}.zip", named, left)
 
     return replies.job(work.jobs.start("zip", write))

@@ -327,6 +327,7 @@ class FolderJson(DirectoryJson):
     unfinished: bool = Field(description="Its indexing was stopped, or is going on.")
     stalled: bool = Field(description="It is `unfinished`, and no watcher is seeing to that.")
     videos: bool = Field(description="Its clips are indexed too.")
+    exclude: list[Text] = Field(description="The patterns that it leaves out.")
 
 
 class NoticeJson(_Given):

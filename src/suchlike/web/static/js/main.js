@@ -7,7 +7,7 @@ import { conceptsView } from "./concepts/concepts.js";
 import { duplicatesView } from "./overviews/duplicates.js";
 import { exploreView } from "./overviews/explore.js";
 import { guardClicks } from "./core/clicks.js";
-import { h } from "./core/dom.js";
+import { h, rescueFocus } from "./core/dom.js";
 import { acceptDrops } from "./search/dropping.js";
 import { folders } from "./folders/folders.js";
 import { header } from "./frame/header.js";
@@ -63,6 +63,7 @@ library.watch(() => {
 });
 
 guardClicks();
+rescueFocus();
 installViewer(() => currentView().grid);
 installKeys(currentView);
 acceptDrops();

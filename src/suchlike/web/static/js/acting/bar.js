@@ -19,7 +19,7 @@ export const selectAll = reporting(async () => {
 });
 
 const count = h("strong", { role: "status" });
-const all = button("", selectAll, { kind: "plain", key: "A", title: "Select all (A)" });
+const all = button("", selectAll, { kind: "small", key: "A", title: "Select all (A)" });
 const act = (label, symbol, action) =>
   button(label, reporting(() => action([...selection.value])), { kind: "tight", symbol });
 const actions = [
@@ -46,7 +46,7 @@ follow([selection], () => {
   selectionBar.hidden = !selection.value;
   count.textContent = size ? `${number(size)} selected` : "Choose photos";
   all.hidden = view !== "matches" && view !== "photos";
-  all.lastChild.textContent = view === "matches" ? "All matches" : "All photos";
+  all.lastChild.textContent = view === "matches" ? "Select all matches" : "Select all photos";
   for (const action of actions) action.disabled = !size;
   if (returnFocus && selectionBar.hidden) {
     document.activeElement.blur();

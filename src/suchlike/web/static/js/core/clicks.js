@@ -19,12 +19,13 @@ export function guardClicks() {
   on("click", (event) => {
     setTimeout(release); // Once the click has been acted on.
     const hurried = event.timeStamp - lastClick < TOO_SOON_TO_HAVE_LOOKED_MS;
-    lastClick = event.timeStamp;
     // The second half of a double click counts only on what is meant to be clicked again and
     // again. Answers given briskly in one place are double clicks too, to the browser.
     const again = `.repeats, .selecting, input, video${hurried ? "" : ", .answers, .action.no"}`;
-    if (event.detail < 2 || event.target.closest?.(again)) return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (event.detail < 2 || event.target.closest?.(again)) lastClick = event.timeStamp;
+    else {
+      event.preventDefault();
+      event.stopPropagation();
+    }
   });
 }

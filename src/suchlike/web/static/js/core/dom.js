@@ -24,20 +24,37 @@ export function svg(tag, attributes, ...children) {
   return fill(element, ...children);
 }
 
-/** Like `fill`, but the keyboard's focus stays on the control in the same position. */
+/** Like `fill`, but the focus stays on the same control, or else on the one in its position. */
 export function refill(element, ...children) {
   const controls = () => [...element.querySelectorAll("button:enabled, a[href], input")];
-  const position = controls().indexOf(document.activeElement);
+  const focused = document.activeElement;
+  const alike = () =>
+    controls().filter((one) => one.type === focused.type && one.textContent === focused.textContent);
+  const [position, among] = [controls().indexOf(focused), alike()];
   fill(element, ...children);
   if (position < 0) return;
-  (controls()[position] ?? controls().at(-1) ?? inFront())?.focus({ preventScroll: true });
+  const same = alike().length === among.length ? alike()[among.indexOf(focused)] : null;
+  (same ?? controls()[position] ?? controls().at(-1) ?? inFront())?.focus({ preventScroll: true });
 }
 
 /** What takes the focus when its control has gone. */
-function inFront() {
+export function inFront() {
   const view = document.querySelector(".view:not([inert])");
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
   return dialog ?? view?.querySelector(".grid:not([inert])") ?? view;
+}
+
+/** A control that goes while the keyboard is on it would send the next Tab back to the top. */
+export function rescueFocus() {
+  let held = null;
+  addEventListener("focusin", ({ target }) => (held = target.matches(":focus-visible") ? target : null));
+  addEventListener("pointerdown", () => (held = null));
+  new MutationObserver(() => {
+    if (!held || (held.isConnected && !held.closest("[hidden]"))) return;
+    const isLost = [held, document.body].includes(document.activeElement);
+    held = null;
+    if (isLost) inFront()?.focus({ preventScroll: true });
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["hidden"] });
 }
 
 /** Call what this gives once a dialog has closed. Its opener may have been drawn anew meanwhile. */

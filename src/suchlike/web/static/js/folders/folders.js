@@ -75,17 +75,18 @@ function troubles(folder) {
   ];
 }
 
-const label = (name, path) => [
+const label = (name, path, remark) => [
   h(".emblem", {}, icon("folder")),
-  h(".file", {}, h("bdi.name", {}, name), h("bdi.quiet.path", {}, path)),
+  h(".file", {}, h("bdi.name", {}, name), h("bdi.quiet.path", {}, path), remark),
 ];
 
 function row(folder) {
+  const patterns = folder.exclude.map((pattern) => `“${pattern}”`).join(", ");
   const small = (symbol) => ({ kind: "plain tight", symbol });
   return h(
     "li.folder",
     {},
-    label(folder.name, folder.path),
+    label(folder.name, folder.path, patterns && h("span.quiet.path", {}, `Leaves out ${patterns}`)),
     h(
       ".controls",
       {},

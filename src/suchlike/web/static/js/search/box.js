@@ -2,7 +2,7 @@
 
 import { NO_SEARCH, address, hasSubject, limitsOf, revise } from "../core/address.js";
 import { get } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, inFront } from "../core/dom.js";
 import { FILTERS, filterInWords, filtersIn, withFilter } from "./filters.js";
 import { icon } from "../widgets/icons.js";
 import { concepts } from "../core/library.js";
@@ -94,6 +94,7 @@ function choose(choice) {
 function leave() {
   input.value = "";
   input.blur();
+  inFront()?.focus({ preventScroll: true });
 }
 
 function draw() {

@@ -33,7 +33,8 @@ function writeSidecars() {
 
 function among({ searched, partial, unread, match_count: count }, total) {
   if (partial && searched < total) return `in ${number(searched)} of ${number(total)}`;
-  return `${count ? "of" : "among"} ${number(searched)}${wordsInUse() && !unread ? ", all read" : ""}`;
+  const all = count ? `of ${number(searched)}` : `· ${number(searched)} searched`;
+  return `${all}${wordsInUse() && !unread ? ", all read" : ""}`;
 }
 
 export class Toolbar {
@@ -45,7 +46,8 @@ export class Toolbar {
   #zoom = h("input.switch", { type: "checkbox", role: "switch", onchange: toggleZoom });
   #boxes = h("input.switch", { type: "checkbox", role: "switch", onchange: toggleBoxes });
   #export = button("Export boxes", exportBoxes, { kind: "tight", symbol: "box" });
-  #save = button("Save as concept", saveConcept, { kind: "primary", symbol: "concept", key: "S" });
+  #save = button("Save", saveConcept, { kind: "primary", symbol: "concept", key: "S" });
+  #saveWhat = this.#save.lastChild.appendChild(h("span.spare-words"));
   #sidecars = button("Write sidecars", writeSidecars, { symbol: "tag" });
   #limit = button("Filter", chooseLimits, { kind: "tight", symbol: "limit", key: "L" });
   #download = button("Download list", reporting(downloadList), {
@@ -93,7 +95,7 @@ export class Toolbar {
     this.#export.hidden = !boxesOn();
     this.#export.disabled = busy || !foundBy?.boxes || Boolean(error || stoppedEarly);
     this.#zoom.checked = Boolean(zoomLevel());
-    this.#save.querySelector(".label").textContent = concept ? "Save changes" : "Save as concept";
+    this.#saveWhat.textContent = concept ? " changes" : " as concept";
     this.#save.hidden = !hasUnsaved();
     this.#sidecars.hidden = hasUnsaved() || !sought;
     this.#save.disabled = this.#download.disabled = !found;
