@@ -11,7 +11,6 @@ import pytest
 pytestmark = pytest.mark.model
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
-ONCE = "timing.MOST_REPEATS=1"
 # By benchmark: its arguments, the constants that are lowered, and words from its last line.
 RUNS = {
     "copies/duplicates": ("DATA work --each 1 --every 2", "planting.PLAIN=2", "Bursts listed"),
@@ -31,8 +30,11 @@ RUNS = {
     "regions/sift": ("DATA/scenes15 --images 6 --rounds 1", "", "16 regions"),
     "regions/zoom": ("DATA --photos 1", "EXAMPLES=1", "zoom 4 takes"),
     "regions/zoom_canvases": ("DATA work --canvases 2 --kinds 1", "", "2 canvases"),
-    "speed/audit": ("--photos 200 --classes 4 --files", "", "200"),
-    "speed/filters": ("300", ONCE, "says"),
+    "speed/commands": (
+        "DATA work 400 --only=five --only=restore",
+        "REPEATS=1 lived_in.CONCEPTS=1",
+        "`restore`",
+    ),
     "speed/indexing": (
         "DATA --scale 0.001 --only small --only limits",
         "indexing_peer.LAYERS=1",
@@ -40,10 +42,7 @@ RUNS = {
     ),
     "speed/indexing_agreement": ("DATA/objects --per-class 3", "EXAMPLES=1 QUERIES=3", "in use"),
     "speed/long_clip": ("DATA 0.1", "WIDTH=160 HEIGHT=96 SECONDS=2", "every frame"),
-    "speed/neighbours": ("work 400", "", "`groups`"),
-    "speed/query": ("DATA", ONCE, "never seen"),
-    "speed/refresh": ("200", ONCE, "refresh"),
-    "speed/scale": ("1000", f"CONCEPTS=2 QUERIES=2 {ONCE}", "next query"),
+    "speed/sifting": ("DATA", "SETS=('objects',) SEARCHES=1 sets.CACHE='cache'", "best 100"),
     "speed/watching": ("DATA 20 --idle 1", "ARRIVALS=1 FLOOD=4 DISTINCT=2", "all indexed"),
     "speed/web": ("--count 500 --searches 1", "FRAMES=5 CLICKS=3", "Click to new results"),
     "speed/writer": ("DATA/signs/images --count 200", "", "limit"),

@@ -18,6 +18,7 @@ from suchlike.encoders import catalogue
 from suchlike.encoders.spaces import SKETCHES, spaces_of
 from suchlike.learn.packaged import packaged_background
 from suchlike.learn.parts import PARTS, pack_parts
+from suchlike.photos.comparing.sketches import SIDE
 from suchlike.store.database import Database
 from suchlike.store.tables import folders, spaces, vectors
 
@@ -68,6 +69,16 @@ def packed_parts(made, noise, random):
     return map(bytes, planes.reshape(3, count, -1).swapaxes(0, 1).reshape(count, -1))
 
 
+def random_sketches(count, random):
+    """As bytes. They have the spectrum of photos, and most are lighter at the top."""
+    steps = np.arange(SIDE)
+    waves = np.cos(np.pi * steps[:, None] * (steps + 0.5) / SIDE)
+    strengths = random.normal(size=(count, SIDE, SIDE)) / np.hypot(steps, steps[:, None]).clip(1)
+    strengths[:, 0, 0], strengths[:, 1, 0] = 0, strengths[:, 1, 0] + 1
+    sketches = (waves.T @ strengths @ waves).reshape(count, -1)
+    return map(bytes, vectors.normalised(sketches, "l2").astype("<f2"))
+
+
 def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=False, crowd=0):
     """Make a library of `count` photos, and return each one's subject. Photo i has the id i + 1.
 
@@ -80,7 +91,6 @@ def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=
         database.set(encoder=info.name.encode(), kind=info.kind, dimensions=info.dimensions)
     random, all_subjects = np.random.default_rng(seed), []
     noise = random.standard_normal((1024, info.dimensions), np.float32)
-    blank = np.eye(SKETCHES.encoder.dimensions, dtype="<f2")[0].tobytes()  # It only takes up room.
     # In bulk and without a journal, which is several times as quick as indexing's own way.
     with closing(sqlite3.connect(database.file)) as connection:
         connection.executescript(
@@ -93,6 +103,7 @@ def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=
             directory = f"{number:05}"
             directory_id = folders.open_directory(connection, folder_id, directory.encode(), None)
             parts = None if whole_only else packed_parts(made, noise, random)
+            sketches = random_sketches(len(made), np.random.default_rng(number))
             rows = defaultdict(list)
             for index, vector in enumerate(made.astype("<f2"), number * PHOTOS_A_DIRECTORY):
                 id, name = index + 1, f"IMG_{index:07}.jpg"
@@ -105,7 +116,7 @@ def make_library(path, count, seed=0, folder=None, pictures=None, *, whole_only=
                 rows["vectors"].append((id, space_ids[0], 1.0, vector.tobytes()))
                 if parts:
                     rows["vectors"].append((id, space_ids[1], None, vectors.sealed(next(parts))))
-                    rows["vectors"].append((id, space_ids[2], 1.0, blank))
+                    rows["vectors"].append((id, space_ids[2], 1.0, next(sketches)))
             for table, values in rows.items():
                 marks = ", ".join("?" * len(values[0]))
                 connection.executemany(f"INSERT INTO {table} VALUES ({marks})", values)
