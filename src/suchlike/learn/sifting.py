@@ -23,7 +23,8 @@ _LEAST_STEP = 96  # Rows. Later steps each read a quarter more.
 _DRY = 0.004  # A step that adds no more than this share to what was found is the last,
 _NEAR = 0.15  # unless rough scores are not yet this far under the cut-off.
 _MISSES = 32  # So many of the best photos that do not match are exact too.
-_PATIENCE = 4  # Rows for each that is listed, to seek those that do not match: chance orders them.
+_PATIENCE = 4  # Rows for each that is listed, to seek those that do not match,
+_HOPELESS = 0.5  # unless they are this far under the cut-off, where chance orders them.
 _MOST = 1024, 6  # Rows read when only the best are listed: so many, and so many more for each.
 _SAMPLE = 256  # Rows from which further matches are then estimated.
 
@@ -80,9 +81,8 @@ def sifted(pool: Pool, hints: Floats, exact: Exact, cutoff: float, listed: int |
 
     rows = _best_unordered(hints, max(_CANDIDATES[0], _CANDIDATES[1] * max(near, best)))
     rough, left_out = _fitted(pool, hints, rows, taught, cutoff + _FLOOR)
-    level = cutoff if counting else np.inf
     most = most if counting else most // 2 + best
-    order, dry = _best_first(rough, lambda at: read(rows[at]), level, best, most)
+    order, dry = _best_first(rough, lambda at: read(rows[at]), cutoff, best, most, counting)
     found, counted = np.sort(read(rows[order])), len(order) == len(rows) or (dry and counting)
     shown = max(best, int(np.count_nonzero(found > cutoff)) + _MISSES if counted else 0)
     ceiling = float(found[-min(shown, len(found))]) - 1e-4
@@ -144,20 +144,21 @@ def _fitted(
 
 
 def _best_first(
-    rough: Scores, read: Exact, cutoff: float, best: int, most: int
+    rough: Scores, read: Exact, cutoff: float, best: int, most: int, counting: bool
 ) -> tuple[Rows, bool]:
-    """The rows read, up to about `most`, and whether the matches and the `best` have run dry."""
+    """The rows read, up to about `most`, and whether the `best` and the matches have run dry."""
     order, scores = np.zeros(0, np.intp), np.zeros(0, np.float32)
-    near = int(np.count_nonzero(rough >= cutoff - _NEAR))
+    near = int(np.count_nonzero(rough >= cutoff - _NEAR)) * counting
     while (done := len(scores)) < min(most, len(rough)):
         # No step can be the last before the rows that are near have been read.
         step = max(min(max(done // 4, max(near * 4 // 5, best) - done), most - done), _LEAST_STEP)
         if done + step > len(order) < len(rough):
             order = best_rows(rough, min(4 * (done + step), len(rough)))
         scores = np.concatenate([scores, read(order[done : done + step])])
-        passed = scores > cutoff
-        if len(scores) < _PATIENCE * best or cutoff == np.inf:
-            passed[best_rows(scores, best)] = True
+        passed = (scores > cutoff) & counting
+        if len(scores) < _PATIENCE * best or not counting:
+            leading = best_rows(scores, best)
+            passed[leading] = scores[leading] > cutoff - _HOPELESS
         if passed[done:].sum() <= _DRY * passed.sum() and len(scores) > near:
             return order[: len(scores)], True
     return order[: len(scores)], False

@@ -234,6 +234,18 @@ class _LazyPath:
 Tagged.path = Photo.path = _LazyPath()  # type: ignore[assignment]
 
 
+def path_text(record: Tagged | Photo) -> str:
+    """Its path, without making a `Path`."""
+    return str(vars(record)["path"])
+
+
+def tagged(path: str, matches: tuple[Tag, ...], unjudged: tuple[str, ...]) -> Tagged:
+    """In a third of the time that a frozen dataclass takes."""
+    fields = vars(row := object.__new__(Tagged))
+    fields["path"], fields["matches"], fields["_unjudged"] = path, matches, unjudged
+    return row
+
+
 @dataclass(frozen=True)
 class SidecarChange:
     """What happens to the sidecar of the photo at `path`. With a `problem`, it is left as it is.

@@ -25,6 +25,11 @@ class Neighbourhood:
     def has(self, sidecar: str) -> bool:
         return sidecar[:-4] in self._by_stem
 
+    def concerned(self, photos: Iterable[str], tagged: Iterable[str]) -> list[str]:
+        """Those that may share a sidecar that is there, or that a `tagged` photo is to get."""
+        starts = {name.partition(".")[0] for name in (*self._by_stem, *tagged)}
+        return [photo for photo in photos if photo.partition(".")[0] in starts] if starts else []
+
     def assigned(self, photos: Collection[str], short_names: bool) -> dict[str, list[str]]:
         """For each sidecar's name, the photos whose tags go there."""
         # A photo.xmp belongs to the photos that have no other sidecar, if there are any.

@@ -12,7 +12,7 @@ from suchlike.actions.sidecars.content import Sidecar
 from suchlike.actions.sidecars.naming import Neighbourhood
 from suchlike.atomic import is_draft
 from suchlike.errors import InputError
-from suchlike.library.records import SidecarChange, Tagged
+from suchlike.library.records import SidecarChange, Tagged, path_text
 from suchlike.photos.scanning.scan import walk
 from suchlike.photos.scanning.stores import Store, store_around
 from suchlike.progress import OnProgress, Progress, silent
@@ -67,16 +67,21 @@ def plan_tags(
     the stamp that a photo had when it was judged. Photos that share a sidecar pool their tags.
     `rehearse` makes each new content in memory, to meet every problem that writing would.
     """
-    by_folder: dict[Path, dict[str, Tagged]] = defaultdict(dict)
+    by_folder: dict[str, dict[str, Tagged]] = defaultdict(dict)
     for row in tagged:
-        by_folder[row.path.parent][row.path.name] = row
+        start, _, name = path_text(row).rpartition(os.sep)
+        by_folder[start + os.sep][name] = row
     plan, total, done = SidecarPlan(), sum(map(len, by_folder.values())), 0
-    for folder, rows in by_folder.items():
+    for folder, rows in zip(map(Path, by_folder), by_folder.values(), strict=True):
         if store := store_around(Path(os.path.realpath(folder))):
             plan.in_stores.update(store for row in rows.values() if row.matches)
             continue
         here, refused = plan._enter(folder), defaultdict[str, set[str]](set)
-        for name, photos in here.assigned(rows, short_names).items():
+        due = here.concerned(rows, (name for name, row in rows.items() if row.matches))
+        progress(
+            Progress("Reading sidecars", min(done := done + len(rows) - len(due), total), total)
+        )
+        for name, photos in here.assigned(due, short_names).items():
             progress(Progress("Reading sidecars", min(done, total), total))
             done += len(photos)
             wanted = {label(t.concept): t.concept for photo in photos for t in rows[photo].matches}

@@ -11,7 +11,7 @@ from suchlike.cli.output import Form, Row, show_rows
 from suchlike.cli.selecting import selection_options
 from suchlike.cli.strays import RefusingStrays
 from suchlike.cli.terminal import notice, progress_bar
-from suchlike.library.records import Expand, Match, Normalisation
+from suchlike.library.records import Expand, Match, Normalisation, path_text
 from suchlike.library.search.results import Results
 from suchlike.library.selection.selection import Selection, Where
 from suchlike.text import counted
@@ -145,7 +145,7 @@ def _show(results: Results, form: Form, *, ranked: bool, zoom: bool) -> None:
 
     def rows() -> Iterator[Row]:
         for match in listed:
-            row = {"path": match.path, "score": match.score, "match": match.match}
+            row = {"path": path_text(match.photo), "score": match.score, "match": match.match}
             row |= {"example": match.example, "probability": match.probability}
             row |= reporting.time_field(match.time) | boxing.fields(match.boxes, named=named)
             row |= {"taken": match.photo.taken.isoformat()} if results.by_date else {}

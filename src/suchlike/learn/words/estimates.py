@@ -10,6 +10,7 @@ from suchlike.learn.words.picture_map import Floats, PictureMap
 
 _RIDGE = 0.5  # In mean squared lengths of a vector.
 _MOST_PAIRS = 512
+_MOST_GUESSES = 8
 _EXACT = 512  # So many of the best cosines are worked out from exact vectors.
 
 
@@ -23,7 +24,10 @@ class PartlyRead:
         read: NDArray[np.bool_],
         picture_map: PictureMap | None,
         parts: PartsPool | None = None,
+        guesses: dict[bytes, Floats] | None = None,
     ) -> None:
+        """The map's `guesses` may be shared by all that have the same `whole` and `parts`."""
+        self._guesses = {} if guesses is None else guesses
         self.pool = words
         self.read = read
         self.has_map = picture_map is not None
@@ -57,7 +61,11 @@ class PartlyRead:
         """The map's guess, corrected by a ridge regression of its errors on the pictures read."""
         estimates = np.zeros(len(exact), np.float32)
         if self._map:
-            estimates += self._map.cosines(self._whole, self._parts, direction)
+            if (guess := self._guesses.get(key := direction.tobytes())) is None:
+                if len(self._guesses) >= _MOST_GUESSES:
+                    self._guesses.clear()
+                guess = self._guesses[key] = self._map.cosines(self._whole, self._parts, direction)
+            estimates += guess
         if not len(rows := self._pairs(exact)):
             return estimates
         vectors = self._whole.take(rows).astype(np.float64)

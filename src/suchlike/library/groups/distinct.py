@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from suchlike.bulk import in_bulk
 from suchlike.errors import InputError
 from suchlike.learn.pool import Rows, in_pieces
 from suchlike.library.records import Photo, photo_of
@@ -23,6 +24,7 @@ def _plainness(row: PhotoRow) -> tuple[int, bytes, bytes, bytes]:
     return len(row.name), row.folder, row.directory, row.name
 
 
+@in_bulk()
 def files_of(scope: Scope, rows: Rows) -> list[list[Photo]]:
     """Each row's identical files, the plainest name first."""
     return [

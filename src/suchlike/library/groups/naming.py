@@ -10,7 +10,8 @@ from suchlike.learn.words.picture_map import packaged_map
 from suchlike.library.selection.scope import Scope
 from suchlike.library.spaces.words import words_space
 
-_OF_A_GROUP = 48
+_OF_A_GROUP = 16, 48  # Photos that it is named by: fewer, once there are many groups,
+_OF_ALL_GROUPS = 8000  # to stay near so many in all.
 _OF_THE_FOLDER = 512
 _LEAST_PHOTOS = 3
 
@@ -21,7 +22,8 @@ def names_of(scope: Scope, rows: Rows, groups: Sequence[Rows]) -> list[str | Non
     folder = _mean_in_words(scope, rows, _OF_THE_FOLDER)
     if vocabulary is None or folder is None:
         return [None] * len(groups)
-    means = (_mean_in_words(scope, rows[members], _OF_A_GROUP) for members in groups)
+    most = int(np.clip(_OF_ALL_GROUPS // max(len(groups), 1), *_OF_A_GROUP))
+    means = (_mean_in_words(scope, rows[members], most) for members in groups)
     return [None if mean is None else vocabulary.name(mean, folder) for mean in means]
 
 

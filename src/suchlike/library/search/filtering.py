@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from suchlike.advice import Advice
+from suchlike.bulk import in_bulk
 from suchlike.errors import InputError
 from suchlike.library.indexing.indexer import Indexer
 from suchlike.library.indexing.preparing import UNDESCRIBED, photos_where
@@ -41,14 +42,17 @@ def filtered(
         if not (searched := folders.photos_within(connection, within) if within else sum(totals)):
             raise KeyboardInterrupt if stopped else InputError(why_empty(database, within))
         inside = folders.directories_within(connection, within) if within else None
-        photos, count = files.newest_in(
-            connection, inside, wanted, None if listing.distinct else listing.top
-        )
+        with in_bulk():
+            photos, count = files.newest_in(
+                connection, inside, wanted, None if listing.distinct else listing.top
+            )
         if listing.distinct and photos:
             photos = _distinct(Scope(database, vectors, selection), listing, photos)
             count = len(photos)
+    with in_bulk():
+        hits = [Hit(photo, 1.0, True, False, None, None, 1.0) for photo in photos[: listing.top]]
     return Results(
-        _hits=[Hit(photo, 1.0, True, False, None, None, 1.0) for photo in photos[: listing.top]],
+        _hits=hits,
         cutoff=0.0,
         match_count=count,
         searched=searched,

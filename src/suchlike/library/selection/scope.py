@@ -132,4 +132,5 @@ def partly_read(vectors: StoredVectors, whole: StoredPool, only: Ids | None = No
     mapped = own.normalisation == "l2" and not pool.present.all()
     picture_map = packaged_map(own.kind, space.kind) if mapped else None
     parts = vectors.parts(whole, only) if picture_map else None
-    return PartlyRead(whole, pool, pool.present, picture_map, parts)
+    guesses = whole.remembered.setdefault("guesses", {})
+    return PartlyRead(whole, pool, pool.present, picture_map, parts, guesses)

@@ -4,15 +4,15 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress, repeat
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from suchlike.blas import one_core_a_product
+from suchlike.bulk import in_bulk
 from suchlike.learn.decision import DOUBTFUL
 from suchlike.library.indexing.indexer import Indexer
-from suchlike.library.records import Answers, Skipped, Tag, Tagged
+from suchlike.library.records import Answers, Skipped, Tag, Tagged, tagged
 from suchlike.library.scoring.scorer import judge_each
 from suchlike.library.scoring.zoom import zoom_target
 from suchlike.library.selection.files import grouped
@@ -101,13 +101,11 @@ def tag(
             skipped += failed
         boxed = [id not in left for id in ids]
         ids, paths = list(compress(ids, boxed)), list(compress(paths, boxed))
-    tags = {id: _tags(scorers.corrected(told.get(id, b""), v)) for id, v in verdicts.items()}
-    answers += map(
-        Tagged,
-        cast(list[Path], paths),
-        map(tags.get, ids, repeat(())),
-        map(unsure.get, ids, repeat(())),
-    )
+    with in_bulk():
+        tags = {id: _tags(scorers.corrected(told.get(id, b""), v)) for id, v in verdicts.items()}
+        answers += map(
+            tagged, paths, map(tags.get, ids, repeat(())), map(unsure.get, ids, repeat(()))
+        )
     answers.skipped, answers.notes, answers.indexed = (
         tuple(skipped),
         notes,

@@ -103,6 +103,7 @@ class StoredPool:
     ids: Ids
     contents: Ids  # By row. The frames of a clip are neighbours.
     slots: Ids  # By row, or -1.
+    remembered: dict[str, Any] = field(default_factory=dict)  # What was derived from it.
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -235,7 +236,7 @@ def _photos(connection: sqlite3.Connection, clause: str, *values: object) -> lis
         FROM {_WITH_FOLDERS} JOIN contents ON contents.id = content_id {clause}""",
         values,
     )
-    return list(map(PhotoRow._make, rows))
+    return list(map(tuple.__new__, repeat(PhotoRow), rows))  # `_make` is written in Python.
 
 
 def photo_by_id(connection: sqlite3.Connection, id: int) -> PhotoRow | None:
