@@ -20,6 +20,7 @@ from synthetic import make_library
 
 FRAMES = 180
 CLICKS = 7
+PACE_MS = 500  # A person's.
 CROWD = 0.3  # The share of the photos that have the commonest subject.
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 QUIET = [
@@ -85,7 +86,7 @@ def clicks(page, subjects, searches, *, crowded=False):
     """Both times of each click: one in the timeline, then questions and results by turns."""
 
     def in_sight(selector):
-        page.wait_for_timeout(500)  # A person's pace.
+        page.wait_for_timeout(PACE_MS)
         return [(subjects[photo - 1], place) for photo, place in page.evaluate(IN_SIGHT, selector)]
 
     times, counts = [], []
