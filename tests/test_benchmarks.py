@@ -44,7 +44,11 @@ RUNS = {
     "speed/long_clip": ("DATA 0.1", "WIDTH=160 HEIGHT=96 SECONDS=2", "every frame"),
     "speed/sifting": ("DATA", "SETS=('objects',) SEARCHES=1 sets.CACHE='cache'", "best 100"),
     "speed/watching": ("DATA 20 --idle 1", "ARRIVALS=1 FLOOD=4 DISTINCT=2", "all indexed"),
-    "speed/web": ("--count 500 --searches 1", "FRAMES=2 CLICKS=3 PACE_MS=50", "Click to new results"),
+    "speed/web": (
+        "--count 500 --searches 1",
+        "FRAMES=2 CLICKS=3 PACE_MS=50",
+        "Click to new results",
+    ),
     "speed/writer": ("DATA/signs/images --count 200", "", "limit"),
 }
 LAUNCH = """

@@ -73,7 +73,7 @@ def move(moving: Moving, photos: Sequence[Match]) -> None:
             if done.files:
                 notice(f"Moved {files_text(done.files)} to {place}. `suchlike undo` reverses it.")
             if done.unindexed:
-                notice(f"Searches no longer find {done.unindexed:,} of them: that is not indexed.")
+                notice(f"Searches no longer find {done.unindexed:,}: that folder is not indexed.")
     if left:
         raise SuchlikeError(f"{counted(left, 'file')} could not be moved.")
 
