@@ -32,7 +32,8 @@ from suchlike.encoders.onnx.runtime import Session
 from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.scanning.scan import photo_paths
 
-PARTS = ("limits", "small", "large", "heic", "memory")
+LARGE = ("large", "preview", "progressive")
+PARTS = ("limits", "small", *LARGE, "heic", "memory")
 CORES = usable_cores()
 
 
@@ -160,7 +161,7 @@ def measure(arguments, scratch):
         bare = model_rate(encoder, pictures)
         print(f"the model alone: {bare:.1f} photos/s", flush=True)
 
-    if {"small", "large", "heic"} & set(parts):
+    if {"small", *LARGE, "heic"} & set(parts):
         peer_model = arguments.peer_model or scratch / "peer.onnx"
         if not arguments.peer_model:
             write_random_model(peer_model)
@@ -170,9 +171,9 @@ def measure(arguments, scratch):
         if "small" in parts:
             whole = race("small JPEGs", small, *common)
             bare = (bare + model_rate(encoder, pictures)) / 2  # Before and after.
-        if "large" in parts:
-            write_large_jpegs(data, scratch / "large", max(4, round(240 * scale)))
-            race("12-megapixel JPEGs", scratch / "large", *common)
+        for kind in (kind for kind in LARGE if kind in parts):
+            write_large_jpegs(data, scratch / kind, max(4, round(240 * scale)), kind)
+            race(f"12-megapixel JPEGs ({kind})", scratch / kind, *common)
         if "heic" in parts:
             write_heics(data, scratch / "heic", max(4, round(56 * scale)))
             race("HEICs with a thumbnail", scratch / "heic", *common)

@@ -60,7 +60,7 @@ def write_random_model(path):
 
 def prepare(path):
     with Image.open(path) as photo:
-        if photo.format == "JPEG":
+        if photo.format in ("JPEG", "MPO"):
             photo.draft("RGB", (SIDE, SIDE))
         picture = photo.convert("RGB")
     width, height = (side * SIDE // min(picture.size) for side in picture.size)

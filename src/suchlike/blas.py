@@ -21,7 +21,7 @@ def one_core_a_product() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _keep_freed_memory()
+            keep_freed_memory()
             controller = _controller("numpy" in sys.modules, "scipy.linalg" in sys.modules)
             _limits.enter_context(controller.limit(limits=1, user_api="blas"))
         _users += 1
@@ -35,7 +35,7 @@ def one_core_a_product() -> Iterator[None]:
 
 
 @cache
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc keeps twice the largest block that it has seen freed, and hands the rest back.
 
     Faulting the pages of each step's arrays in again would double the cost of a search.

@@ -8,6 +8,7 @@ import time
 import warnings
 from typing import IO, TYPE_CHECKING, Any
 
+from suchlike.blas import keep_freed_memory
 from suchlike.errors import describe_failure
 from suchlike.photos.comparing.origin import origin_of, without_profile
 from suchlike.photos.decoding import wire
@@ -145,6 +146,7 @@ def main(reply_descriptor: int) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash leaves no file behind.
     warnings.simplefilter("ignore")
+    keep_freed_memory()
     with open(reply_descriptor, "wb", buffering=0) as replies:
         try:
             import xxhash  # noqa: F401
