@@ -10,7 +10,7 @@ PHONE_PHOTO = "formats/cameras/iphone_13_pro_max.HEIC"
 
 
 def write_large_jpegs(data, folder, count, kind):
-    """12-megapixel JPEGs at a phone's quality, plain or of another `kind`. No two have the same bytes."""
+    """12-megapixel JPEGs of some `kind`, at a phone's quality. No two have the same bytes."""
     photo = pillow_heif.open_heif(data / PHONE_PHOTO).to_pillow().convert("RGB")
     views = []
     for turn in Image.Transpose:

@@ -7,6 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -250,7 +251,7 @@ class Database:
     def _borrow(self) -> Iterator[sqlite3.Connection]:
         if not self.exists:
             with closing(sqlite3.connect(":memory:", isolation_level=None)) as empty:
-                migrations.migrate(empty)
+                empty.deserialize(_blank())
                 yield empty
             return
         file = self._file_id()
@@ -345,3 +346,11 @@ class Database:
                 "Check its permissions, or choose another with --library."
             )
         return self.damaged(error)
+
+
+@cache
+def _blank() -> bytes:
+    """A library with nothing in it, which stands in for one that does not exist yet."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as empty:
+        migrations.migrate(empty)
+        return empty.serialize()
