@@ -427,11 +427,11 @@ def test_a_cut_off_far_down_is_reached_without_loading_all_above(visit, library,
     page = visit(f"#matches?like={real.id}", size=(800, 500))
     settle(page)
     page.keyboard.press("End")
-    expect(page.locator(".ranking .tile").first).to_have_attribute("aria-setsize", "300")
+    expect(page.locator(".ranking .tile").first).to_have_attribute("aria-setsize", "200")
     settle(page)
     page.keyboard.press("c")
     expect(tile(page, 1000 + 20_000)).to_be_in_viewport()
-    expect(tile(page, 1000 + 20_000)).to_have_attribute("aria-setsize", "300")
+    expect(tile(page, 1000 + 20_000)).to_have_attribute("aria-setsize", "200")
     line = page.locator(".cut-off")
     height = line.bounding_box()["y"]
     press(page, "Fewer")

@@ -24,7 +24,7 @@ import { Toolbar, nudgeCutOff } from "./toolbar.js";
 import { bytes, chance, counted, fileName } from "../core/words.js";
 
 const LINE_HEIGHT = 64;
-const LOAD_AHEAD = 60;
+const LOAD_AHEAD = 40;
 
 const grid = new Grid("ranking", "Results, best first");
 const cover = h(".cover");

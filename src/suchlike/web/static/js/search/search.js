@@ -10,7 +10,7 @@ import { Signal, changes } from "../core/signal.js";
 import { giveWayTo } from "../grid/thumbnails.js";
 import { retract } from "../widgets/toast.js";
 
-const FIRST_RESULTS = 150;
+const FIRST_RESULTS = 100;
 const MOST_AT_ONCE = 1000;
 const QUESTIONS = 8; // Those that are not on show are ready to follow an answer at once.
 const ZOOM_REGIONS = 4;
