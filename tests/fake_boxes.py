@@ -11,6 +11,7 @@ from scipy import ndimage
 from suchlike.encoders import catalogue
 from suchlike.encoders.protocol import Proposals
 from suchlike.photos.geometry import Box, Sizing
+from suchlike.regions.boxes import subjects
 
 COLOURS = {
     name: tuple(round(255 * c) for c in colorsys.hsv_to_rgb(hue, 0.85, 0.85))
@@ -31,6 +32,8 @@ class FakeBoxes:
         monkeypatch.setattr(catalogue, "BOXES", replace(catalogue.BOXES, kind="fake-boxes-1"))
         monkeypatch.setattr(catalogue, "load_box_encoder", lambda **_: self)
         monkeypatch.setattr(catalogue, "load_box_text_encoder", lambda **_: self)
+        names = subjects.Names(self.encode_text(list(HUES)), np.full(len(HUES), 0.1))
+        monkeypatch.setattr(subjects, "packaged_names", lambda kind: names)
         return self
 
     def propose(self, picture):

@@ -2,7 +2,7 @@
 
     python benchmarks/regions/boxes.py DATA WORK [--fit]
 
-WORK keeps the model's output for about 400 photos. `--fit` first makes the packaged statistics.
+WORK keeps the model's output for about 650 photos. `--fit` first makes the packaged statistics.
 """
 
 import argparse
@@ -14,61 +14,48 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from suchlike.archive import pack
 from suchlike.encoders import catalogue
 from suchlike.encoders.protocol import Proposals
 from suchlike.learn.background import Background
+from suchlike.learn.copies import unit
+from suchlike.learn.naming.vocabulary import listed_words
 from suchlike.learn.packaged import compress, packaged_path
 from suchlike.regions.boxes import subjects
-from suchlike.regions.boxes.judge import Judge, Shown, inside
+from suchlike.regions.boxes.judge import Judge, Shown
 from suchlike.regions.boxes.looking import LINE, instances
-from suchlike.regions.boxes.overlaps import areas, overlaps
+from suchlike.regions.boxes.overlaps import areas
 from suchlike.regions.boxes.viewer import packed, unpacked
 from suchlike.studies.regions.box_measures import UNSCORED, box_average_precision, hits
 
-TUNED = [
-    "chair",
-    "cup",
-    "bowl",
-    "dog",
-    "cell phone",
-    "bus",
-    "tv",
-    "vase",
-    "horse",
-    "remote",
-    "donut",
-    "sheep",
-]
-HELD_OUT = [
-    "car",
-    "bottle",
-    "backpack",
-    "potted plant",
-    "sink",
-    "motorcycle",
-    "tie",
-    "knife",
-    "tennis racket",
-]
-HELD_OUT += ["bird", "keyboard", "apple"]
+
+def listed(text):
+    return [kind.strip() for kind in text.split(",")]
+
+
+TUNED = listed("chair, cup, bowl, dog, cell phone, bus, tv, vase, horse, remote, donut, sheep")
+# No constant was chosen on these kinds of things/.
+HELD_OUT = listed("""car, bottle, backpack, potted plant, sink, motorcycle, tie, knife,
+    tennis racket, bird, keyboard, apple, bear, book, carrot, couch, dining table, fork, orange,
+    refrigerator, scissors, snowboard, toaster, train, zebra""")
 EVERYDAY = ["aeroplane", "bicycle", "boat", "cat", "cow", "sofa", "train", "person"]
-SETS = "things", "crowds", "everyday"  # Crowds takes its examples from things.
 EXAMPLES, EACH, LEAST_AREA, MOST_PHOTOS = 5, 12, 0.005, 25
 KIND = catalogue.BOXES.kind
 model, reader = cache(catalogue.load_box_encoder), cache(catalogue.load_box_text_encoder)
 
 
 class Set:
-    """The first photos of a set that give each of `kinds` at least `each` photos, or else all."""
+    """The first photos of a set that give each of `kinds` at least `each` photos, or else all.
 
-    def __init__(self, folder, work, kinds=(), each=0):
+    `rest` adds the set's other kinds.
+    """
+
+    def __init__(self, folder, work, kinds=(), each=0, *, rest=False):
         self.rows = defaultdict(lambda: defaultdict(list))
         for row in csv.DictReader((folder / "boxes.csv").read_text().splitlines()):
             numbers = [float(row[key]) for key in ("x", "y", "width", "height", "difficult")]
             self.rows[row["kind"]][row["image"]].append(numbers)
         names = [] if kinds else sorted(path.name for path in (folder / "images").iterdir())
-        for kind in kinds:
+        for kind in [*kinds, *(sorted(self.rows) if rest else ())]:
             lacking = max(0, each - sum(name in self.rows[kind] for name in names))
             names += [name for name in sorted(self.rows[kind]) if name not in names][:lacking]
         self.proposals, self.sizes = {}, {}
@@ -124,29 +111,13 @@ def measure(judge, photos, kind, names):
 
 
 def fit(things):
-    """The held-out kinds' boxes count neither for a subject nor against it."""
-    from sklearn.linear_model import LogisticRegression
-
-    vectors = np.vstack([photo.vectors[::2] for photo in things.proposals.values()])
+    """No label is used."""
+    photos = things.proposals.values()
+    vectors = np.vstack([photo.vectors[::4] for photo in photos])
     packaged_path(KIND, "l2").write_bytes(compress(Background.of(vectors), KIND))
-    rows, labels, random = [], [], np.random.default_rng(0)
-    for name, photo in things.proposals.items():
-        truths = {kind: things.truth(kind, name)[0] for kind in things.rows}
-        features, fits = subjects.features(photo), overlaps(np.vstack([*truths.values()]), photo[0])
-        for box in np.vstack([boxes for kind, boxes in truths.items() if kind not in HELD_OUT]):
-            if areas(box) > 0.01 and overlaps(box[None], photo.corners).max() > 0.6:
-                rows.append(features[(photo.vectors == inside(Shown(photo, box))).all(1)][0])
-                labels.append(True)
-        others = np.flatnonzero((fits.max(0) < 0.5) & (areas(photo.corners) > 0.01))
-        rows += list(features[random.permutation(others)[:60]])
-        labels += [False] * (len(rows) - len(labels))
-    weights = LogisticRegression(C=10, max_iter=200).fit(np.array(rows), labels).coef_[0]
-    people = [
-        inside(Shown(things.proposals[name], max(things.truth("person", name)[0], key=areas)))
-        for name in things.having("person")
-    ]
-    arrays = {"weights": np.float32(weights), "person": np.mean(people, axis=0)}
-    subjects.weights_path(KIND).write_bytes(pack({}, arrays))
+    words = unit(reader().encode_text([f"a photo of a {word}" for word in listed_words()]))
+    usual = np.mean([subjects.shows(photo, words) for photo in photos], axis=0)
+    subjects.names_path(KIND).write_bytes(subjects.packed(subjects.Names(words, usual)))
 
 
 def main():
@@ -156,9 +127,13 @@ def main():
     parser.add_argument("--fit", action="store_true")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
-    kinds_of = {"things": TUNED + HELD_OUT, "crowds": (), "everyday": EVERYDAY}
-    each = {"things": EACH + 2, "crowds": 0, "everyday": EACH}
-    sets = {name: Set(given.data / name, given.work, kinds_of[name], each[name]) for name in SETS}
+    sets = {
+        "things": Set(
+            given.data / "things", given.work, TUNED + HELD_OUT[:12], EACH + 2, rest=True
+        ),
+        "crowds": Set(given.data / "crowds", given.work),  # It takes its examples from things.
+        "everyday": Set(given.data / "everyday", given.work, EVERYDAY, EACH),
+    }
     if given.fit:
         fit(sets["things"])
     print("| photos | kinds | boxes: AP50, F1 | whole photos | name |\n|---|--:|--:|--:|--:|")

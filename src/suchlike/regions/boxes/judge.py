@@ -12,7 +12,7 @@ from suchlike.learn.copies import unit
 from suchlike.learn.discriminant import Decorrelator
 from suchlike.learn.packaged import packaged_background
 from suchlike.regions.boxes.overlaps import Floats, overlaps
-from suchlike.regions.boxes.subjects import subject_odds, typical_person
+from suchlike.regions.boxes.subjects import fits, shared_name
 
 RIDGE = 2.0
 OWN_SHARE = 0.1  # Of the background comes from the examples' own photos, for a new domain's sake.
@@ -20,9 +20,7 @@ OWN_SHARE = 0.1  # Of the background comes from the examples' own photos, for a 
 OF_EXAMPLES = 7.0, 5.0, -2.9
 OF_WORDS = 1.0, 0.5, 1.8
 _NEARLY_BEST = 0.8  # Of the best overlap with a user's box.
-_CANDIDATES = 64  # In a whole photo, for the thing that it shares with the others.
-_BYSTANDER = 0.3  # Of likeness, for each unit of likeness to a typical person.
-_PRIOR = 0.05  # Of likeness, for each unit of the log-odds that a box is a photo's subject.
+_ALIKE = 8.0  # Logits for a box of a whole photo, for each unit of likeness to the other examples.
 _AGAINST = 20.0  # Log-odds for each unit of cosine by which a box is more like a wrong one.
 
 
@@ -58,15 +56,15 @@ class Judge:
         packaged = packaged_background(kind, "l2")
         around = Decorrelator.of(Background.of(np.vstack(pictures)), packaged, 1 - OWN_SHARE)
         mean, whitening = around.mean.astype(np.float32), around.whitening(RIDGE).astype(np.float32)
-        boxed = [inside(shown) for shown in examples if shown.corners is not None]
+        boxed = [_fitting(shown) for shown in examples if shown.corners is not None]
         whole = [shown.proposals for shown in examples if shown.corners is None]
-        right = np.reshape(boxed, (-1, len(mean)))
+        right = np.reshape([one.vectors for one in boxed], (-1, len(mean)))
         if whole:
-            priors = [subject_odds(photo, kind) for photo in whole]
-            if words is not None:
-                priors = [odds + _by_words(p, words) for odds, p in zip(priors, whole, strict=True)]
-            person = typical_person(kind) if words is None else None
-            right = np.vstack([right, _shared(whole, priors, right, person, mean, whitening)])
+            name = words
+            if name is None:
+                lacking = [s.proposals if s.corners is None else _fitting(s) for s in negatives]
+                name = shared_name([*boxed, *whole], lacking, kind)
+            right = np.vstack([right, _named(whole, name, right, mean, whitening)])
         white, weights = (right - mean) @ whitening, None
         if len(white):
             typical = float(np.linalg.norm(white, axis=1).mean())
@@ -74,7 +72,7 @@ class Judge:
         judge = cls(mean, whitening, unit(white), white[:0], weights, words)
         # What misled in a whole photo that is marked as wrong is its best box.
         wrong = [
-            inside(shown)
+            _fitting(shown).vectors[0]
             if shown.corners is not None
             else shown.proposals.vectors[judge.evidence(shown.proposals)[0].argmax()]
             for shown in negatives
@@ -110,42 +108,24 @@ def _by_words(proposals: Proposals, words: Floats) -> Floats:
     return np.asarray((proposals.vectors @ words + proposals.shifts) * proposals.scales)
 
 
-def inside(shown: Shown) -> Floats:
-    """Of the proposals that fit the user's box, the vector that is least like the whole photo."""
+def _fitting(shown: Shown) -> Proposals:
+    """Of the proposals that fit the user's box, the one that is least like the whole photo."""
     assert shown.corners is not None
-    fit, vectors = (
-        overlaps(shown.corners[None], shown.proposals.corners)[0],
-        shown.proposals.vectors,
-    )
-    fitting = vectors[fit >= _NEARLY_BEST * fit.max()]
-    return np.asarray(fitting[(fitting @ vectors.mean(0)).argmin()])
+    photo = shown.proposals
+    fit = overlaps(shown.corners[None], photo.corners)[0]
+    usual = np.where(fit >= _NEARLY_BEST * fit.max(), photo.vectors @ photo.vectors.mean(0), np.inf)
+    return Proposals(*(part[[usual.argmin()]] for part in photo))
 
 
-def _shared(
-    photos: Sequence[Proposals],
-    odds: Sequence[Floats],
-    boxed: Floats,
-    person: Floats | None,
-    mean: Floats,
-    whiten: Floats,
+def _named(
+    photos: Sequence[Proposals], name: Floats, boxed: Floats, mean: Floats, whitening: Floats
 ) -> Floats:
-    """For each photo, the vector of the thing that it has in common with all else that is given."""
-    vectors, priors = [], []
-    for photo, prior in zip(photos, odds, strict=True):
-        best = np.argsort(-prior)[:_CANDIDATES]
-        vectors.append(photo.vectors[best])
-        priors.append(prior[best])
-    white, prior = unit((np.array(vectors) - mean) @ whiten), _PRIOR * np.array(priors)
-    if person is not None:
-        prior = prior - _BYSTANDER * np.maximum(white @ unit((person - mean) @ whiten) - 0.1, 0)
-    known, each = unit((boxed - mean) @ whiten).sum(0), np.arange(len(photos))
-    # Each candidate of the first few photos leads a team: the likest to it in every photo.
-    leaders = white[:5].reshape(-1, len(mean))
-    teams = ((white @ leaders.T) + prior[..., None]).argmax(1).T
-    totals = np.array([white[each, team].sum(0) for team in teams]) + known
-    others = max(1, len(photos) + len(boxed) - 1)
-    worth = (totals**2).sum(1) / (2 * others) + prior[each, teams].sum(1)
-    team, total = teams[worth.argmax()], totals[worth.argmax()]
-    rest = (total - white[each, team]) / others
-    team = (np.einsum("pcd,pd->pc", white, rest) + prior).argmax(1)
-    return np.array([some[at] for some, at in zip(vectors, team, strict=True)])
+    """For each photo, the vector of the box that best fits the name and the other examples."""
+    odds = [fits(photo, name[None])[:, 0] for photo in photos]
+    first = [photo.vectors[some.argmax()] for photo, some in zip(photos, odds, strict=True)]
+    white, chosen = unit((np.vstack([first, boxed]) - mean) @ whitening), []
+    for photo, some, own in zip(photos, odds, white, strict=False):
+        others = (white.sum(0) - own) / max(1, len(white) - 1)
+        likeness = unit((photo.vectors - mean) @ whitening) @ others
+        chosen.append(photo.vectors[(some + _ALIKE * likeness).argmax()])
+    return np.array(chosen)
