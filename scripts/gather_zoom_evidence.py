@@ -4,6 +4,8 @@
 
 SET and its SOURCE folder:
   signs    GTSDB (Houben et al.), as in the test images
+  canvases what benchmarks/regions/zoom_canvases.py makes
+  everyday PASCAL VOC 2007 (Everingham et al.), as in the test images: its small things
   pasted   the test images: Caltech-101 (Fei-Fei, Fergus, Perona) on MiniPlaces (Zhou et al.)
   resisc   a folder a class of NWPU-RESISC45 (Cheng, Han and Lu)
   rsscn    a folder a class of RSSCN7 (Zou, Ni, Zhang and Wang)
@@ -25,13 +27,26 @@ from suchlike.photos.decoding.pool import DecoderPool
 from suchlike.photos.excerpt import take_excerpt
 from suchlike.photos.geometry import Box
 from suchlike.progress import silent
+from suchlike.regions.views import size_of
 from suchlike.regions.zoom.scales import Stage
 from suchlike.regions.zoom.seeking import seek
 from suchlike.regions.zoom.teaching import draft
 from suchlike.regions.zoom.zoomer import Sample, Target, Zoomer
 
-PHOTOS = 32  # Are searched. The examples come from others.
+PHOTOS = 32  # Are searched, unless --photos says otherwise. The examples come from others.
 GROUND = {"desert", "farmland", "forest", "mountain", "wetland", "Forest", "Grass"}
+SMALL = [
+    "bicycle",
+    "bird",
+    "boat",
+    "bottle",
+    "car",
+    "chair",
+    "dog",
+    "pottedplant",
+    "sheep",
+    "tvmonitor",
+]
 
 
 def signs(source, _out, random):
@@ -42,6 +57,19 @@ def signs(source, _out, random):
             things[row["image"]].append((row["kind"], Box(x, y, right - x, bottom - y)))
     paths = random.permutation(sorted((source / "images").iterdir()))
     return [(path, things[path.name]) for path in paths]
+
+
+def everyday(source, _out, random):
+    things = defaultdict(list)
+    with (source / "boxes.csv").open() as file:
+        for row in (row for row in csv.DictReader(file) if row["kind"] in SMALL):
+            box = Box(*(int(float(row[key])) for key in ("x", "y", "width", "height")))
+            things[row["image"]].append((row["kind"], box))
+    return [
+        (source / "images" / name, things[name])
+        for name in random.permutation(sorted(things))
+        if all(min(box[2:]) > 16 and size_of(box) < 130 for _, box in things[name])
+    ]
 
 
 def mosaics(ground, pictures, out, random, *, least, each):
@@ -111,20 +139,23 @@ def evidence(zoomer, kind, stages, targets):
 
 
 def main():
-    sets = {"signs": signs, "pasted": pasted, "resisc": aerial, "rsscn": aerial}
+    sets = {"signs": signs, "canvases": signs, "everyday": everyday, "pasted": pasted}
+    sets |= {"resisc": aerial, "rsscn": aerial}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("set", choices=sets)
     parser.add_argument("source", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--rounds", type=int, default=3, help="searches for each kind")
+    parser.add_argument("--photos", type=int, default=PHOTOS, help="how many to search")
     options = parser.parse_args()
     (folder := options.out / options.set).mkdir(parents=True, exist_ok=True)
     photos = sets[options.set](options.source, folder, np.random.default_rng(0))
-    kinds = sorted({kind for _, things in photos[PHOTOS:] for kind, _ in things})
+    searched, rest = photos[: options.photos], photos[options.photos :]
+    kinds = sorted({kind for _, things in rest for kind, _ in things})
     encoder, info, decoders = load_encoder(), describe("dinov2-small"), DecoderPool(1)
     zoomer = Zoomer(folder / "cache", 10**9, info, lambda: encoder, decoders, 1)
     targets = []
-    for path, _ in photos[:PHOTOS]:
+    for path, _ in searched:
         with decoders.open(path) as photo:
             targets.append(Target(path, photo.digest, photo.width, photo.height))
     for turn in range(options.rounds):
@@ -132,11 +163,11 @@ def main():
             if (saved := folder / f"{kind}-{turn}.npz").exists():
                 continue
             random, stages = np.random.default_rng([turn, number]), []
-            shown = examples_of(kind, photos[PHOTOS:], folder, random, cut=random.random() < 0.35)
+            shown = examples_of(kind, rest, folder, random, cut=random.random() < 0.35)
             for path, box in shown[: (1, 5, 2)[(turn + number) % 3]]:
                 with decoders.open(path) as photo:
                     stages.append(Stage(take_excerpt(photo, box)))
-            truth = [any(name == kind for name, _ in things) for _, things in photos[:PHOTOS]]
+            truth = [any(name == kind for name, _ in things) for _, things in searched]
             np.savez(saved, truth=truth, **evidence(zoomer, info.kind, stages, targets))
             print(saved, flush=True)
     decoders.close()

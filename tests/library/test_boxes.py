@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from fake_boxes import FakeBoxes, row_of, scene, write_rows
+from fake_boxes import COLOURS, FakeBoxes, row_of, scene, write_rows
 from PIL import Image
 
 from suchlike import Box, Example
 from suchlike.encoders import catalogue
 from suchlike.library.boxes.settling import settled
-from suchlike.regions.boxes.judge import Judge
+from suchlike.regions.boxes import subjects
+from suchlike.regions.boxes.judge import Judge, Shown
 from suchlike.regions.boxes.looking import LINE, Closer, instances
 from suchlike.regions.boxes.overlaps import corners_of, overlaps
 from suchlike.store.caches.blobs import ZOOM, BlobCache
@@ -140,3 +141,30 @@ def test_find_and_tag_box_with_zoom(library, model, tmp_path):
     assert counts(library.find(concept="red", boxes=True, all=True)) == {"2": 2, "5": 5}
     tags = {row.path.stem: tag.count for row in library.tag(boxes=True) for tag in row.matches}
     assert tags["5"] == 5
+
+
+def test_a_close_up_rules_out_what_the_model_of_boxes_confuses(library, model, tmp_path):
+    (folder := tmp_path / "survey").mkdir()
+    red, green = Box(100, 100, 24, 24), Box(500, 400, 24, 24)
+    scene({red: "red"}, (800, 600)).save(folder / "example.png")
+    scene({red._replace(x=300): "red", green: "green"}, (800, 600)).save(folder / "both.png")
+    propose = model.propose
+
+    def colour_blind(picture):
+        is_green = np.abs(picture.astype(int) - COLOURS["green"]).max(2) < 50
+        return propose(np.where(is_green[..., None], COLOURS["red"], picture))
+
+    model.propose = colour_blind
+    found = library.find(Example(folder / "example.png", red), within=folder, zoom=4, boxes=True)
+    (boxes,) = (match.boxes for match in found if match.path.stem == "both")
+    assert [abs(instance.box.x - 300) < 5 for instance in boxes] == [True]
+
+
+def test_whole_photos_are_examples_of_what_other_photos_lack(model, monkeypatch):
+    names = subjects.packaged_names("")
+    usual = np.where([name == "blue" for name in COLOURS], 0.6, 0.05)
+    monkeypatch.setattr(subjects, "packaged_names", lambda kind: names._replace(usual=usual))
+    things = {Box(5, 5, 70, 110): "blue", Box(90, 10, 30, 30): "red"}
+    photo = model.propose(np.asarray(scene(things, (128, 128))))
+    found = instances(Judge.of([Shown(photo, None)] * 2, [], None, ""), 128, 128, lambda _: photo)
+    assert found.corners[found.logits > LINE].tolist() == [[90, 10, 120, 40]]

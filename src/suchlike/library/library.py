@@ -358,14 +358,13 @@ class Library:
             )
             return annotated(self._database, found, selection)
         sought = sought_by(query, self._database, self._choice, self._models, progress)
-        search = Search(
-            self._database, self._vectors, self._indexer(), self._fitter(), self._zooming()
-        )
+        zooming = self._zooming()
+        search = Search(self._database, self._vectors, self._indexer(), self._fitter(), zooming)
         found = search.find(sought, selection, listing, progress, read)
         if boxes:
             from suchlike.library.search.boxing import with_boxes
 
-            found = with_boxes(found, sought, listing, self._boxer(), progress)
+            found = with_boxes(found, sought, listing, self._boxer(zooming), progress)
         return annotated(self._database, found, selection)
 
     def export_boxes(
@@ -958,10 +957,10 @@ class Library:
 
         return Zooming(self._database, self._choice, self._models)
 
-    def _boxer(self) -> "Boxer":
+    def _boxer(self, zooming: "Zooming") -> "Boxer":
         from suchlike.library.boxes.boxer import Boxer
 
-        return Boxer(self._database, self._models)
+        return Boxer(self._database, self._models, zooming)
 
     def _teacher(self) -> "Teacher":
         from suchlike.library.concepts.teaching import Teacher
@@ -996,7 +995,7 @@ class Library:
         from suchlike.library.sorting.tagging import tag
 
         scorers = self._scorers(names, zoom)
-        indexer, boxer = self._indexer(), self._boxer() if boxes else None
+        indexer, boxer = self._indexer(), self._boxer(self._zooming()) if boxes else None
         return tag(
             self._database, self._vectors, indexer, scorers, selection, progress, only, boxer
         )

@@ -15,7 +15,7 @@ from suchlike.regions.views import encode_views, glance, regions
 from suchlike.regions.zoom.candidates import overlap
 from suchlike.regions.zoom.concept import PatchConcept
 from suchlike.regions.zoom.positions import habit_of, odds
-from suchlike.regions.zoom.seeking import CLEAR, regions_of, seek
+from suchlike.regions.zoom.seeking import CLEAR, Seeker, regions_of, seek
 from suchlike.studies.regions.zoom_methods import centred_on
 
 
@@ -90,8 +90,30 @@ def test_the_looking_ends_when_the_answer_is_clear(sought):
     assert levels(sought(thing)).count(1) <= 1
     assert levels(sought(thing, "all")).count(1) == 16
     absent = sought([("blue", Box(500, 400, 28, 28))], 3)
-    assert levels(absent).count(1) == 3
+    assert 1 <= levels(absent).count(1) <= 3
     assert absent.best.score < absent.concept.cutoff
+
+
+def test_the_looking_goes_on_only_where_the_glance_leaves_it_open(learned):
+    concept, whole = learned[1]["red"], glance(720, 540)
+    detector = concept.detectors[0, 0]
+
+    def regions_seen(likeness, hints):
+        def see(view):
+            white = np.zeros((*view.shape, len(detector)), "f")
+            if view == whole:
+                white[:] = likeness * detector
+                for row, column in hints:
+                    white[row, column] = 0.4 * detector
+            return white
+
+        seeker = Seeker(concept, 720, 540, 4)
+        seeker.run(whole, regions_of(720, 540), see)
+        return levels(seeker).count(1)
+
+    assert regions_seen(0, [(1, 1)]) == 1
+    assert regions_seen(0, [(1, 1), (-2, -2)]) == 2
+    assert regions_seen(0.15, []) == 4
 
 
 def test_a_very_large_photo_is_zoomed_into_twice(sought):

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ from suchlike.errors import InputError, PhotoError
 from suchlike.learn.decision import chance
 from suchlike.library.records import Instance
 from suchlike.library.scoring.words.texts import meaning_in
+from suchlike.library.scoring.zoom import Zooming
 from suchlike.library.scoring.zoom_cache import zoom_cache_limit
 from suchlike.photos.boxes import clip_box
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
+from suchlike.regions.boxes.checking import checked
 from suchlike.regions.boxes.judge import Judge, Shown
 from suchlike.regions.boxes.looking import LINE, Closer, Found, example_view, instances
-from suchlike.regions.boxes.overlaps import corners_of, overlaps
+from suchlike.regions.boxes.overlaps import box_of, corners_of, overlaps
 from suchlike.regions.boxes.viewer import BoxViewer
 from suchlike.regions.views import size_of
 from suchlike.regions.zoom.scales import Stage
@@ -57,7 +59,8 @@ class Outcome:
 
 
 class Boxer:
-    def __init__(self, database: Database, models: Models) -> None:
+    def __init__(self, database: Database, models: Models, zooming: Zooming) -> None:
+        self._zooming = zooming
         self._models = models
         self._kind = catalogue.BOXES.kind
         self._cache = BlobCache(database.cache, ZOOM, zoom_cache_limit(database), self._kind)
@@ -88,17 +91,30 @@ class Boxer:
         def report() -> None:
             progress(Progress("Boxing", len(outcome.boxed) + len(outcome.failed), len(jobs)))
 
+        zooming = [at for at in judges if concepts[at].zoom]
+        weights = {at: self._zooming.last_used(concepts[at].name, progress) for at in zooming}
+        zoomer = self._zooming.zoomer() if zooming else None
+
         def box(job: Job) -> dict[int, Boxed]:
-            target, boxed = job.target, {}
+            target, found = job.target, {}
+            size = target.width, target.height
             with self._viewer.visit(target) as propose:
                 for at, lead in job.leads.items():
                     concept = concepts[at]
                     closer = Closer(concept.zoom, _size(concept), lead) if concept.zoom else None
-                    found = instances(judges[at], target.width, target.height, propose, closer)
-                    boxed[at] = _listed(found, concept, target)
-            return boxed
+                    found[at] = instances(judges[at], *size, propose, closer)
+            # Only now, since two visits at once could wait for each other's decoder.
+            if zoomer and (some := found.keys() & weights.keys()):
+                with zoomer.viewer.visit(target) as see:
+                    found |= {at: checked(found[at], weights[at], size, see) for at in some}
+            return {at: _listed(each, concepts[at], target) for at, each in found.items()}
 
-        with closing(self._viewer.each(box, jobs, report)) as results:
+        if zoomer:
+            zoomer.viewer.stop_with(self._viewer)
+        with (
+            zoomer.using([job.target.digest for job in jobs]) if zoomer else nullcontext(),
+            closing(self._viewer.each(box, jobs, report)) as results,
+        ):
             for number, result in enumerate(results):
                 if isinstance(result, PhotoError):
                     outcome.failed[number] = result.reason
@@ -181,7 +197,6 @@ def _listed(found: Found, concept: StoredConcept, target: Target) -> Boxed:
         line = min(line, best - 1e-6)
     wanted &= found.logits > line
     for corners, odds in zip(found.corners[wanted], found.logits[wanted], strict=True):
-        x, y, right, bottom = map(round, corners.tolist())
-        if box := clip_box(Box(x, y, right - x, bottom - y), target.width, target.height):
+        if box := clip_box(box_of(corners), target.width, target.height):
             listed.append(Instance(box, round(float(chance(odds)), 4), name))
     return Boxed(tuple(listed), float(best))

@@ -7,13 +7,12 @@ from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from suchlike.encoders.loaded import CUSTOM, Models
 from suchlike.errors import InputError, UnknownConcept
 from suchlike.learn.pool import best_rows
 from suchlike.library.examples.reading import split
-from suchlike.library.records import Skipped
+from suchlike.library.records import Skipped, Zoom
 from suchlike.library.scoring.scorer import Scored
 from suchlike.library.scoring.zoom_cache import WeightsCache, unpacked, zoom_cache_limit
 from suchlike.library.selection.files import grouped, reachable
@@ -40,6 +39,7 @@ class Zooming:
         self._database = database
         self._choice = choice
         self._models = models
+        self._used: dict[str, PatchConcept] = {}
 
     def zoomer(self) -> "Zoomer":
         """Raises if the library's encoder cannot zoom."""
@@ -51,6 +51,45 @@ class Zooming:
         cache = self._database.cache, zoom_cache_limit(self._database)
         return Zoomer(*cache, info, lambda: models.encoder(info), models.decoders(), models.threads)
 
+    def search(
+        self,
+        sought: Sequence[StoredConcept],
+        targets: Sequence["Target"],
+        budget: Zoom,
+        progress: OnProgress,
+        *,
+        among: Sequence["Target"] | None = None,
+    ) -> tuple[list[Scored], dict[int, str]]:
+        """Each concept's verdicts on the targets, and by target why it could not be looked at.
+
+        Saved concepts bring their weights. Any other is learned `among` some of the targets.
+        """
+        from suchlike.regions.zoom.calibration import judge
+
+        zoomer = self.zoomer()
+        detectors = [
+            self.weights(concept.name, progress).at_strictness(concept.strictness)
+            if among is None
+            else self._learn(zoomer, concept, among, progress, partial=True)
+            for concept in sought
+        ]
+        self._used |= {one.name: used for one, used in zip(sought, detectors, strict=True)}
+        outcome = zoomer.search(detectors, targets, budget, progress=progress)
+        scores, each = np.nan_to_num(outcome.scores, nan=-np.inf), []
+        for at, (concept, detector) in enumerate(zip(sought, detectors, strict=True)):
+            shown = {(s.digest, s.time): s.box for s in reversed(split(concept.samples)[0])}
+            digests = {digest for digest, _ in shown}
+            unlabelled, boxes = np.isfinite(scores[:, at]), outcome.boxes[:, at]
+            for number, target in enumerate(targets):
+                if target.digest in digests:
+                    unlabelled[number] = False
+                    boxes[number] = shown.get((target.digest, target.time)) or boxes[number]
+            judged = vars(judge(detector, scores[:, at], unlabelled))
+            each.append(
+                Scored(**judged, suspects=detector.suspects, boxes=boxes, partial=outcome.partial)
+            )
+        return each, {number: error.reason for number, error in sorted(outcome.failed.items())}
+
     def judge(
         self,
         concept: StoredConcept,
@@ -61,47 +100,27 @@ class Zooming:
         saved: bool,
     ) -> Scored:
         """The scores of `whole` photos say which to look at first."""
-        from suchlike.regions.zoom.calibration import judge
-
         assert concept.zoom
         order = best_rows(whole.scores, len(whole.scores))
         groups = scope.photos(order)
         rows = order[[bool(group) for group in groups]]
         groups = [group for group in groups if group]
         targets = list(map(zoom_target, groups, (place.time for place in scope.places(rows))))
-        zoomer = self.zoomer()
-        if saved:
-            detector = self.weights(concept.name, progress).at_strictness(concept.strictness)
-        else:
-            one_each = compress(targets, scope.pool.leading[rows])
-            sample = sorted(one_each, key=lambda target: target.digest)[:_SAMPLE]
-            detector = self._learn(zoomer, concept, sample, progress, partial=True)
-        outcome = zoomer.search([detector], targets, concept.zoom, progress=progress)
+        one_each = compress(targets, scope.pool.leading[rows])
+        among = None if saved else sorted(one_each, key=lambda target: target.digest)[:_SAMPLE]
+        (found,), failed = self.search([concept], targets, concept.zoom, progress, among=among)
         skipped = dict.fromkeys(  # Once for all of a clip's frames.
-            Skipped(photo.path, error.reason)
-            for number, error in sorted(outcome.failed.items())
-            for photo in groups[number]
+            Skipped(photo.path, why) for number, why in failed.items() for photo in groups[number]
         )
         scores = np.full(len(scope.pool), -np.inf, np.float32)
-        scores[rows] = np.nan_to_num(outcome.scores[:, 0], nan=-np.inf)
-        boxes: NDArray[np.int64] = np.zeros((len(scores), 4), np.int64)
-        boxes[rows] = outcome.boxes[:, 0]
-        for example in reversed(split(concept.samples)[0]):
-            if example.box:
-                own = scope.rows_of([example.digest])
-                same = [place.time == example.time for place in scope.places(own)]
-                boxes[own[np.array(same, bool)]] = example.box
-        shown = scope.rows_of([sample.digest for sample in split(concept.samples)[0]])
-        unlabelled = np.isfinite(scores)
-        unlabelled[shown] = False
-        judged = judge(detector, scores, unlabelled, redraw=not saved)
-        return Scored(
-            **vars(judged),
-            suspects=detector.suspects,
-            boxes=boxes,
-            skipped=(*skipped,),
-            partial=outcome.partial,
-        )
+        chances, boxes = np.zeros_like(scores), np.zeros((len(scores), 4), np.int64)
+        assert found.boxes is not None
+        scores[rows], chances[rows], boxes[rows] = found.scores, found.chances, found.boxes
+        return replace(found, scores=scores, chances=chances, boxes=boxes, skipped=(*skipped,))
+
+    def last_used(self, name: str, progress: OnProgress) -> "PatchConcept":
+        """The weights that a concept has just been sought with, or else a saved one's."""
+        return self._used.get(name) or self.weights(name, progress)
 
     def weights(self, name: str, progress: OnProgress) -> "PatchConcept":
         """Of a saved concept, for `find`, `tag` and `classify` alike."""

@@ -160,19 +160,17 @@ class Scorers:
             if zoomed.partial:
                 zoomed.verdicts.clear()  # No photo has been judged by every concept.
                 break
-            detectors = [self._zooming.weights(concept.name, progress) for concept in concepts]
-            zoomer = self._zooming.zoomer()
-            outcome = zoomer.search(detectors, targets, budget, progress=progress)
-            zoomed.partial = outcome.partial
-            zoomed.failed |= {number: error.reason for number, error in outcome.failed.items()}
-            for number in np.flatnonzero(np.isnan(outcome.scores).any(1)).tolist():
+            each, failed = self._zooming.search(concepts, targets, budget, progress)
+            zoomed.partial = each[0].partial
+            zoomed.failed |= failed
+            for number in np.flatnonzero(np.isinf(each[0].scores)).tolist():
                 zoomed.verdicts.pop(number, None)
-            for at, (concept, detector) in enumerate(zip(concepts, detectors, strict=True)):
-                judged = detector.judged(outcome.scores[:, at])
+            for concept, judged in zip(concepts, each, strict=True):
+                assert judged.boxes is not None
                 matches, unsure = judged.matches.tolist(), judged.unsure.tolist()
                 for row, verdicts in zoomed.verdicts.items():
                     said = float(judged.scores[row]), float(judged.chances[row]), matches[row]
-                    place = Box(*outcome.boxes[row, at].tolist()), targets[row].time
+                    place = Box(*judged.boxes[row].tolist()), targets[row].time
                     verdicts.append(Verdict(concept.name, *said, *place, unsure[row]))
         return zoomed
 

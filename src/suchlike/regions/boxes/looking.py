@@ -19,6 +19,7 @@ LINE = -0.7  # The log-odds above which a box is listed. It gives the best F1.
 _FLOOR = -5.0  # Boxes below it are dropped at once.
 _THINGS_ACROSS = 14  # A region is about this many times as wide as the thing.
 _LEAST_REGION = 256  # Pixels. Beyond three times enlarged, the model sees only blur.
+_MUCH_SMALLER = 0.7  # Than the examples. Such a lead gets a region of its own.
 _EDGE = 0.01  # Of a region: a box this near its edge is cut off.
 
 
@@ -86,8 +87,15 @@ def _zoom(
     height: int,
 ) -> tuple[Floats, Floats]:
     """Only a region that turns up nothing spends the budget, and one that does refunds a look."""
-    sizes = [closer.size or math.inf, size_of(closer.lead) if closer.lead else math.inf]
-    views = _regions(min(*sizes, max(width, height) / _THINGS_ACROSS / 2), width, height)
+    size = closer.size or (size_of(closer.lead) if closer.lead else math.inf)
+    size = min(size, max(width, height) / _THINGS_ACROSS / 2)
+    if closer.lead and size_of(closer.lead) < _MUCH_SMALLER * size:
+        more = _look(judge, example_view(closer.lead, width, height), propose, width, height)
+        corners, evidence = np.vstack([corners, more[0]]), np.hstack([evidence, more[1]])
+        own = np.arange(len(corners)) >= len(corners) - len(more[0])
+    else:
+        own = np.zeros(len(corners), bool)
+    views = _regions(size, width, height)
     if not views:
         return corners, evidence
     boxes = np.array([corners_of(view.box) for view in views])
@@ -112,7 +120,7 @@ def _zoom(
     inside = (boxes[~unseen, None, :2] <= corners[:, :2]) & (
         boxes[~unseen, None, 2:] >= corners[:, 2:]
     )
-    kept = ~(small & inside.all(2).any(0))
+    kept = own | ~(small & inside.all(2).any(0))
     return (
         np.vstack([corners[kept], *(found for found, _ in seen)]),
         np.hstack([evidence[:, kept], *(found for _, found in seen)]),

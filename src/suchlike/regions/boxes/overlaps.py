@@ -17,6 +17,11 @@ def corners_of(box: Box) -> Floats:
     return np.array([box.x, box.y, box.right, box.bottom], np.float32)
 
 
+def box_of(corners: Floats) -> Box:
+    x, y, right, bottom = map(round, corners.tolist())
+    return Box(x, y, max(1, right - x), max(1, bottom - y))
+
+
 def areas(corners: Floats) -> Floats:
     return np.asarray((corners[..., 2:] - corners[..., :2]).prod(-1))
 

@@ -1,7 +1,7 @@
-"""From raw scores to probabilities, by logistic models that `fit_zoom_calibration.py` fits.
+"""From raw scores to matches and probabilities, by models that `fit_zoom_calibration.py` fits.
 
-A photo's log-odds are a straight line in its raw score. The examples and a sample of photos say
-how steep it is, and where it lies.
+Raw scores differ from one kind of thing and photo to another. So what the examples and a sample
+of photos score says where matches begin, and how likely a match is there.
 """
 
 import json
@@ -14,22 +14,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.decision import Judged, chance, line_for
-from suchlike.learn.pool import best_rows
+from suchlike.learn.decision import ABSENT, Judged, chance
 from suchlike.regions.zoom.concept import CLOSE_UP_SHARE, Floats, PatchConcept
 from suchlike.regions.zoom.examples import ZoomExample
 from suchlike.regions.zoom.look_alikes import set_apart
 from suchlike.regions.zoom.seeking import Find
 
 FILE = Path(__file__).with_name("calibration.json")
-# What is assumed before anything is seen, as raw scores: of an example by the others, of photos
-# without the thing, and of the best finds.
-_USUAL, _PLAIN, _BEST = 0.48, (0.2, 0.22, 0.24), (0.3, 0.3, 0.3)
-_LEAST_SLOPE = 4.0  # For evidence unlike any that was fitted to, such as another encoder's.
-# No match is less likely than this. Zoom's evidence often cannot tell a thing from its look-alikes,
-# and a lower line lists those wherever the thing is absent.
-_LOWEST = 1 / 3
-_MOST = 20_000  # Photos that have a say in the line.
+_USUAL = 0.48  # An example's raw score by the others, before any has been seen.
+_HIGHEST = 0.72  # Examples that agree better flatter it: real sightings are smaller and worse lit.
+_FAR_BELOW = 0.6  # Of the best finds. A match that scores less has to pass the first guess.
+# For evidence unlike any that was fitted to, such as another encoder's.
+_LEVELS, _LINES, _PRIORS = (0.25, 0.7), (-1.4, 0.8), (-2, 4)
 
 Doubles = NDArray[np.float64]
 
@@ -37,15 +33,20 @@ Doubles = NDArray[np.float64]
 class Calibration(NamedTuple):
     """The weights of each model's terms."""
 
-    photo: Doubles
-    presence: Doubles
+    level: Doubles
+    line: Doubles
+    slope: Doubles
+    prior: Doubles
+    presence: Doubles  # Of the `margins`.
 
 
 class Evidence(NamedTuple):
     """What a concept has seen."""
 
     left_out: Floats  # Each example's raw score by the others. Empty if there is only one.
-    scores: Floats  # The raw score of the best find in each photo of the sample.
+    # Of the best find in each photo of the sample: its raw score, and its lead's likeness.
+    scores: Floats
+    likenesses: Floats
 
 
 @cache
@@ -60,49 +61,58 @@ def method() -> str:
 
 
 def terms(evidence: Evidence) -> Doubles:
-    """(2, terms): for a photo, each term is `[0] + raw * [1]`.
+    """Each figure of the sample leans on three usual photos, so that it may be small or empty.
 
-    Raw scores differ in scale from one kind of photo to another, so most terms are ratios.
+    The last term is a first guess at the level: near the examples' own, and well above chance.
+    The one before it is the lowest that the level may be.
     """
-    left_out, scores = evidence
-    count, seen = len(left_out), len(scores) / (len(scores) + 4)
-    typical = (
-        max(0.15, (count * float(np.median(left_out)) + _USUAL) / (count + 1)) if count else _USUAL
-    )
-    # Under the median, since many of the photos may hold the thing.
-    plain = np.quantile([*scores, *_PLAIN], 0.3).clip(0.12, 0.35)
-    best = np.sort([*scores, *_BEST])[-3:].mean()
-    constants = [1, 1 / max(count, 1), seen * min(0, best - typical)]
-    slopes = [1, _USUAL / typical, _PLAIN[0] / plain]
-    # These turn the line about a middling score, and are 0 for a middling search.
-    turns = np.array([seen * (np.log(best / plain) - 0.5), np.log(typical / plain) - 0.8])
-    return np.array([[*constants, 0, 0, 0, *-0.35 * turns], [0, 0, 0, *slopes, *turns]], float)
+    left_out, scores, likenesses = evidence
+    typical = _USUAL
+    if count := len(left_out):
+        # The whole concept has one example more than the one that gave these scores.
+        measured = min(_HIGHEST, float(np.median(left_out)) * (1 + 0.12 / (count - 1)))
+        typical = (count * measured + 0.5 * _USUAL) / (count + 0.5)
+    plain = np.median([*scores[scores < 0.75 * typical], 0.25, 0.25, 0.25])
+    common = min(1, 4 * (scores > 0.9 * typical).sum() / max(len(scores), 8))
+    low, middle, high = np.quantile([*scores, 0.18, 0.24, 0.3], [0.3, 0.5, 0.9])
+    best = np.sort([*scores, 0.3, 0.3, 0.3])[-3:].mean()
+    # Close-ups bear out the leads of a thing that is there, and not those of chance.
+    lead = np.median([*likenesses, 0.28, 0.34, 0.4])
+    seen = len(scores) / (len(scores) + 4)
+    guess = max((0.93 - 0.13 * common) * typical, plain + 0.18 - 0.09 * common)
+    floor = min(guess, _FAR_BELOW * best)
+    # In tenths and about a middling score, so that one ridge suits all the terms.
+    sample = 10 * (np.array([plain, middle, high, best, lead]).clip(max=_HIGHEST) - 0.35)
+    others = 10 * (np.array([typical, low, min(best, typical), floor, guess]) - 0.35)
+    # The fewer the examples, the less they tell, and the more the sample has to.
+    few, nearly = 1 / max(count, 1), np.clip(10 * (best - typical) + 1, 0, 2)
+    joint = [few * common, *few * sample, (1 - few) * nearly, common * sample[-1]]
+    return np.array([1, few, seen, common, *joint, *sample, *others])
 
 
-def straight_line(evidence: Evidence, weights: Doubles) -> tuple[float, float]:
-    """The intercept and the slope of a photo's log-odds."""
-    intercept, slope = (terms(evidence) @ weights).tolist()
-    return intercept, max(slope, _LEAST_SLOPE)
+def level_of(terms: Doubles, weights: Doubles) -> float:
+    return float(np.clip(max(terms @ weights, terms[-2] / 10 + 0.35), *_LEVELS))
 
 
-def presence_terms(logits: Doubles) -> Doubles:
-    best = np.sort(logits)[-3:]
-    return np.array([1, best[-1], best.mean()])
+def line_of(terms: Doubles, weights: Doubles) -> float:
+    return float(np.clip(terms @ weights, *_LINES))
 
 
-def presence(logits: Doubles, weights: Doubles) -> float:
+def margins(logits: Doubles, line: float) -> Doubles:
+    """By how much the best photo, and the best three, pass the line."""
+    best = np.sort(logits)[-3:] - line
+    return np.array([best[-1], best.mean()])
+
+
+def presence(logits: Doubles, line: float, prior: float, weights: Doubles) -> float:
     """The chance that any of these photos holds the thing.
 
     Their chances cannot be added up, since mistakes come together: look-alikes look alike.
     """
     if not len(logits):
         return 0.0
-    return float(chance(max(presence_terms(logits) @ weights, logits.max())))
-
-
-def line_among(logits: Doubles, present: float) -> float:
-    best = logits[best_rows(logits.astype(np.float32), min(len(logits), _MOST))]
-    return line_for(chance(best), np.ones(len(best)), present, _LOWEST)
+    present = chance(max(prior + margins(logits, line) @ weights, logits.max()))
+    return float(max(present, ABSENT if logits.max() > line else 0))
 
 
 def evidence_of(
@@ -110,16 +120,17 @@ def evidence_of(
 ) -> tuple[Evidence, Floats, Floats]:
     """From the close-ups in a sample's `photos`. With the weights, and the examples' likenesses."""
     weights, left_out, own = set_apart(examples, vectors)
-    return Evidence(left_out, best_scores(weights, vectors, likenesses, photos)), weights, own
+    return Evidence(left_out, *best_finds(weights, vectors, likenesses, photos)), weights, own
 
 
-def best_scores(
+def best_finds(
     weights: Floats, vectors: Floats, likenesses: Floats, photos: NDArray[np.intp]
-) -> Floats:
-    """The raw score of each photo's best find."""
+) -> tuple[Floats, Floats]:
+    """The raw score and the likeness of each photo's best find."""
     scores = CLOSE_UP_SHARE * (vectors @ weights) + (1 - CLOSE_UP_SHARE) * likenesses
     order = np.argsort(-scores, kind="stable")
-    return np.asarray(scores[order[np.unique(photos[order], return_index=True)[1]]], np.float32)
+    best = order[np.unique(photos[order], return_index=True)[1]]
+    return np.asarray(scores[best], np.float32), likenesses[best]
 
 
 def calibrated(
@@ -133,26 +144,20 @@ def calibrated(
         np.array([find.lead.likeness for find in finds], np.float32),
         np.repeat(np.arange(len(searches)), np.array([len(each) for each in searches], int)),
     )
-    fitted = packaged()
-    intercept, slope = straight_line(evidence, fitted.photo)
-    sample = intercept + slope * evidence.scores.astype(float)
-    line = line_among(sample, presence(sample, fitted.presence))
+    fitted, seen = packaged(), terms(evidence)
     return replace(
         concept,
         weights=weights,
-        slope=slope,
-        line=line,
-        level=(line - intercept) / slope,
+        level=level_of(seen, fitted.level),
+        line=line_of(seen, fitted.line),
+        prior=float(np.clip(seen @ fitted.prior, *_PRIORS)),
+        slope=float(fitted.slope),
         promising=0.85 * float(np.median(likenesses) if len(likenesses) else 0.8),
     )
 
 
-def judge(
-    concept: PatchConcept, scores: Floats, unlabelled: NDArray[np.bool_], *, redraw: bool
-) -> Judged:
-    """Photos by their scores. `redraw` draws the line among them all, and not only a sample."""
-    each = concept.logits(scores)
-    present = presence(others := each[unlabelled].astype(float), packaged().presence)
-    if not redraw:
-        return concept.judged(scores, present)
-    return replace(Judged.of(each, line_among(others, present), present), cutoff=concept.cutoff)
+def judge(concept: PatchConcept, scores: Floats, unlabelled: NDArray[np.bool_]) -> Judged:
+    """Photos by their scores. Only the `unlabelled` ones speak for the thing's being there."""
+    others = concept.logits(scores[unlabelled]).astype(float)
+    present = presence(others, concept.line, concept.prior, packaged().presence)
+    return concept.judged(scores, present)

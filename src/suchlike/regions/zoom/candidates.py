@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from suchlike.photos.boxes import box_around
 from suchlike.photos.geometry import Box
 from suchlike.regions.views import CLOSE_UP_LEVEL, CLOSE_UP_SIDE, View, size_of
 
@@ -68,6 +69,13 @@ def close_up(lead: Lead, width: int, height: int) -> View:
     y = round(round((box.y + box.height / 2) / step) * step - down / 2)
     x, y = min(max(x, 0), width - across), min(max(y, 0), height - down)
     return View(Box(x, y, across, down), CLOSE_UP_SIDE, CLOSE_UP_LEVEL)
+
+
+def framing(box: Box, width: int, height: int) -> View:
+    """The close-up of a box that is known to be tight."""
+    side = round(1.7 * math.sqrt(size_of(box) * max(box.width, box.height)))
+    side = max(side, _LEAST_CLOSE_UP)
+    return View(box_around(box, side, side, width, height), CLOSE_UP_SIDE, CLOSE_UP_LEVEL)
 
 
 def overlap(first: Box, second: Box) -> float:

@@ -24,7 +24,7 @@ REACH = 0.15  # Of strictness.
 _VERSION = 2
 # The first version had only the raw score at which matches begin. This slope keeps its scores
 # as they were, and these log-odds are about those of a calibrated line.
-_USUAL_SLOPE, _USUAL_LINE = 12.0, -0.5
+_USUAL_SLOPE, _USUAL_LINE, _USUAL_PRIOR = 12.0, -0.5, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ class PatchConcept:
     level: float = 0.5  # The raw score at which matches begin, before any strictness.
     line: float = _USUAL_LINE
     slope: float = _USUAL_SLOPE
+    prior: float = _USUAL_PRIOR  # The log-odds of its being there, if the best photos just match.
     promising: float = 1.0  # A lead of this likeness is checked at once.
     cutoff: float = LEVEL
     suspects: tuple[int, ...] = ()  # Examples that do not look like the others.
@@ -111,7 +112,8 @@ class PatchConcept:
     def from_arrays(cls, arrays: Arrays) -> "PatchConcept":
         """The inverse of `to_arrays`. Raises ValueError for anything else."""
         if "version" in arrays and arrays["version"].tolist() == 1:
-            arrays = arrays | {"line": np.array(_USUAL_LINE), "slope": np.array(_USUAL_SLOPE)}
+            usual = {"line": _USUAL_LINE, "slope": _USUAL_SLOPE, "prior": _USUAL_PRIOR}
+            arrays = arrays | {name: np.array(value) for name, value in usual.items()}
         elif "version" in arrays and arrays["version"].tolist() != _VERSION:
             raise ValueError("another version of suchlike made its zoom detector")
         if missing := {"version", *(field.name for field in fields(cls))} - arrays.keys():
@@ -126,7 +128,7 @@ class PatchConcept:
             "negatives": (arrays["negatives"].size // max(size, 1), size),
             "places": (arrays["places"].size // 2, 2),
         }
-        numbers = ("habit", "level", "line", "slope", "promising", "cutoff")
+        numbers = ("habit", "level", "line", "slope", "prior", "promising", "cutoff")
         for name, shape in (shapes | dict.fromkeys(numbers, ())).items():
             array = arrays[name]
             if array.shape != shape or not (np.abs(array.astype(float)) < 1e5).all():

@@ -7,11 +7,12 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from suchlike.learn.copies import unit
 from suchlike.photos.boxes import box_around, check_box, clip_box
 from suchlike.photos.excerpt import Excerpt
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.source import Pixels
-from suchlike.regions.views import CLOSE_UP_LEVEL, CLOSE_UP_SIDE, REGION_SIDE, View, size_of
+from suchlike.regions.views import CLOSE_UP_LEVEL, CLOSE_UP_SIDE, REGION_SIDE, Tokens, View, size_of
 
 _VERSION = b"stage 1"  # Part of the name under which staged views are cached.
 
@@ -77,6 +78,11 @@ def coverage(view: View, box: Box) -> NDArray[np.float64]:
     across = np.diff(np.linspace(view.box.x, view.box.right, columns + 1).clip(box.x, box.right))
     down = np.diff(np.linspace(view.box.y, view.box.bottom, rows + 1).clip(box.y, box.bottom))
     return np.outer(down * rows / view.box.height, across * columns / view.box.width)
+
+
+def pooled(white: Tokens, cover: NDArray[np.float64]) -> NDArray[np.float32]:
+    """The direction of the whitened patches that a box has this `coverage` of."""
+    return unit(np.tensordot(cover.astype(np.float32) ** 2, white, 2))
 
 
 def _start(at: int, length: int, side: int, photo: int, share: float) -> int:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from suchlike.photos.geometry import Box
 from suchlike.regions.looking import look
-from suchlike.regions.views import CLOSE_UP_LEVEL, See, Tokens, View, glance, regions
+from suchlike.regions.views import CLOSE_UP_LEVEL, See, Tokens, View, glance, regions, size_of
 from suchlike.regions.zoom.candidates import Lead, close_up, leads, overlap
 from suchlike.regions.zoom.concept import SPANS, Floats, PatchConcept
 from suchlike.regions.zoom.positions import odds
@@ -18,7 +18,7 @@ from suchlike.regions.zoom.positions import odds
 Budget = int | Literal["all"]
 
 CLEAR = 0.68  # A score that ends the looking. It is above the strictest cut-off.
-_WARMTH = 0.035  # This much more likeness makes a patch e times as worth a look.
+_WARMTH = 0.05  # This much more likeness makes a patch e times as worth a look.
 _PIXELS_A_REGION = 160  # A small photo gets fewer regions, as they would only be enlarged.
 _VERY_LARGE = 2200  # From here on a region is shrunk over three times, so it has its own regions.
 _FINE_GRID = 12
@@ -26,7 +26,10 @@ _FINE_LOOKS = 16  # With "all", as all 144 would cost ten times as much.
 _SPECK = SPANS.index(1.5) + 1  # Only a thing this small is helped by a second zoom.
 _HINT = 0.7  # Of a promising likeness.
 _SAME_CLOSE_UP = 0.35
-_RIVAL = 0.8  # A lead with less than this much of the best one's likeness is not checked.
+_RIVAL = 0.9  # A lead with less than this much of the best one's likeness is not checked.
+# A region is worth a look if it has this many times the root of all the glance's votes, at a budget
+# of 4. So the looking ends sooner in a dull photo, or once the one good place has been seen.
+_WORTH = 4.0
 
 
 class Find(NamedTuple):
@@ -71,6 +74,7 @@ class Seeker:
         self._close_ups = 4 if budget == "all" else min(4, 1 + (budget + 1) // 3)
         self._checked: dict[View, Lead] = {}
         self._ceiling = math.inf
+        self._least_votes = 0.0
         self._looks = [0, 0, 0]
         # For each level, the places of the patches above it, and the votes that they have left.
         self._points = [np.empty((0, 2))] * 3
@@ -126,6 +130,9 @@ class Seeker:
         votes = np.exp(best / _WARMTH)
         votes *= odds(self.concept.places, self.concept.habit, points / self._size)
         below = view.level + 1
+        # In a very large photo, a glance that sees nothing settles nothing.
+        if not view.level and self._budget != "all" and size_of(view.box) < _VERY_LARGE:
+            self._least_votes = _WORTH * math.sqrt(votes.sum()) * (4 / max(self._budget, 4)) ** 2
         self._points[below] = np.concatenate([self._points[below], points])
         self._votes[below] = np.concatenate([self._votes[below], votes])
 
@@ -143,7 +150,10 @@ class Seeker:
             for level, views in ((1, coarse), (2, fine))
             if views
         ]
-        return (coarse + fine)[int(np.concatenate(tally).argmax())] if tally else None
+        votes = np.concatenate([[], *tally])
+        if not len(votes) or (self._looks[1] and votes.max() < self._least_votes):
+            return None
+        return (coarse + fine)[int(votes.argmax())]
 
     def _check(self, least: float) -> View | None:
         """The close-up of the best lead that none has covered, if it has `least` likeness."""

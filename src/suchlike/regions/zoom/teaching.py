@@ -17,7 +17,7 @@ from suchlike.regions.zoom.candidates import overlap
 from suchlike.regions.zoom.concept import Floats, PatchConcept
 from suchlike.regions.zoom.examples import ZoomExample, span_weights, staged_views, suspects
 from suchlike.regions.zoom.positions import habit_of
-from suchlike.regions.zoom.scales import Stage, coverage
+from suchlike.regions.zoom.scales import Stage, coverage, pooled
 from suchlike.regions.zoom.seeking import Find, Seeker, regions_of, seek
 
 _Result = TypeVar("_Result")
@@ -183,8 +183,7 @@ def _ruled_out(concept: PatchConcept, stage: Stage, see: See) -> Floats:
     """The vectors of a negative: of its box, or of whatever in its photo is most like the thing."""
     if stage.excerpt.box:
         view = stage.close_up(1.7)
-        cover = coverage(view, stage.thing).astype(np.float32)
-        return unit(np.tensordot(cover**2, concept.whiten(view, see(view)), 2))[None]
+        return pooled(concept.whiten(view, see(view)), coverage(view, stage.thing))[None]
     return np.stack(
         [find.vector for find in seek(concept, stage.width, stage.height, 4, see).finds]
     )
@@ -197,8 +196,7 @@ def _is_example(find: Find, size: tuple[int, int], stage: Stage, example: ZoomEx
 
 def _recruit(concept: PatchConcept, view: View, tokens: Tokens, box: Box) -> Floats:
     """What a sure find adds to the detectors for each size."""
-    cover = coverage(view, box).astype(np.float32)
-    mean: Floats = unit(np.tensordot(cover**2, concept.whiten(view, tokens), 2))
+    mean = pooled(concept.whiten(view, tokens), coverage(view, box))
     span = size_of(box) / size_of(view.box) * view.side
     return _RECRUIT_WORTH * np.outer(span_weights(max(span, 0.7)), mean)
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -81,6 +81,10 @@ class CachedViews(ABC, Generic[_Seen]):
                 return error
 
         yield from map_in_order(attempt, items, self._threads, stop=self._stop.set, waiting=waiting)
+
+    def stop_with(self, other: "CachedViews[Any]") -> None:
+        """For a viewer that is used in the jobs of another's `each`."""
+        self._stop = other._stop
 
     def staged(self, stage: Stage, view: View) -> _Seen:
         """A view of an example."""
