@@ -24,6 +24,7 @@ FILE = Path(__file__).with_name("calibration.json")
 _USUAL = 0.48  # An example's raw score by the others, before any has been seen.
 _HIGHEST = 0.72  # Examples that agree better flatter it: real sightings are smaller and worse lit.
 _FAR_BELOW = 0.6  # Of the best finds. A match that scores less has to pass the first guess.
+_ABOVE_GUESS = 0.03  # More would lose a thing that is in most photos, and keep few others out.
 # For evidence unlike any that was fitted to, such as another encoder's.
 _LEVELS, _LINES, _PRIORS = (0.25, 0.7), (-1.4, 0.8), (-2, 4)
 
@@ -91,7 +92,8 @@ def terms(evidence: Evidence) -> Doubles:
 
 
 def level_of(terms: Doubles, weights: Doubles) -> float:
-    return float(np.clip(max(terms @ weights, terms[-2] / 10 + 0.35), *_LEVELS))
+    floor, guess = terms[-2:] / 10 + 0.35
+    return float(np.clip(np.clip(terms @ weights, floor, guess + _ABOVE_GUESS), *_LEVELS))
 
 
 def line_of(terms: Doubles, weights: Doubles) -> float:

@@ -29,7 +29,7 @@ _SAME_CLOSE_UP = 0.35
 _RIVAL = 0.9  # A lead with less than this much of the best one's likeness is not checked.
 # A region is worth a look if it has this many times the root of all the glance's votes, at a budget
 # of 4. So the looking ends sooner in a dull photo, or once the one good place has been seen.
-_WORTH = 4.0
+_WORTH = 2.5
 
 
 class Find(NamedTuple):
