@@ -168,3 +168,14 @@ def test_whole_photos_are_examples_of_what_other_photos_lack(model, monkeypatch)
     photo = model.propose(np.asarray(scene(things, (128, 128))))
     found = instances(Judge.of([Shown(photo, None)] * 2, [], None, ""), 128, 128, lambda _: photo)
     assert found.corners[found.logits > LINE].tolist() == [[90, 10, 120, 40]]
+
+
+def test_zoom_is_advised_only_if_most_boxes_are_small(library, tmp_path):
+    (folder := tmp_path / "large").mkdir()
+    scene({}, (800, 600)).save(path := folder / "a.png")
+    small, large = ([Example(path, Box(x, 0, side, side)) for x in (0, 99)] for side in (20, 400))
+    advised = [
+        "small-box" in {one.code for one in library.find(examples, within=folder).notes}
+        for examples in ([*small, large[0]], [small[0], *large])
+    ]
+    assert advised == [True, False]

@@ -24,8 +24,8 @@ from suchlike.library.drives import is_bare
 from suchlike.library.examples.class_folders import NONE_FOLDER
 from suchlike.library.examples.reading import (
     ExampleReader,
-    is_small,
     merged,
+    mostly_small,
     parse_example,
     split,
 )
@@ -258,7 +258,7 @@ class Teacher:
 
 
 def _suggest_zoom(name: str, samples: Sequence[EncodedExample]) -> None:
-    if any(map(is_small, split(samples)[0])):
+    if mostly_small(split(samples)[0]):
         logging.getLogger("suchlike").warning(
             "A box of '%s' is a small part of its photo: to find things that small, "
             "teach it with --zoom 4.",

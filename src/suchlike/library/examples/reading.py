@@ -84,13 +84,15 @@ def _same_picture(one: EncodedExample, other: EncodedExample) -> bool:
     return float(unit(one.vector) @ unit(other.vector)) > 0.99
 
 
-def is_small(sample: EncodedExample) -> bool:
-    """Whether its box is so small a part of its photo as to be lost in a vector of the whole.
+def mostly_small(samples: Sequence[EncodedExample]) -> bool:
+    """Whether half of their boxes are so small as to be lost in a vector of the whole photo.
 
     That does not hold in a photo too small for zoom to see more than indexing did.
     """
-    box, area = sample.box, sample.width * sample.height
-    return box is not None and area > max(12 * box.width * box.height, 320**2)
+    small = [
+        s.width * s.height > max(12 * s.box.width * s.box.height, 320**2) for s in samples if s.box
+    ]
+    return any(small) and 2 * sum(small) >= len(small)
 
 
 def split(samples: Sequence[EncodedExample]) -> tuple[list[EncodedExample], list[EncodedExample]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from suchlike.advice import Advice
 from suchlike.blas import one_core_a_product
-from suchlike.library.examples.reading import is_small
+from suchlike.library.examples.reading import mostly_small
 from suchlike.library.indexing.indexer import Indexer
 from suchlike.library.scoring.fitting import Fitter
 from suchlike.library.scoring.scorer import Scored
@@ -123,7 +123,7 @@ class Search:
         could_zoom = (
             sought.info.patch_size and query.zoom is None and not (sought.zooms or query.text)
         )
-        if could_zoom and any(map(is_small, sought.positives)):
+        if could_zoom and mostly_small(sought.positives):
             remedy = "To find things that small, add --zoom 4."
             return (Advice("small-box", "A box is a small part of its photo.", remedy),)
         return ()

@@ -18,14 +18,16 @@ from suchlike.regions.zoom.scales import coverage, pooled
 _HOPELESS = -3.0  # Log-odds.
 # Log-odds for each unit of raw score above zoom's level, for e times as many boxes, and for 1.
 # Where a thing is all over a photo, zoom has taken some of it for background and scores it low.
-_OF_SCORE, _OF_MANY, _OF_ONE = 12.0, 0.7, -3.7
+_OF_SCORE, _OF_MANY, _OF_ONE = 12.0, 1.2, -4.6
+_MANY = 100  # More boxes than these say no more.
 _COVERED = 0.3  # Of a patch.
 
 
 def checked(found: Found, concept: PatchConcept, size: tuple[int, int], see: See) -> Found:
     """`size` is the photo's."""
     hopeful = np.flatnonzero(found.logits > _HOPELESS)
-    logits = found.logits + _OF_ONE + _OF_MANY * math.log(max(1, (found.logits > LINE).sum()))
+    many = min(max(1, int((found.logits > LINE).sum())), _MANY)
+    logits = found.logits + _OF_ONE + _OF_MANY * math.log(many)
     for at in hopeful:
         box = box_of(found.corners[at])
         view = framing(box, *size)
