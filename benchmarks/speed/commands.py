@@ -88,12 +88,12 @@ def measure(count, options):
     found = {}
     with Library(folder / "library") as library, serving(library.path) as page:
         page.post("/search", concept="00", top=1)
+        status = library.status()
         for job in jobs_for(folder, library, options.data, page):
             if not options.only or any(words in job.name for words in options.only):
                 floor = f"{job.floor.__name__} {shown(seconds)}" if (seconds := job.floor()) else ""
                 found[job.name] = *measured(job, library, page), floor
                 print(f"{count:,}", job.name, *found[job.name], file=sys.stderr, flush=True)
-        status = library.status()
     print(f"{count:,} photos take {(status.database_bytes + status.cache_bytes) / 1e6:,.0f} MB")
     return found
 

@@ -49,7 +49,7 @@ class Neighbourhood:
     def existing(self, photos: Iterable[str]) -> dict[str, list[str]]:
         """For each sidecar that is there, its photos, or the name that a lost one had."""
         owners = defaultdict(list)
-        for photo in sorted(photos):
+        for photo in sorted(self.concerned(photos, ())):
             owners[photo].append(photo)
             owners[_stem(photo)].append(photo)
         return {name: owners[stem] or [stem] for stem, at in self._by_stem.items() for name in at}

@@ -162,25 +162,23 @@ class _CopySearch:
             )
             chosen = pool.leading & (here + there > 0)
             pool, here, there = pool.where(chosen), here[chosen], there[chosen]
-            likenesses = Likenesses.of(self._vectors, pool)
-            about = (
-                self._database.settings()["epoch"],
-                pool.snapshot.kind,
-                self._cards,
-                self._wanted,
-            )
-        neighbours = cache(partial(likenesses.neighbours, threads, progress))
+            known = cache(partial(Likenesses.of, self._vectors, pool))  # With nothing new, unread.
+            neighbours = cache(lambda: known().neighbours(threads, progress))
 
-        def search(new: Rows | None) -> Rows:
-            if new is not None:
-                return likenesses.candidates_of(new, threads, progress)
-            return likenesses.candidates(neighbours(), here > 0, threads, progress)
+            def search(new: Rows | None) -> Rows:
+                if new is not None:
+                    return known().candidates_of(new, threads, progress)
+                return known().candidates(neighbours(), here > 0, threads, progress)
 
-        if self._against:
-            close = search(None)
-        else:
-            kept = self._database.cache
-            close = candidates_among(kept, about, pool.ids, likenesses.sketched, search)
+            if self._against:
+                close = search(None)
+            else:
+                epoch = self._database.settings()["epoch"]
+                about = epoch, pool.snapshot.kind, self._cards, self._wanted
+                sketched = self._vectors.snapshot(SKETCHES).pool(pool).present
+                close = candidates_among(self._database.cache, about, pool.ids, sketched, search)
+            if similar or loose:
+                likenesses = known()
         links = links_of(close)
         rows = {*links, *np.flatnonzero((here > 0) & (here + there > 1)).tolist()}
         if similar:
