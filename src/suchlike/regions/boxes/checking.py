@@ -3,8 +3,6 @@
 OWL-ViT draws tight boxes around small things, but hardly tells one kind of them from another.
 """
 
-import math
-
 import numpy as np
 
 from suchlike.learn.decision import SPAN
@@ -16,25 +14,29 @@ from suchlike.regions.zoom.concept import PatchConcept
 from suchlike.regions.zoom.scales import coverage, pooled
 
 _HOPELESS = -3.0  # Log-odds.
-# Log-odds for each unit of raw score above zoom's level, for e times as many boxes, and for 1.
-# Where a thing is all over a photo, zoom has taken some of it for background and scores it low.
-_OF_SCORE, _OF_MANY, _OF_ONE = 12.0, 1.2, -4.6
-_MANY = 100  # More boxes than these say no more.
+_SLOPE = 12.0  # Log-odds for each unit of raw score.
+# A lone box has to score as zoom's matches do. In a crowd, all score lower if the light or the
+# scale is not the examples', so each is held against the better ones there.
+_ALONE, _IN_CROWD = -4.7, 1.3
+_CROWD, _BETTER = 6, 0.75  # With so many boxes both count the same; and the quantile.
 _COVERED = 0.3  # Of a patch.
 
 
 def checked(found: Found, concept: PatchConcept, size: tuple[int, int], see: See) -> Found:
     """`size` is the photo's."""
-    hopeful = np.flatnonzero(found.logits > _HOPELESS)
-    many = min(max(1, int((found.logits > LINE).sum())), _MANY)
-    logits = found.logits + _OF_ONE + _OF_MANY * math.log(many)
-    for at in hopeful:
-        box = box_of(found.corners[at])
+    corners, logits = (part[found.logits > _HOPELESS] for part in found)
+    scores, penalties = np.zeros((2, len(corners)))
+    for at, box in enumerate(map(box_of, corners)):
         view = framing(box, *size)
         white, cover = concept.whiten(view, see(view)), coverage(view, box)
         vector = pooled(white, cover)
         likeness = concept.likeness(view, white)[cover > _COVERED].max(initial=0)
-        margin = concept.raw_score(vector, float(likeness)) - concept.level
-        logits[at] += _OF_SCORE * margin - SPAN * concept.penalty(vector)
-    order = hopeful[np.argsort(-logits[hopeful], kind="stable")]
-    return Found(found.corners[order], logits[order])
+        scores[at] = concept.raw_score(vector, float(likeness))
+        penalties[at] = SPAN * concept.penalty(vector)
+    crowd = scores[logits > LINE]
+    share = len(crowd) ** 2 / (len(crowd) ** 2 + _CROWD**2)
+    alone = _ALONE - _SLOPE * concept.level
+    among = _IN_CROWD - _SLOPE * np.quantile([*crowd, concept.level], _BETTER)
+    logits = logits + _SLOPE * scores + (1 - share) * alone + share * among - penalties
+    order = np.argsort(-logits, kind="stable")
+    return Found(corners[order], logits[order])
