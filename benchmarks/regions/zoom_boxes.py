@@ -2,7 +2,7 @@
 
     python benchmarks/regions/zoom_boxes.py DATA WORK [--photos 70]
 
-No constant was chosen on these road photos, or on these canvases' kinds. A canvas has 30 other
+The constants were fitted on other road photos, and canvases of other kinds. A canvas has 30 other
 things too. WORK keeps the photos and a library, so a second run is quick.
 """
 
