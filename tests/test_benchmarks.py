@@ -29,6 +29,11 @@ RUNS = {
     ),
     "regions/sift": ("DATA/scenes15 --images 6 --rounds 1", "", "16 regions"),
     "regions/zoom": ("DATA --photos 1", "EXAMPLES=1", "zoom 4 takes"),
+    "regions/zoom_boxes": (
+        "DATA work --photos 0",
+        "SIGNS=() PASTED=('bass',) EXAMPLES=1 CANVAS=(250,125) THINGS=1 OTHERS=1",
+        "| bass | 1 |",
+    ),
     "regions/zoom_canvases": ("DATA work --canvases 2 --kinds 1", "", "2 canvases"),
     "speed/commands": (
         "DATA work 400 --only=five --only=restore",

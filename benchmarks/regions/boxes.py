@@ -38,6 +38,7 @@ HELD_OUT = listed("""car, bottle, backpack, potted plant, sink, motorcycle, tie,
     tennis racket, bird, keyboard, apple, bear, book, carrot, couch, dining table, fork, orange,
     refrigerator, scissors, snowboard, toaster, train, zebra""")
 EVERYDAY = ["aeroplane", "bicycle", "boat", "cat", "cow", "sofa", "train", "person"]
+SETS = "things", "crowds", "everyday"  # Crowds takes its examples from things.
 EXAMPLES, EACH, LEAST_AREA, MOST_PHOTOS = 5, 12, 0.005, 25
 KIND = catalogue.BOXES.kind
 model, reader = cache(catalogue.load_box_encoder), cache(catalogue.load_box_text_encoder)
@@ -127,12 +128,11 @@ def main():
     parser.add_argument("--fit", action="store_true")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
+    kinds_of = {"things": TUNED + HELD_OUT[:12], "crowds": (), "everyday": EVERYDAY}
+    each = {"things": EACH + 2, "crowds": 0, "everyday": EACH}
     sets = {
-        "things": Set(
-            given.data / "things", given.work, TUNED + HELD_OUT[:12], EACH + 2, rest=True
-        ),
-        "crowds": Set(given.data / "crowds", given.work),  # It takes its examples from things.
-        "everyday": Set(given.data / "everyday", given.work, EVERYDAY, EACH),
+        name: Set(given.data / name, given.work, kinds_of[name], each[name], rest=name == "things")
+        for name in SETS
     }
     if given.fit:
         fit(sets["things"])

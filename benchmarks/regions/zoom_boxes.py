@@ -20,7 +20,8 @@ from suchlike.regions.boxes.overlaps import corners_of
 from suchlike.studies.regions.box_measures import hits
 
 EXAMPLES, TUNED_ON = 5, 100
-CANVAS, CELL = (2000, 1500), 125
+SIGNS, PASTED = ("danger", "mandatory", "prohibitory"), ("sunflower", "dalmatian", "laptop")
+CANVAS, CELL, THINGS, OTHERS = (2000, 1500), 125, 100, 30
 
 
 def signs(data, folder, count):
@@ -33,7 +34,7 @@ def signs(data, folder, count):
     searched = paths[TUNED_ON:][:count]
     for path in searched:
         shutil.copy2(path, folder)
-    for kind in ("danger", "mandatory", "prohibitory"):
+    for kind in SIGNS:
         shown = [Example(p, boxes[kind][p.name][0]) for p in paths if boxes[kind][p.name]]
         yield kind, shown[:EXAMPLES], {path.name: boxes[kind][path.name] for path in searched}
 
@@ -42,18 +43,18 @@ def canvas(data, kind, path):
     """Write it, and return the boxes of the kind."""
     random, pictures = np.random.default_rng(list(kind.encode())), sorted(data.glob("objects/*/*"))
     own = [one for one in pictures if one.parent.name == kind]
-    others = random.choice([one for one in pictures if one not in own], 30, replace=False)
+    others = random.choice([one for one in pictures if one not in own], OTHERS, replace=False)
     ground = Image.open(random.choice(sorted(data.glob("places/*/*.jpg"))))
     picture, boxes, columns = ground.convert("RGB").resize(CANVAS), [], CANVAS[0] // CELL
     cells = random.permutation(columns * (CANVAS[1] // CELL)).tolist()
-    for file, cell in zip([*(own * 4), *others], cells, strict=False):
+    for file, cell in zip([*(own * THINGS)[:THINGS], *others], cells, strict=False):
         thing = Image.open(file).convert("RGB")
         thing.thumbnail([int(random.integers(48, 72))] * 2)
         x, y = (at * CELL + int(random.integers(50)) for at in (cell % columns, cell // columns))
         picture.paste(thing, (x, y))
         boxes.append(Box(x, y, *thing.size))
     picture.save(path, quality=92)
-    return boxes[: -len(others)]
+    return boxes[:THINGS]
 
 
 def measure(library, kind, examples, folder, truth):
@@ -64,7 +65,9 @@ def measure(library, kind, examples, folder, truth):
         right += hits(found, things, np.zeros(len(things), bool)).sum()
         listed += len(found)
     total = sum(map(len, truth.values()))
-    print(f"| {kind} | {total} | {listed} | {200 * right / (listed + total):.0f} |", flush=True)
+    print(
+        f"| {kind} | {total} | {listed} | {200 * right / max(1, listed + total):.0f} |", flush=True
+    )
 
 
 def main():
@@ -78,7 +81,7 @@ def main():
         (folder := given.work / f"signs-{given.photos}").mkdir(parents=True, exist_ok=True)
         for kind, examples, truth in signs(given.data, folder, given.photos):
             measure(library, kind, examples, folder, truth)
-        for kind in ("sunflower", "dalmatian", "laptop"):
+        for kind in PASTED:
             (folder := given.work / kind).mkdir(exist_ok=True)
             boxes = canvas(given.data, kind, path := folder / "canvas.jpg")
             examples = [Example(path, box) for box in boxes[:EXAMPLES]]
