@@ -27,22 +27,27 @@ _CONCRETE = """bear plane jet birds boats cars house polar bridge ruins horses c
 statue temple fox swimmers sunset pool foals coral flowers snow street beach nest tracks"""
 
 SETS = {
-    "things": About("COCO: Lin et al.", 42, "several", "life", words=True),
+    "things": About("COCO: Lin et al.", 46, "several", "life", words=True),
     "everyday": About(
         "PASCAL VOC 2007: Everingham et al.", 18, "several", "life", True, kinds=TRAINED_KINDS
     ),
     "objects": About(
         "Caltech-101: Fei-Fei, Fergus, Perona", 6, subject="life", words=True, planted=0.2
     ),
+    "caltech101": About("Caltech-101, its larger classes", 5, subject="life"),
     "places": About("MiniPlaces: Zhou et al.", 12, subject="life"),
     "corel5k": About(
         "Corel5k: Duygulu et al.", 2, "several", "life", kinds=tuple(_CONCRETE.split())
     ),
-    "tiny_imagenet": About("Tiny ImageNet: Stanford CS231n", 4, subject="life"),
+    "tiny_imagenet": About("Tiny ImageNet: Stanford CS231n", 2, subject="life"),
+    "tiny_imagenet_large": About("The same, 80 to a class", 4, subject="life"),
+    "cifar100": About("CIFAR-100: Krizhevsky", 3, subject="life"),
     "sports": About("Sports image classification, on Kaggle", 1.5, subject="life"),
     "weather": About("Multi-class weather: Ajayi", 1.5, subject="life"),
-    "cars": About("Stanford Cars: Krause, Stark, Deng, Fei-Fei", 1, subject="life"),
-    "food101": About("Food-101: Bossard, Guillaumin, Van Gool", 2, subject="life"),
+    "cars": About("Stanford Cars: Krause, Stark, Deng, Fei-Fei", 1, subject="life", planted=0.3),
+    "food101": About("Food-101: Bossard, Guillaumin, Van Gool", 1, subject="life"),
+    "food101_large": About("The same, 80 to a class", 4, subject="life"),
+    "freiburg_groceries": About("Freiburg Groceries: Jund, Abdo, Eitel, Burgard", 1.5),
     "clothing": About("Clothing dataset: Grigorev", 2),
     "flickr_logos": About("Flickr Logos 27: Kalantidis et al.", 1),
     "trashnet": About("TrashNet: Thung, Yang", 1.5),
@@ -64,10 +69,11 @@ SETS = {
     "coil100": About("COIL-100: Nene, Nayar, Murase", 1, "instances", "turntable", planted=0.5),
     "cows": About("OpenCows2020: Andrew et al.", 0.6, "instances"),
     "myvlm": About("MyVLM: Alaluf et al.", 8, "instances", planted=0.7),
-    "individual_dogs": About("Individual dogs", 1.2, "instances", "dogs"),
-    "oxford_pets": About("Oxford-IIIT Pet: Parkhi, Vedaldi, Zisserman, Jawahar", 2, subject="dogs"),
+    "individual_dogs": About("Individual dogs", 1.5, "instances", "dogs", planted=0.4),
+    "oxford_pets": About("Oxford-IIIT Pet: Parkhi et al.", 2.5, subject="dogs", planted=0.3),
     "cub_birds": About("CUB-200-2011: Wah, Branson, Welinder, Perona, Belongie", 2, subject="life"),
-    "butterflies": About("Butterfly species, on Kaggle", 1.5),
+    "butterflies": About("Butterfly species, on Kaggle", 1, planted=0.3),
+    "butterflies_large": About("The same, 75 to a class", 2),
     "indian_monuments": About("Indian monuments", 4, "instances", "buildings", crops=5),
     "vietnam_landmarks": About("Vietnamese landmarks", 0.7, "instances", "buildings", crops=3),
     "historic_buildings": About("Historical buildings", 0.4, "instances", "buildings", crops=3),

@@ -9,9 +9,9 @@ from worlds import between, collection, one_of
 
 from suchlike.encoders.catalogue import DEFAULT
 from suchlike.learn.scoring.anchors import thinned
-from suchlike.learn.scoring.gathering import ANCHORS, EXAMPLES, RIVALS, gather
+from suchlike.learn.scoring.gathering import ANCHORS, EXAMPLES, RIVALS, Scan, gather
+from suchlike.learn.scoring.graph import Marks
 from suchlike.learn.scoring.sought import Sought
-from suchlike.learn.scoring.views import Views
 
 KEYS, LISTENERS, NEGATIVES = ANCHORS + EXAMPLES + RIVALS, 44, 12
 _COUNTS = {1: 40, 2: 13, 3: 8, 4: 5, 5: 20, 8: 5, 12: 3, 20: 5, 60: 1}
@@ -60,20 +60,20 @@ def episodes(world, random):
             seen = _keeping(seen, rivals=library.rivals[others])
         left = np.setdiff1d(outside, given)
         new = _new_batch(world, thing, left, int((truth == 1).sum()), encoded, random)
-        gathered = gather(sought, seen)
+        gathered = gather(Scan.of(sought, seen))
         negatives = None
         if len(wrong) and random.random() < (0.3 if world.rivals is not None else 0.04):
             negatives = encoded(vectors_in(photos, random.choice(wrong, random.integers(1, 13))))
         yield _packed(gathered, seen.pictures, truth, right, new, negatives, random)
 
-        if len(gathered.candidates) > 5 and random.random() < 0.35:
+        if len(gathered.candidates) > 5 and random.random() < 0.4:
             yes, no = _answers(gathered, truth, random)
             truth = truth.copy()
             truth[yes], truth[no] = JUNK, JUNK
             if len(yes):
                 more = joined(sought.examples, library.photos[yes])
                 share = boxed * len(sought.examples) / len(more)
-                gathered = gather(replace(sought, examples=more, boxed=share), seen)
+                gathered = gather(Scan.of(replace(sought, examples=more, boxed=share), seen))
             right = np.append(right, np.ones(len(yes)))
             yield _packed(
                 gathered, seen.pictures, truth, right, new, library.photos[no[-NEGATIVES:]], random
@@ -121,15 +121,10 @@ def _as_read(library, text, random):
     return library.partly_read(read)
 
 
-def _ranked(gathered):
-    order = np.argsort(-gathered.scores, kind="stable")
-    return gathered.candidates[order], gathered.weights[order]
-
-
 def _answers(gathered, truth, random):
     """Questions are chosen without a look at the truth, or they would give it away."""
     ranks = between(random, 2, 150) * np.exp(0.7 * random.standard_normal(40))
-    rows, weights = _ranked(gathered)
+    rows, weights = gathered.candidates, gathered.weights
     places = np.searchsorted(np.cumsum(weights), ranks)
     places = list(dict.fromkeys((places % len(rows)).tolist()))
     asked = rows[places[: int(between(random, 1, 22))]]
@@ -171,7 +166,7 @@ def _packed(gathered, pictures, truth, right, new, negatives, random):
     """Nodes are the keys, listeners and negatives, in that order and each padded with zeros."""
     evidence, viewer = gathered.evidence, gathered.viewer
     roles, anchors = evidence.keys.roles, len(gathered.anchors)
-    rows, weights = _ranked(gathered)
+    rows, weights = gathered.candidates, gathered.weights
     others = np.flatnonzero(~np.isin(rows, gathered.anchors))
     ranks = np.cumsum(weights)[others] * random.uniform(0.7, 1.3, len(others))
     others = others[np.argsort(ranks)]
@@ -179,25 +174,22 @@ def _packed(gathered, pictures, truth, right, new, negatives, random):
     views, labels = viewer(pictures, rows[others[places]]), truth[rows[others[places]]]
     weights, fresh = 0.3 * weights, np.zeros(len(places))
     if new:
-        views, labels = Views.joined(views, viewer.of(new[0])), np.append(labels, new[1])
+        views, labels = views.joined(viewer.of(new[0])), np.append(labels, new[1])
         weights, fresh = np.append(weights, new[2]), np.append(fresh, np.ones(len(new[1])))
     refused = viewer.of(negatives) if negatives else views[:0]
-    heard = Views.joined(views, refused)
-    nodes = evidence.nodes(heard, np.append(fresh, np.zeros(len(refused))))
+    heard = views.joined(refused)
+    placed = evidence.graph.place(heard)
+    nodes = evidence.nodes(heard, placed, np.append(fresh, np.zeros(len(refused))))
 
     total = KEYS + LISTENERS + NEGATIVES
     at = np.r_[: len(roles), KEYS : KEYS + len(views), total - NEGATIVES + np.arange(len(refused))]
     features = np.zeros((total, nodes.features.shape[1]), np.float16)
     features[at] = np.vstack([gathered.keys.features, nodes.features])
-    kernels = np.zeros((2, total, KEYS + NEGATIVES), np.int8)
+    kernels = np.zeros((3, total, KEYS + NEGATIVES), np.int8)
     kernels[:, at, : len(roles)] = np.rint(127 * np.hstack([gathered.keys.kernels, nodes.kernels]))
-    keys = evidence.keys
-    pairs = (
-        (keys.whole, heard.whole, refused.whole),
-        (keys.part, *map(keys.part_of, (heard, refused))),
-    )
-    for kernel, (*ours, theirs) in zip(kernels, pairs, strict=True):
-        kernel[at, KEYS : KEYS + len(refused)] = np.rint(127 * np.vstack(ours) @ theirs.T)
+    marks = Marks.of(placed[len(views) :], gathered.nodes)
+    against = np.hstack([marks.kernels(gathered.placed), marks.kernels(placed)])
+    kernels[:, at, KEYS : KEYS + len(refused)] = np.rint(127 * against)
     padded = np.zeros((KEYS, roles.shape[1]), np.float32)
     padded[: len(roles)] = roles
     # For each node: its truth, its weight, and for a negative whether it is one.

@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,12 @@ from suchlike.archive import pack, unpack
 from suchlike.atomic import replacing
 from suchlike.learn.scoring.network import FILE, GROUPS, ROUNDS, VALUES, Network, Nodes, Operations
 
-WIDTH, HIDDEN, PAIRS, BATCH = 64, 112, 16, 16
-COLUMNS = 21  # The first features are likenesses as they are,
-NEW = 4 * COLUMNS + 2  # and this one marks the photos of a new batch.
+WIDTH, HIDDEN, PAIRS, BATCH = 64, 112, 16, 20
+COLUMNS = 26  # The first features are likenesses as they are,
+NEW = 4 * COLUMNS  # and this one marks the photos of a new batch.
 HARM = 25  # So many matches of a thing that is absent do most of the harm that any number can.
-SHARES = torch.tensor([1, 0.15, 2, 0.3, 1, 2])  # Of the losses.
+MANY = 25  # From so many matches on, a thing is common.
+SHARES = torch.tensor([1, 0.15, 3, 0.3, 1, 3])  # Of the losses.
 
 
 class Torch(Operations):
@@ -37,16 +39,16 @@ class Torch(Operations):
 def first_weights(features):
     shapes = {"start.in": (features + 6, HIDDEN), "start.out": (HIDDEN, WIDTH)}
     for number in range(ROUNDS):
-        shapes[f"memory{number}"] = WIDTH + 5, GROUPS + 4 * VALUES
+        shapes[f"memory{number}"] = WIDTH + 4, GROUPS + 4 * VALUES
         shapes[f"summary{number}"] = GROUPS * (VALUES + 1), HIDDEN
-        shapes[f"round{number}.in"] = WIDTH + 2 * GROUPS + 3 * VALUES + 2, HIDDEN
+        shapes[f"round{number}.in"] = WIDTH + 3 * GROUPS + 3 * VALUES + 2, HIDDEN
         shapes[f"round{number}.out"] = HIDDEN, WIDTH
     shapes |= {f"logit{number}": (WIDTH, 1) for number in range(ROUNDS + 1)}
-    shapes |= {"no.pair": (4, PAIRS), "no.photo": (WIDTH, PAIRS), "no.negative": (WIDTH, PAIRS)}
+    shapes |= {"no.pair": (5, PAIRS), "no.photo": (WIDTH, PAIRS), "no.negative": (WIDTH, PAIRS)}
     shapes |= {"no.out": (PAIRS, 3), "no.gain": (WIDTH, 3)}
     shapes |= {"present.in": (3 * WIDTH + 1, 48), "present.out": (48, 2)}
     shapes |= {"line.each": (6, 48), "line.all": (3 * WIDTH + 3, 48)}
-    shapes |= {"line.in": (48, 48), "line.out": (48, 3)}
+    shapes |= {"line.in": (48, 48), "line.out": (48, 4)}
     layers = {name: torch.nn.Linear(*shape) for name, shape in shapes.items()}
     return {f"{n}.{w}": p for n, layer in layers.items() for w, p in layer.named_parameters()}
 
@@ -86,15 +88,17 @@ def losses(network, features, kernels, roles, targets, present):
     own, new = weights.clone(), weights * (features[..., NEW] > 0.5)
     own[:, keys:] = 0
     harm = (1 - present[:, None]) * (1 - torch.exp(-(above @ own[..., None])[..., 0] / HARM))
-    outcomes = torch.stack([f1(above, own, truth), harm, f1(above, new, truth)], -1)
-    known = torch.stack([present * 0 + 1, present * 0 + 1, new.any(1).float()], -1)[:, None]
+    found, matches = f1(above, own, truth), (own * truth).sum(1, keepdim=True)
+    outcomes = found, found * (matches / MANY).clamp(0, 1) ** 2, harm, f1(above, new, truth)
+    known = torch.ones(len(present), 1, len(outcomes))
+    known[:, 0, -1] = new.any(1)
     return (
         (error(lowered) * worth).sum(1),
         (early * worth).sum(1),
         disorder(lowered[:, :keys, 0], own[:, :keys], truth[:, :keys]),
         of_examples / (example.sum(1) + 2),
         entropy(there, present),
-        (entropy(outlook, outcomes) * known).mean((1, 2)),
+        (entropy(outlook, torch.stack(outcomes, -1)) * known).mean((1, 2)),
     )
 
 
@@ -111,13 +115,21 @@ def disorder(logits, weights, truth):
     return (right * wrong / (found + 0.5 + wrong)).sum(1) / (right.sum(1) + 1e-6)
 
 
-def batch(files, chosen):
-    return [
-        torch.from_numpy(
-            np.stack([files[at // A_FILE][part][at % A_FILE] for at in chosen])
-        ).float()
-        for part in range(len(NAMES))
-    ]
+def batches(files, random):
+    """Searches with about as many keys go together, so that little padding is left."""
+    counts = np.concatenate([(roles[..., :3].sum(2) > 0).sum(1) for _, _, roles, *_ in files])
+    while True:
+        drawn = random.integers(len(counts), size=BATCH * 4)
+        for chosen in random.permutation(drawn[np.argsort(counts[drawn])].reshape(-1, BATCH)):
+            each = ([file[at % A_FILE] for file in files[at // A_FILE]] for at in chosen)
+            features, kernels, roles, targets, present = map(np.stack, zip(*each, strict=True))
+            padding = slice(counts[chosen].max(), roles.shape[1])
+            arrays = (
+                np.delete(features, padding, 1),
+                np.delete(np.delete(kernels, padding, 2), padding, 3),
+                *(np.delete(roles, padding, 1), np.delete(targets, padding, 2), present),
+            )
+            yield [torch.from_numpy(array).float() for array in arrays]
 
 
 def varied(features, *rest):
@@ -157,11 +169,8 @@ def main():
         torch.optim.AdamW(rest, given.rate, weight_decay=0.0),
     ]
     sums, started = np.zeros(len(SHARES)), time.monotonic()
-    for step in range(1, given.steps + 1):
-        chosen = random.integers(len(files) * A_FILE, size=BATCH)
-        each = torch.stack(
-            [loss.mean() for loss in losses(network, *varied(*batch(files, chosen)))]
-        )
+    for step, batch in enumerate(islice(batches(files, random), given.steps), 1):
+        each = torch.stack([loss.mean() for loss in losses(network, *varied(*batch))])
         (each @ SHARES).backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 15)
         for optimiser in optimisers:

@@ -13,7 +13,7 @@ from sklearn.cluster import KMeans
 
 from suchlike.learn.copies import unit
 
-_LAYOUTS = {"even": 30, "mixed": 34, "folder": 16, "crowded": 10, "empty": 22}
+_LAYOUTS = {"even": 36, "mixed": 34, "folder": 15, "crowded": 12, "empty": 20}
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def subjects(photos, random, particular=False, boxes=None, layout=None):
     most = (photos.truth == 1).sum(1)[kinds]
     present = max(1, round(total * random.uniform(0.5, 1)) - 1)
     layout = layout or one_of(random, _LAYOUTS)
-    sizes = most * random.uniform(0.4, 1) if particular else most * between(random, 0.25, 1.3)
+    sizes = most * random.uniform(0.4, 1) if particular else most * between(random, 0.35, 1.5)
     if layout == "mixed":
         sizes = np.where(random.random(total) < 0.4, random.integers(1, 10, total), sizes)
     elif layout == "folder":
@@ -127,7 +127,7 @@ def subjects(photos, random, particular=False, boxes=None, layout=None):
         shares = random.dirichlet(np.full(present, between(random, 0.7, 20)))
         sizes[:present] = 1 + random.multinomial(int(between(random, 3, 150)), shares)
     elif layout == "crowded":
-        others = int(sizes[0] * between(random, 0.02, 1.2))
+        others = int(sizes[0] * between(random, 0.02, 1.2)) * (random.random() < 0.7)
         sizes[1:] = random.multinomial(others, np.ones(total - 1) / (total - 1))
     elif layout == "planted":
         present, sizes = min(present, round(between(random, 3, 25))), random.integers(2, 8, total)
@@ -265,7 +265,7 @@ class Worlds:
             about.layout == "classes"
             and len(photos.kinds) > 19
             and not self.words
-            and random.random() < 0.55
+            and random.random() < min(0.55, len(photos.kinds) / 150)
         ):
             world = subjects(coarsened(photos, random), random)
         else:

@@ -23,6 +23,7 @@ _CLEARLY_NOT = 0.2, 0.06  # Under the cut-off. The second holds where strictness
 _WHEN_ABSENT = 0.35  # The chance above which a later photo matches, if none does now.
 _LOWEST, _LOWEST_TOGETHER = 0.1, 0.04  # Chances under which no line lies: for one thing, and more.
 _ABSENT_HARM = 0.15  # Many matches of a thing that is absent, against finding one that is there.
+_COMMON = 1.0  # What finding a common thing is worth beyond that: more photos are at stake.
 _SURE = 0.5  # The least margin of a photo on which the user has spoken.
 _SPARED = 0.97  # Of the true matches so far: the share that a yes is expected to leave.
 _CLEAR = 0.75  # And it leaves every match with this chance.
@@ -104,7 +105,7 @@ def best_line(lines: Floats, outlook: Floats, photos: float) -> float:
     is for the photos to come.
     """
     harm = _ABSENT_HARM * (1 + 8 * np.exp(-photos / 80)) * (photos > 0)
-    worths = np.array([1, -harm, 0.15 + 2 * np.exp(-photos / 10)])
+    worths = np.array([1, _COMMON, -harm, 0.15 + 2 * np.exp(-photos / 10)])
     return float(lines[np.argmax(outlook @ worths)])
 
 

@@ -9,8 +9,6 @@ from suchlike.learn.scoring.views import sameness
 
 _SORTED = 8192  # Below so many of the best, a sample of the scores is sorted.
 _PRIOR = 3, 0.1  # A spread leans on so many photos with this standard deviation.
-_NEIGHBOURS = 12
-_DIFFUSION, _DIFFUSION_STEPS = 0.95, 16
 
 
 def thinned(weights: Floats, count: int, whole: float) -> tuple[Rows, Floats]:
@@ -53,24 +51,6 @@ def bursts(whole: Floats) -> tuple[Rows, Rows]:
     """The first picture of each burst, however short, and how many pictures that has."""
     sizes = np.bincount(leaders(sameness(whole @ whole.T) > 0.5))
     return np.flatnonzero(sizes), sizes[sizes > 0]
-
-
-def diffused(likeness: Floats, seeds: Floats, neighbours: int | None) -> Floats:
-    """`seeds` spread along mutual links between near neighbours, and scaled to sum to 1.
-
-    See Iscen et al., "Efficient Diffusion on Region Manifolds".
-    """
-    likeness = np.maximum(likeness, 0) * (1 - np.eye(len(likeness), dtype=np.float32))
-    places = np.argsort(np.argsort(-likeness, kind="stable")).astype(np.float32)
-    places /= neighbours or _NEIGHBOURS
-    mutual = np.maximum(places, places.T)
-    links = likeness**3 * (mutual < 1) * np.exp(-2.4 * mutual)
-    scale = 1 / np.sqrt(links.sum(1) + 1e-6)
-    links *= _DIFFUSION * scale[:, None] * scale
-    spread = seeds
-    for _ in range(_DIFFUSION_STEPS):
-        spread = seeds + links @ spread
-    return np.asarray(spread / max(spread.sum(), 1e-30), np.float32)
 
 
 def moments(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:

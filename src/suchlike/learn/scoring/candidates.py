@@ -9,16 +9,16 @@ from suchlike.learn.scoring.anchors import bursts, shortlist
 from suchlike.learn.scoring.unlabelled import Unlabelled
 from suchlike.learn.scoring.views import Viewer, Views, sameness
 
-CANDIDATES = 480
+CANDIDATES = 400
 _LONG_BURST, _MOST_IN_BURSTS = 8, 20_000
 
 
 def scanned(
-    examples: Views, vectors: Floats, viewer: Viewer, library: Unlabelled, step: int
+    examples: Views, vectors: Floats, viewer: Viewer, library: Unlabelled
 ) -> tuple[Floats, Floats]:
     """A first score for each picture, and for each example whether it is one of them.
 
-    Those, and the pictures that `step` passes over, get minus infinity.
+    Those get minus infinity.
     """
     pictures, size = library.pictures, len(viewer.whole.mean)
     scores, inside = np.zeros(len(pictures), np.float32), np.zeros(len(examples), np.float32)
@@ -30,18 +30,18 @@ def scanned(
         copies, found = library.copies_of(vectors, products, vectors @ direction)
         scores += standardised(products)
         scores[copies], inside[found] = -np.inf, 1
-    if step > 1:
-        sample, every = every_nth(len(pictures), step), scores
-        scores = np.full_like(every, -np.inf)
-        scores[sample] = every[sample]
     return scores, inside
 
 
 def candidates(
-    scores: Floats, viewer: Viewer, pictures: Pictures
+    scores: Floats, step: int, viewer: Viewer, pictures: Pictures
 ) -> tuple[Rows, Floats, Views, Rows]:
-    """Rows, how many photos each stands for, their views, and which of them lead a burst."""
-    among = np.flatnonzero(scores > -np.inf)
+    """Rows, how many photos each stands for, their views, and which of them lead a burst.
+
+    They are taken from one picture in `step`.
+    """
+    among = every_nth(len(scores), step) if step > 1 else np.arange(len(scores))
+    among = among[scores[among] > -np.inf]
     for _ in range(2):
         places, weights = shortlist(scores[among], CANDIDATES)
         views = viewer(pictures, rows := among[places])

@@ -1,6 +1,6 @@
 """What the network is told about each picture. No coordinate of any vector is among it.
 
-A picture is described by its likeness to the examples and to the keys, and by no other picture.
+A picture is described by its likeness to the examples, the graph and the keys, and by no other.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ import numpy as np
 
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.scoring.anchors import moments
+from suchlike.learn.scoring.expansion import Expansion
+from suchlike.learn.scoring.graph import Graph, Placed, cuts, joint
 from suchlike.learn.scoring.keys import Keys
 from suchlike.learn.scoring.likeness import OF_EXAMPLES, WORDS, Probes
 from suchlike.learn.scoring.network import Nodes
@@ -16,49 +18,85 @@ from suchlike.learn.scoring.views import Views
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """A first order of the pictures, which chooses the anchors."""
+
+    weights: Floats  # Of the likenesses to the examples.
+    expansion: Expansion
+
+    def scores(self, likenesses: Floats, placed: Placed) -> Floats:
+        near = placed.links @ self.expansion.scores.sum(1) * self.weights.sum()
+        reach = self.expansion.reach(placed)[:, 2]
+        return np.asarray(likenesses @ self.weights + near / 2 + reach)
+
+
+@dataclass(frozen=True)
 class Evidence:
     probes: Probes
+    graph: Graph
+    ranking: Ranking
     keys: Keys
-    ranking: Floats  # Weights of the columns, by which the anchors were chosen.
-    ladder: Floats  # (2, anchors + 1): those sums, rising, and the logarithm of their ranks.
+    ladder: Floats  # See `ladder_of`.
     scales: Floats  # (4, columns): the mean, the spread, the examples' level and the best photos'.
     context: Floats  # What is the same for every picture.
 
-    def nodes(self, views: Views, new: Floats | float = 0.0, *, examples: bool = False) -> Nodes:
-        kernels = self.keys.kernels(views)
-        likenesses = self.probes.likenesses(views, left_out=examples)
-        return self.described(views, likenesses, kernels, new, examples)
+    def nodes(self, views: Views, placed: Placed, new: Floats | float = 0.0) -> Nodes:
+        kernels, likenesses = self.keys.marks.kernels(placed), self.probes.likenesses(views)
+        columns = columns_of(likenesses, placed, kernels, self.ranking, self.keys)
+        return Nodes(self.features(views.facts, placed, columns, new, 0.0), kernels)
 
-    def described(
+    def features(
         self,
-        views: Views,
-        likenesses: Floats,
-        kernels: Floats,
+        facts: Floats,
+        placed: Placed,
+        columns: Floats,
         new: Floats | float,
-        example: Floats | bool,
-    ) -> Nodes:
-        columns = np.hstack([likenesses, self.keys.columns(kernels)])
+        example: Floats | float,
+    ) -> Floats:
         mean, spread, *levels = self.scales
         above = columns - mean
         shares = [2 * (above / level).clip(-1, 2) for level in levels]
-        rank = np.interp(likenesses @ self.ranking, *self.ladder)
-        own = np.broadcast_arrays(rank / 3 - 1, (rank - self.ladder[1, 0]) / 3 + 1, new, example)
-        context = np.broadcast_to(self.context, (len(views), len(self.context)))
+        scores = self.ranking.scores(columns[:, : len(self.ranking.weights)], placed)
+        rank, *cut = (np.interp(scores, self.ladder[0], row) for row in self.ladder[1:])
+        # How many photos are nearer than any example: none, for a picture of the very same thing.
+        nearer = (25 * (joint(placed.of_wholes, placed.of_parts) - columns[:, -1:])).clip(0, 1)
+        own = np.broadcast_arrays(
+            *(new, example, rank / 3 - 1, (rank - self.ladder[1, 0]) / 3 + 1, *cut),
+            *(np.log1p(nearer.sum(1)) / 1.5 - 2, np.log(placed.degree + 0.05)),
+            4 * placed.links @ self.graph.bars - 1,
+        )
+        reach = self.ranking.expansion.reach(placed)
+        of_graph = 4 * placed.nearest - 1.5, reach / 1.5 + 1, np.exp(reach.clip(max=1))
+        context = np.broadcast_to(self.context, (len(facts), len(self.context)))
         each = 3 * columns, np.arcsinh(above / spread) / 1.5, *shares, np.transpose(own)
-        return Nodes(np.hstack([*each, views.facts[:, 1:], context], dtype=np.float32), kernels)
+        return np.hstack([*each, *of_graph, facts[:, 1:], context], dtype=np.float32)
 
 
-def ranking_of(likenesses: Floats, weights: Floats, examples: int, words: bool) -> Floats:
-    """Weights that add up some of the likenesses, each in its standard deviations."""
-    ranking = np.zeros(likenesses.shape[1], np.float32)
-    ranking[OF_EXAMPLES], ranking[WORDS] = bool(examples) / len(OF_EXAMPLES), 1.5 * words
-    return np.asarray(ranking / moments(likenesses, weights)[1], np.float32)
+def columns_of(
+    likenesses: Floats, placed: Placed, kernels: Floats, ranking: Ranking, keys: Keys
+) -> Floats:
+    """Every likeness: to the examples, to the best photos and to the keys."""
+    return np.hstack([likenesses, ranking.expansion.likenesses(placed), keys.likenesses(kernels)])
 
 
-def ladder_of(sums: Floats, counts: Floats) -> Floats:
-    order = np.argsort(-sums, kind="stable")
+def weights_of(likenesses: Floats, counts: Floats, examples: int, words: bool) -> Floats:
+    """They add up some of the likenesses, each in its standard deviations."""
+    weights = np.zeros(likenesses.shape[1], np.float32)
+    weights[OF_EXAMPLES], weights[WORDS] = bool(examples) / len(OF_EXAMPLES), 1.5 * words
+    return np.asarray(weights / moments(likenesses, counts)[1], np.float32)
+
+
+def ladder_of(nodes: Placed, scores: Floats, counts: Floats) -> Floats:
+    """Shape (5, nodes + 1): their scores, rising, and for each the logarithm of its rank.
+
+    The other rows say how many links a line would cut: there, and at best above and below.
+    """
+    order = np.argsort(-scores, kind="stable")
     ranks = np.log1p(np.concatenate([[0.0], np.cumsum(counts[order])]))
-    return np.stack([np.append(sums[order], sums.min(initial=0) - 1e-3), ranks])[:, ::-1]
+    here = 4 * np.sqrt(np.append(cuts(nodes, scores), 1)) - 2
+    above, below = np.minimum.accumulate(here), np.minimum.accumulate(here[::-1])[::-1]
+    rungs = np.append(scores[order], scores.min(initial=0) - 1e-3)
+    return np.stack([rungs, ranks, here, above, below])[:, ::-1]
 
 
 def scales_of(of_anchors: Floats, weights: Floats, of_examples: Floats, given: Floats) -> Floats:

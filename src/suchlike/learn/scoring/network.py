@@ -1,4 +1,4 @@
-"""The small network that turns likenesses into probabilities. `scripts/train_scorer.py` makes it.
+"""The small network that turns likenesses into probabilities. `scripts/scorer` makes it.
 
 In each round the keys are summed up in a `Memory`, to which every picture listens. So a picture is
 judged alone, once the memories are there. Negatives come last and can only take away.
@@ -19,15 +19,15 @@ from suchlike.learn.scoring.views import sameness
 
 FILE = Path(__file__).with_name("network.safetensors")
 ROUNDS, GROUPS, VALUES = 4, 8, 12
-# How each way of finding a picture's neighbours weighs the likeness of wholes and of parts.
-_NEIGHBOURS = ((14, 0), (0, 12), (18, 8))
+# How each way of finding a picture's neighbours weighs its kernels.
+_NEIGHBOURS = ((16, 0, 0), (0, 12, 0), (10, 4, 10))
 
 Array = Any
 
 
 class Nodes(NamedTuple):
     features: Array  # (pictures, features)
-    kernels: Array  # (2, pictures, keys): likenesses of wholes and of parts.
+    kernels: Array  # (3, pictures, keys): likenesses of wholes, of parts, and in the graph.
 
 
 class Memory(NamedTuple):
@@ -89,16 +89,16 @@ class Network:
         Without `memories`, the first pictures must be the keys. `roles` are those of `Keys`.
         """
         do, memories, keys = self._do, list(memories), roles.shape[-2]
-        whole, part = nodes.kernels[..., 0, :, :], nodes.kernels[..., 1, :, :]
+        whole, part, graph = (nodes.kernels[..., each, :, :] for each in range(3))
         real, same = (roles[..., :3].sum(-1) > 0)[..., None, :], sameness(whole)
         other = (1 - same) * real  # No picture speaks for itself, or for its burst.
-        kernels = whole * other, part * other
+        kernels = whole * other, part * other, graph * other
         near, crowding = [], [same @ roles[..., :3].clip(0, 1)]
-        for of_whole, of_part in _NEIGHBOURS:
-            odds = do.exp(of_whole * whole + of_part * part) * other
+        for of_whole, of_part, of_graph in _NEIGHBOURS:
+            odds = do.exp(of_whole * whole + of_part * part + of_graph * graph) * other
             total = odds.sum(-1, keepdims=True) + 1
             near.append(odds / total)
-            crowding.append(4 * do.log(total) / (of_whole + of_part) - 2)
+            crowding.append(4 * do.log(total) / (of_whole + of_part + of_graph) - 2)
         state = self._two("start", do.join([nodes.features, *(c.clip(-3, 3) for c in crowding)]))
         logits = []
         for number in range(ROUNDS + 1):
@@ -128,7 +128,7 @@ class Network:
 
     def _remember(self, number: int, states: Array, logits: Array, roles: Array) -> Memory:
         do = self._do
-        told = do.join([states, do.log(roles[..., :1] + 1) / 2, roles[..., 1:].clip(-2, 1)])
+        told = do.join([states, do.log(roles[..., :1] + 1) / 2, roles[..., 1:]])
         said = self._layer(f"memory{number}", told)
         gates, pooled = do.sigmoid(said[..., :GROUPS]), said[..., GROUPS : GROUPS + VALUES]
         count, example, rival = roles[..., :1], roles[..., 1:2], roles[..., 2:3]
@@ -154,9 +154,9 @@ class Network:
         `kernels` are the pictures' with the negatives, which are given as their state and logit.
         """
         do = self._do
-        whole, part = kernels[..., 0, :, :, None], kernels[..., 1, :, :, None]
+        whole, part, graph = (kernels[..., each, :, :, None] for each in range(3))
         lead = (logits[..., None] - negatives[..., None, :, -1:]).clip(-6, 6) / 3
-        pairs = do.join([4 * whole, 4 * part, 4 * whole * whole, lead])
+        pairs = do.join([4 * whole, 4 * part, 4 * graph, 4 * whole * whole, lead])
         hidden = self._layer("no.pair", pairs) + self._layer("no.photo", states)[..., None, :]
         hidden = hidden + self._layer("no.negative", negatives[..., :-1])[..., None, :, :]
         pulls = do.exp((2 * self._layer("no.out", do.relu(hidden)) - 3).clip(-20, 20))
@@ -168,9 +168,10 @@ class Network:
     ) -> tuple[Array, Array]:
         """From the keys: the logit of the library's having a match, and what `lines` would give.
 
-        For each line, of shape (lines, 1), that is the logits of the F1 to expect, of the harm of
-        the matches if the thing is absent, and of the F1 in a new batch. Mistakes go together, as
-        when all the dogs are wrong, so this does not follow from the photos' own chances.
+        For each line, of shape (lines, 1), that is the logits of the F1 to expect, of the part of
+        that which is due to the thing's being common, of the harm of the matches if it is absent,
+        and of the F1 in a new batch. Mistakes go together, as when all the dogs are wrong, so this
+        does not follow from the photos' own chances.
         """
         do, count = self._do, roles[..., :1]
         chances = do.sigmoid(do.fixed(lowered))

@@ -23,7 +23,8 @@ from suchlike.learn.pictures import Pictures
 from suchlike.learn.pool import Rows, in_pieces
 from suchlike.learn.scoring.candidates import standardised
 from suchlike.learn.scoring.evidence import Evidence
-from suchlike.learn.scoring.gathering import Gathered, gather
+from suchlike.learn.scoring.gathering import Gathered, Scan, gather
+from suchlike.learn.scoring.graph import Marks, Placed
 from suchlike.learn.scoring.network import Memory, packaged_network
 from suchlike.learn.scoring.sought import Sought
 from suchlike.learn.scoring.unlabelled import Unlabelled
@@ -47,8 +48,7 @@ _COPY = 0.95, 0.98  # Between these likenesses to an example, a photo becomes a 
 
 @dataclass(frozen=True)
 class Negatives:
-    whole: Floats
-    part: Floats
+    marks: Marks
     states: Floats  # The network's, and then the logit.
 
 
@@ -103,24 +103,22 @@ class Scorer:
         logits = _rounded(self.line + SPAN * (scores - LEVEL))
         return Judged(scores, chance(logits), self.present, cutoff)
 
-    def _listen(self, views: Views, new: Floats | float) -> tuple[Floats, Floats]:
-        nodes = self.evidence.nodes(views, new)
+    def _listen(self, views: Views, placed: Placed, new: Floats | float) -> tuple[Floats, Floats]:
+        nodes = self.evidence.nodes(views, placed, new)
         states, logits, _ = packaged_network().run(nodes, self.evidence.keys.roles, self.memories)
         return states, logits[-1]
 
     def _judge(self, views: Views, new: Floats | float) -> Logits:
-        states, logits = self._listen(views, new)
-        part = self.evidence.keys.part_of(views)
-        logits = self._lowered(views.whole, part, states, logits)[:, 0]
+        placed = self.evidence.graph.place(views)
+        logits = self._lowered(placed, *self._listen(views, placed, new))[:, 0]
         # Someone who shows a photo expects its near copies first.
         nearest = (views.whole @ self.evidence.probes.whole.T).max(1, initial=0)
         gain = np.maximum(200 * (nearest - _COPY[0]) - logits, 0)
         return np.asarray(logits + np.interp(nearest, _COPY, (0, 1)) * gain, np.float32)
 
-    def _lowered(self, whole: Floats, part: Floats, states: Floats, logits: Floats) -> Logits:
+    def _lowered(self, placed: Placed, states: Floats, logits: Floats) -> Logits:
         if no := self.negatives:
-            kernels = np.stack([whole @ no.whole.T, part @ no.part.T])
-            real = np.ones(len(no.whole), np.float32)
+            kernels, real = no.marks.kernels(placed), np.ones(len(no.states), np.float32)
             logits = logits - packaged_network().lowering(states, logits, kernels, no.states, real)
             logits -= 1e-4 * len(real)  # More than rounding could add with one more of them.
         return np.asarray(logits, np.float32)
@@ -140,30 +138,32 @@ class _Trial(NamedTuple):
 
 def fit(sought: Sought, library: Unlabelled) -> Scorer:
     step, examples = len(library.pictures) // _SAMPLE + 1, sought.examples
-    scorer, gathered, logits, matches = _tried(sought, library, step)
+    scorer, gathered, logits, matches = _tried(scan := Scan.of(sought, library), step)
     if step > 1 and matches < _ENOUGH:
         step = max(int(step * matches / (2 * _ENOUGH)), 1)
-        scorer, gathered, logits, _ = _tried(sought, library, step)
-    if gathered.ends_inside and (sought.text is None) < len(examples) <= _FEW:
-        earlier = _tried(replace(sought, examples=examples[:-1]), library, step).scorer
+        scorer, gathered, logits, _ = _tried(scan, step)
+    # The latest example may be a yes, if it is a photo of the library.
+    if (sought.text is None) < len(examples) <= _FEW and scan.inside[-1]:
+        earlier = _tried(Scan.of(replace(sought, examples=examples[:-1]), library), step).scorer
         before = Judged.of(earlier.logits(library.pictures, gathered.anchors), earlier.line, 1)
         return replace(scorer, line=sparing(scorer.line, logits, gathered.counts, before))
     return scorer
 
 
-def _tried(sought: Sought, library: Unlabelled, step: int) -> _Trial:
+def _tried(scan: Scan, step: int) -> _Trial:
     """From one picture in `step`."""
-    gathered, network = gather(sought, library, step), packaged_network()
+    gathered, network, sought = gather(scan, step), packaged_network(), scan.sought
     keys, viewer, anchors = gathered.evidence.keys, gathered.viewer, len(gathered.anchors)
     states, (*_, logits), memories = network.run(gathered.keys, keys.roles)
     shares = chance(logits[:, 0]) * (keys.roles[:, 0] + 3 * keys.roles[:, 1])
-    hint = viewer.whole.damped(shares @ keys.whole[:, : len(viewer.whole.mean)])
+    hint = viewer.whole.damped(shares @ keys.marks.whole[:, : len(viewer.whole.mean)])
     scorer = Scorer(viewer, gathered.evidence, memories, hint)
     if sought.negatives:
         views = viewer.of(sought.negatives[-_MOST_NEGATIVES:])
-        refused = Negatives(views.whole, keys.part_of(views), np.hstack(scorer._listen(views, 0.0)))
-        scorer = replace(scorer, negatives=refused)
-    lowered = scorer._lowered(keys.whole, keys.part, states, logits)
+        placed = gathered.evidence.graph.place(views)
+        said = np.hstack(scorer._listen(views, placed, 0.0))
+        scorer = replace(scorer, negatives=Negatives(Marks.of(placed, gathered.nodes), said))
+    lowered = scorer._lowered(gathered.placed, states, logits)
     outlook = network.outlook(states, logits, lowered, keys.roles, _LINES[:, None])
     present, own = float(chance(outlook[0])), lowered[:anchors, 0]
     hopeless = present < _HOPELESS  # Then the line is for the photos to come, and above these.

@@ -9,7 +9,9 @@ import xxhash
 
 from suchlike import __version__
 from suchlike.archive import Arrays, pack, unpack
-from suchlike.learn.scoring.evidence import Evidence
+from suchlike.learn.scoring.evidence import Evidence, Ranking
+from suchlike.learn.scoring.expansion import Expansion
+from suchlike.learn.scoring.graph import Graph, Marks
 from suchlike.learn.scoring.keys import Keys
 from suchlike.learn.scoring.likeness import Probes
 from suchlike.learn.scoring.network import FILE, Memory
@@ -17,7 +19,10 @@ from suchlike.learn.scoring.scorer import Negatives, Scorer
 from suchlike.learn.scoring.unlabelled import Whitener
 from suchlike.learn.scoring.views import Viewer
 
-_RECORDS = Scorer, Viewer, Whitener, Evidence, Probes, Keys, Negatives, Memory
+_RECORDS = (
+    *(Scorer, Viewer, Whitener, Negatives, Memory),
+    *(Evidence, Probes, Graph, Ranking, Expansion, Keys, Marks),
+)
 _MAKERS: dict[str, Any] = {record.__name__: record for record in _RECORDS}
 _MAKERS |= {"list": lambda *items: list(items), "tuple": lambda *items: items}
 

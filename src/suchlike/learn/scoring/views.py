@@ -1,7 +1,7 @@
 """Pictures as the scorer sees them: de-correlated, so that their products are likenesses."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +15,35 @@ from suchlike.learn.scoring.unlabelled import Whitener
 
 
 @dataclass(frozen=True)
-class Views:
-    """A row for each picture. Vectors are of unit length, or zero where one is lacking."""
+class Rowwise:
+    """Arrays that each have a row for each picture."""
 
     whole: Floats  # De-correlated against the library.
-    plain: Floats  # Only centred, on photos at large.
-    parts: Floats  # (n, parts, d), de-correlated. Without parts, (n, 1, 0).
-    facts: Floats  # (n, 4): the cosine with the words, whether that was read, oddness, has parts.
 
     def __len__(self) -> int:
         return len(self.whole)
 
-    def __getitem__(self, rows: NDArray[Any] | slice) -> "Views":
-        return Views(*(getattr(self, each.name)[rows] for each in fields(self)))
+    def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
+        return type(self)(*(array[rows] for array in vars(self).values()))
 
-    @staticmethod
-    def joined(*views: "Views") -> "Views":
-        return Views(*(np.vstack([getattr(v, each.name) for v in views]) for each in fields(Views)))
+    def joined(self, *others: Self) -> Self:
+        each = (vars(one).values() for one in (self, *others))
+        return type(self)(*map(np.concatenate, zip(*each, strict=True)))
+
+
+@dataclass(frozen=True)
+class Views(Rowwise):
+    """Vectors are of unit length, or zero where one is lacking."""
+
+    plain: Floats  # Only centred, on photos at large.
+    parts: Floats  # (n, parts, d), de-correlated. Without parts, (n, 1, 0).
+    facts: Floats  # (n, 4): the cosine with the words, whether that was read, oddness, has parts.
+
+    def part(self, direction: Floats) -> Floats:
+        """Each picture's best. Without parts, the plain whole vector gives a second opinion."""
+        if not direction.size:
+            return self.plain
+        return np.asarray(self.parts[np.arange(len(self)), (self.parts @ direction).argmax(1)])
 
 
 @dataclass(frozen=True)
