@@ -17,6 +17,7 @@ from suchlike.learn.scoring.network import FILE, GROUPS, ROUNDS, VALUES, Network
 WIDTH, HIDDEN, PAIRS, BATCH = 64, 112, 16, 20
 COLUMNS = 26  # The first features are likenesses as they are,
 NEW = 4 * COLUMNS  # and this one marks the photos of a new batch.
+SURROUNDINGS = [*range(NEW + 8, NEW + 14), NEW + 23]  # These do not depend on what is sought.
 HARM = 25  # So many matches of a thing that is absent do most of the harm that any number can.
 MANY = 25  # From so many matches on, a thing is common.
 SHARES = torch.tensor([1, 0.15, 3, 0.3, 1, 3])  # Of the losses.
@@ -133,11 +134,17 @@ def batches(files, random):
 
 
 def varied(features, *rest):
-    """In another domain, likenesses run on another scale."""
-    noise = 0.07 * torch.randn(len(features), 1, 1) + 0.03 * torch.randn(len(features), 1, COLUMNS)
+    """In another domain, likenesses run on another scale.
+
+    Without the noise on a photo's surroundings, the network would know the photo by them.
+    """
+    searches, nodes, width = features.shape
+    noise = 0.07 * torch.randn(searches, 1, 1) + 0.03 * torch.randn(searches, 1, COLUMNS)
     features[..., :COLUMNS] *= noise.exp()
-    features += 0.07 * torch.randn(len(features), 1, features.shape[2])
-    return features, *rest
+    noise = 0.07 * (torch.randn(searches, 1, width) + torch.randn(nodes, width))
+    noise[..., SURROUNDINGS] += 0.2 * torch.randn(searches, nodes, len(SURROUNDINGS))
+    noise[..., SURROUNDINGS] += 0.12 * torch.randn(searches, 1, len(SURROUNDINGS))
+    return features + noise, *rest
 
 
 def main():
@@ -165,7 +172,7 @@ def main():
     matrices = {n: w for n, w in weights.items() if w.ndim == 2 and min(w.shape) >= PAIRS}
     rest = [w for n, w in weights.items() if n not in matrices]
     optimisers = [
-        torch.optim.Muon(list(matrices.values()), given.rate, 0.15, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(list(matrices.values()), given.rate, 0.5, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, given.rate, weight_decay=0.0),
     ]
     sums, started = np.zeros(len(SHARES)), time.monotonic()

@@ -294,10 +294,30 @@ class Worlds:
         return [vectors_in(s, random.permutation(len(s.paths))[:most]) for s in chosen]
 
 
+def narrowing(photos, random):
+    """Another domain, in which all pictures are alike, and vary in more or in fewer ways."""
+    sample = np.float32(photos.pictures[random.integers(len(photos.paths), size=600)])
+    count, rest = round(between(random, 10, 120)), between(random, 0.15, 1.2)
+    shared, spaces = random.uniform(0.2, 2), []
+    for vectors in sample[:, 0], sample[:100, 1:].reshape(-1, sample.shape[2]):
+        axes = np.linalg.eigh(np.cov(vectors.T))[1][:, -count:].astype(np.float32)
+        spaces.append((vectors.mean(0), axes))
+
+    def narrowed(vectors, mean, axes):
+        flat = vectors.reshape(-1, len(mean)) - mean
+        flat = rest * flat + (1 - rest) * (flat @ axes @ axes.T) + mean + shared * unit(mean)
+        return unit(flat).reshape(vectors.shape)
+
+    return lambda pictures: type(pictures)(
+        narrowed(pictures.whole, *spaces[0]), narrowed(pictures.parts, *spaces[1])
+    )
+
+
 def collection(world: World, random) -> tuple[Collection, np.ndarray, callable]:
     """The library, the set's row for each of its photos or JUNK, and how pictures are encoded."""
     photos, encoder, rows = world.photos, world.encoder, world.rows
-    odds = {"usual": 82, "no parts": 9, "unpackaged": 3, "changed": 4, "some parts": 2}
+    odds = {"usual": 72, "no parts": 9, "unpackaged": 3, "changed": 4, "some parts": 2}
+    odds["narrow"] = 12 * (photos.pictures.shape[1] > 1 and not world.others)
     if photos.words is not None and photos.name != "clusters":
         odds = {"usual": 66, "no parts": 5, "second": 12, "words": 5, "changed": 12}
     form = one_of(random, odds)
@@ -306,7 +326,11 @@ def collection(world: World, random) -> tuple[Collection, np.ndarray, callable]:
     mixing = random.standard_normal((size, round(between(random, 24, 700))), np.float32)
     mixing *= (np.arange(1, size + 1, dtype=np.float32) ** -random.uniform(0, 0.6))[:, None]
 
+    narrow = narrowing(photos, random) if form == "narrow" else None
+
     def encoded(pictures):
+        if narrow:
+            return narrow(pictures)
         if form == "changed":
             return type(pictures)(
                 unit(np.maximum(pictures.whole @ mixing, 0) + np.float32(1e-6)),

@@ -25,7 +25,7 @@ _LOWEST, _LOWEST_TOGETHER = 0.1, 0.04  # Chances under which no line lies: for o
 _ABSENT_HARM = 0.15  # Many matches of a thing that is absent, against finding one that is there.
 _COMMON = 1.0  # What finding a common thing is worth beyond that: more photos are at stake.
 _SURE = 0.5  # The least margin of a photo on which the user has spoken.
-_SPARED = 0.97  # Of the true matches so far: the share that a yes is expected to leave.
+_SPARED = 0.98  # Of the true matches so far: the share that a yes is expected to leave.
 _CLEAR = 0.75  # And it leaves every match with this chance.
 
 Scores = NDArray[np.float32]

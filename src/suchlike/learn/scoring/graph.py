@@ -40,21 +40,24 @@ class Graph:
     def of(cls, nodes: Views, chooser: Floats, neighbours: int | None) -> tuple["Graph", Placed]:
         count = neighbours or min(_NEIGHBOURS, len(nodes) // 5 + 1)
         graph = cls(chooser, nodes.whole, nodes.part(chooser), np.zeros(0, np.float32), count)
-        placed = graph.place(nodes)
+        placed = graph._placed(graph.whole, graph.part, None)
         return replace(graph, bars=placed.nearest[:, -1].copy()), placed
 
     def place(self, views: Views) -> Placed:
-        whole, part = views.whole, views.part(self.chooser)
+        return self._placed(views.whole, views.part(self.chooser), self.bars)
+
+    def _placed(self, whole: Floats, part: Floats, bars: Floats | None) -> Placed:
+        """Without `bars`, these are the nodes themselves."""
         of_wholes, of_parts = whole @ self.whole.T, part @ self.part.T
         other = 1 - sameness(of_wholes)
         of_wholes *= other
         of_parts *= other
         likeness = joint(of_wholes, of_parts)
-        nearest = np.zeros((len(views), 4), np.float32)
+        nearest = np.zeros((len(whole), 4), np.float32)
         if len(self.whole):
             places = np.array([0, 1, 4, self.neighbours]).clip(0, len(self.whole) - 1)
             nearest = np.sort(likeness)[:, -1 - places]
-        bars = self.bars if len(self.bars) else nearest[: len(self.whole), -1]
+        bars = nearest[:, -1] if bars is None else bars
         ours, theirs = (np.maximum(likeness - bar, 0) for bar in (nearest[:, -1:], bars))
         links = (np.minimum(ours, theirs) + _ONE_SIDED * (ours + theirs)) * other
         degree = links.sum(1) + _LEAK

@@ -39,7 +39,7 @@ _SAMPLE = 3000  # A larger library is first seen through a sample of about so ma
 _ENOUGH = 30  # which serves if it holds so many matches.
 _LINES = np.linspace(-2.2, 2.4, 47, dtype=np.float32)  # Logits: no match has a chance under 0.1.
 _HOPELESS = 0.3  # With less chance of being there, nothing matches.
-_UNKNOWN = -6.0  # The logit for words alone, where nothing has been read and there is no guess.
+_UNKNOWN = -6.0  # The logit of a photo of which nothing is known.
 _DOUBTFUL = 0.0  # The logit under which an example looks wrong.
 _FEW = 4  # While there are no more examples than these, one yes can turn the concept.
 _ALL_UP_TO = 3000  # Pictures. More are sifted.
@@ -65,10 +65,7 @@ class Scorer:
 
     def logits(self, pictures: Pictures, rows: Rows) -> Logits:
         """Of these rows. Each depends on its own picture alone."""
-        words = pictures.words
-        if not len(self.evidence.probes.whole) and not (
-            words and (words.has_map or words.read.any())
-        ):
+        if self._blind_to(pictures):
             return np.full(len(rows), _UNKNOWN, np.float32)
         logits = [np.zeros(0, np.float32)]
         for piece in in_pieces(rows, _PIECE):
@@ -102,6 +99,12 @@ class Scorer:
         scores = sifted(pictures.whole, hints, exact, cutoff, pictures.listed)
         logits = _rounded(self.line + SPAN * (scores - LEVEL))
         return Judged(scores, chance(logits), self.present, cutoff)
+
+    def _blind_to(self, pictures: Pictures) -> bool:
+        """With no example, no guess and nothing read, nothing speaks for any photo."""
+        words = pictures.words
+        seen = words and (words.has_map or words.read.any())
+        return not (len(self.evidence.probes.whole) or seen)
 
     def _listen(self, views: Views, placed: Placed, new: Floats | float) -> tuple[Floats, Floats]:
         nodes = self.evidence.nodes(views, placed, new)
@@ -166,6 +169,7 @@ def _tried(scan: Scan, step: int) -> _Trial:
     lowered = scorer._lowered(gathered.placed, states, logits)
     outlook = network.outlook(states, logits, lowered, keys.roles, _LINES[:, None])
     present, own = float(chance(outlook[0])), lowered[:anchors, 0]
+    present *= not scorer._blind_to(scan.library.pictures)
     hopeless = present < _HOPELESS  # Then the line is for the photos to come, and above these.
     line = best_line(_LINES, chance(outlook[1]), 0 if hopeless else float(gathered.counts.sum()))
     line = max(line, float(own.max(initial=-np.inf)) + 0.05) if hopeless else line

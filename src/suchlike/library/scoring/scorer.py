@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from suchlike.learn.decision import SPAN, Judged
+from suchlike.learn.decision import Judged
 from suchlike.learn.discriminant import Floats
 from suchlike.learn.pictures import Pictures, PictureVectors
 from suchlike.learn.scoring.scorer import Scorer
@@ -64,11 +64,6 @@ class ConceptScorer:
     ) -> Scored:
         """If only so many are `listed`, a vast number of further matches may be estimated."""
         words = scope.words if self.uses_words else None
-        blind = words is not None and not (words.has_map or words.read.any())
-        if blind and not len(self.fitted.evidence.probes.whole):
-            # With no example, no guess and nothing read, nothing speaks for any photo.
-            nothing = Judged.of(np.full(len(scope.pool), -SPAN, np.float32), 0, 0)
-            return Scored(**vars(nothing.at(self.strictness)))
         new = scope.pool.ids > self.newest
         pictures = Pictures(scope.pool, scope.parts, words, new=new, listed=listed)
         if self.known and not self.uses_words and len(pictures) >= _WORTH_RECALLING:
