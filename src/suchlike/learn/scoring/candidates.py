@@ -9,7 +9,6 @@ from suchlike.learn.scoring.anchors import bursts, shortlist
 from suchlike.learn.scoring.unlabelled import Unlabelled
 from suchlike.learn.scoring.views import Viewer, Views, sameness
 
-CANDIDATES = 400
 _LONG_BURST, _MOST_IN_BURSTS = 8, 20_000
 
 
@@ -34,19 +33,19 @@ def scanned(
 
 
 def candidates(
-    scores: Floats, step: int, viewer: Viewer, pictures: Pictures
+    scores: Floats, step: int, count: int, viewer: Viewer, pictures: Pictures
 ) -> tuple[Rows, Floats, Views, Rows]:
     """Rows, how many photos each stands for, their views, and which of them lead a burst.
 
-    They are taken from one picture in `step`.
+    Up to `count` are taken from one picture in `step`.
     """
     among = every_nth(len(scores), step) if step > 1 else np.arange(len(scores))
     among = among[scores[among] > -np.inf]
     for _ in range(2):
-        places, weights = shortlist(scores[among], CANDIDATES)
+        places, weights = shortlist(scores[among], count)
         views = viewer(pictures, rows := among[places])
         leading, sizes = bursts(views.whole)
-        if len(rows) == len(among) or sizes[long := sizes > _LONG_BURST].sum() < CANDIDATES / 4:
+        if len(rows) == len(among) or sizes[long := sizes > _LONG_BURST].sum() < count / 4:
             break
         # Long bursts, such as a fixed camera's, have crowded the others out.
         best = np.sort(among[best_rows(scores[among], min(_MOST_IN_BURSTS, len(among)))])

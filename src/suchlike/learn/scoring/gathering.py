@@ -26,7 +26,7 @@ from suchlike.learn.scoring.sought import Sought
 from suchlike.learn.scoring.unlabelled import Unlabelled
 from suchlike.learn.scoring.views import Viewer, Views
 
-ANCHORS, EXAMPLES, RIVALS = 120, 24, 16
+CANDIDATES, ANCHORS, EXAMPLES, RIVALS = 400, 120, 24, 16
 _IDENTICAL = 0.998  # The likeness of a picture to itself, whatever was rounded.
 _MOST_EXAMPLES = 256
 
@@ -71,10 +71,11 @@ class Gathered:
         return self.evidence.keys.roles[: len(self.anchors), 0]
 
 
-def gather(scan: Scan, step: int = 1) -> Gathered:
-    """From one in `step` of the library's pictures."""
+def gather(scan: Scan, step: int = 1, count: int = CANDIDATES) -> Gathered:
+    """From so many candidates, among one in `step` of the library's pictures."""
     sought, viewer, examples = scan.sought, scan.viewer, scan.examples
-    rows, counts, views, leading = candidates(scan.scores, step, viewer, scan.library.pictures)
+    pictures = scan.library.pictures
+    rows, counts, views, leading = candidates(scan.scores, step, count, viewer, pictures)
     probes = Probes.of(examples, viewer, views[:32], views[len(views) // 2 :][-32:])
     views = views if len(leading) == len(views) else views[leading]
     likenesses, weights = probes.likenesses(views), counts[leading]

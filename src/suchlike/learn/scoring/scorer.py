@@ -35,8 +35,8 @@ Logits = NDArray[np.float32]
 
 _PIECE = 128  # So many pictures' parts fit the processor's cache.
 _MOST_NEGATIVES = 256
-_SAMPLE = 3000  # A larger library is first seen through a sample of about so many photos,
-_ENOUGH = 30  # which serves if it holds so many matches.
+_SAMPLE, _ENOUGH = 3000, 50  # A sample has at least so many photos, and so many matches.
+_GLANCE = 128  # Candidates, which are enough to count that far.
 _LINES = np.linspace(-2.2, 2.4, 47, dtype=np.float32)  # Logits: no match has a chance under 0.1.
 _HOPELESS = 0.3  # With less chance of being there, nothing matches.
 _UNKNOWN = -6.0  # The logit of a photo of which nothing is known.
@@ -136,21 +136,30 @@ class _Trial(NamedTuple):
     scorer: Scorer
     gathered: Gathered
     logits: Logits  # The anchors'.
-    matches: float  # How many it expects but for the negatives, which so cannot change the step.
 
 
 def fit(sought: Sought, library: Unlabelled) -> Scorer:
-    step, examples = len(library.pictures) // _SAMPLE + 1, sought.examples
-    scorer, gathered, logits, matches = _tried(scan := Scan.of(sought, library), step)
-    if step > 1 and matches < _ENOUGH:
-        step = max(int(step * matches / (2 * _ENOUGH)), 1)
-        scorer, gathered, logits, _ = _tried(scan, step)
+    scan, examples = Scan.of(sought, library), sought.examples
+    scorer, gathered, logits = _tried(scan, step := _step_for(scan))
     # The latest example may be a yes, if it is a photo of the library.
     if (sought.text is None) < len(examples) <= _FEW and scan.inside[-1]:
         earlier = _tried(Scan.of(replace(sought, examples=examples[:-1]), library), step).scorer
         before = Judged.of(earlier.logits(library.pictures, gathered.anchors), earlier.line, 1)
         return replace(scorer, line=sparing(scorer.line, logits, gathered.counts, before))
     return scorer
+
+
+def _step_for(scan: Scan) -> int:
+    """A large library is seen through one picture in so many, which holds enough matches.
+
+    Among all of them, the best would be one corner of a common thing. Negatives have no say.
+    """
+    if (step := len(scan.scores) // _SAMPLE + 1) == 1:
+        return step
+    gathered = gather(scan, step, _GLANCE)
+    logits = packaged_network().run(gathered.keys, gathered.evidence.keys.roles)[1][-1]
+    matches = chance(logits[: len(gathered.anchors), 0]) @ gathered.counts
+    return max(int(step * min(matches / _ENOUGH, 1)), 1)
 
 
 def _tried(scan: Scan, step: int) -> _Trial:
@@ -176,4 +185,4 @@ def _tried(scan: Scan, step: int) -> _Trial:
     doubtful = logits[anchors : anchors + len(gathered.examples), 0] < _DOUBTFUL
     suspects = tuple(gathered.examples[doubtful].tolist())
     scorer = replace(scorer, line=line, present=present, suspects=suspects)
-    return _Trial(scorer, gathered, own, float(chance(logits[:anchors, 0]) @ gathered.counts))
+    return _Trial(scorer, gathered, own)
