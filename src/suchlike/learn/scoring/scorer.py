@@ -40,7 +40,7 @@ _GLANCE = 128  # Candidates, which are enough to count that far.
 _LINES = np.linspace(-2.2, 2.4, 47, dtype=np.float32)  # Logits: no match has a chance under 0.1.
 _HOPELESS = 0.3  # With less chance of being there, nothing matches.
 _UNKNOWN = -6.0  # The logit of a photo of which nothing is known.
-_DOUBTFUL = 0.0  # The logit under which an example looks wrong.
+_DOUBTFUL = 1.0  # The logit under which an example looks wrong: most are right, whatever they show.
 _FEW = 4  # While there are no more examples than these, one yes can turn the concept.
 _ALL_UP_TO = 3000  # Pictures. More are sifted.
 _COPY = 0.95, 0.98  # Between these likenesses to an example, a photo becomes a near copy of it.
