@@ -740,6 +740,7 @@ class Library:
                 self._database,
                 answers,
                 names,
+                lambda name, ids: self._tagged([name], zoom, EVERYTHING, progress, ids, boxes),
                 short_names=short_names,
                 write_again=write_again,
                 dry_run=dry_run,
@@ -1005,9 +1006,12 @@ class Library:
     ) -> Answers[Tagged]:
         from suchlike.actions.sidecars import tags
 
+        def judge(name: str, some: Sequence[int]) -> Answers[Tagged]:
+            return self._tagged([name], None, EVERYTHING, progress, some)
+
         answers = self._tagged((), None, EVERYTHING, progress, ids)
         if not answers.partial:
-            tags.tag(self._database, answers, (), short_names=short_names, progress=progress)
+            tags.tag(self._database, answers, (), judge, short_names=short_names, progress=progress)
         return answers
 
     def _checks(self) -> "Checks":

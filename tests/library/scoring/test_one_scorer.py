@@ -8,6 +8,7 @@ import pytest
 from fakes import HUES, FakePartsEncoder, picture, write_photos
 
 from suchlike import InputError
+from suchlike.learn.scoring import scorer
 from suchlike.learn.scoring.scorer import Scorer
 from suchlike.library.concepts.saved import load_concept
 
@@ -151,3 +152,14 @@ def test_a_written_tag_goes_only_when_its_photo_is_clearly_no_match(indexed, pho
         answers = indexed.tag(xmp=True)
         assert {row.path for row in answers if row.matches} == set(photos["red"][:3])
         assert {change.path for change in answers.sidecars if change.removed} == removed
+
+
+def test_no_written_tag_goes_on_an_estimate(indexed, photos, monkeypatch):
+    indexed.teach("red", photos["red"][:3])
+    indexed.tag(xmp=True)
+    # The library now counts as large, and its estimates miss every match.
+    monkeypatch.setattr(scorer, "_ALL_UP_TO", len(photos["red"]))
+    monkeypatch.setattr(scorer, "sifted", lambda pool, *_: np.full(len(pool), -1, np.float32))
+    answers = indexed.tag(xmp=True)
+    assert {row.path for row in answers if row.matches} == set(photos["red"][:3])
+    assert not answers.sidecars

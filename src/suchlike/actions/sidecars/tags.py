@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +20,14 @@ from suchlike.progress import OnProgress
 from suchlike.store.database import Database
 from suchlike.store.tables import concepts, files, folders
 from suchlike.text import counted
+from suchlike.xmp.tags import label
 
 if TYPE_CHECKING:
     from suchlike.library.concepts.teaching import Teacher
+
+_CLOSELY = 500  # So few files are each judged exactly, in a library of any size.
+
+JudgeFiles = Callable[[str, Sequence[int]], Answers[Tagged]]  # By one concept, given their ids.
 
 
 def check_concepts_exist(database: Database) -> None:
@@ -36,6 +42,7 @@ def tag(
     database: Database,
     answers: Answers[Tagged],
     names: Sequence[str],
+    judge: JudgeFiles,
     *,
     short_names: bool,
     write_again: bool = False,
@@ -43,7 +50,8 @@ def tag(
     progress: OnProgress,
 ) -> None:
     """Bring the sidecars in line with `answers`, and add to those what was done."""
-    plan = plan_tags(
+    planned = partial(
+        plan_tags,
         answers,
         names or None,
         author=author_of(database),
@@ -53,9 +61,40 @@ def tag(
         rehearse=dry_run,
         progress=progress,
     )
+    plan = planned()
+    if spared := _spared(database, plan, answers.concepts, judge):
+        answers[:] = [
+            replace(row, _unjudged=(*row._unjudged, *spared.get(row.path, ()))) for row in answers
+        ]
+        plan = planned()
     answers.sidecars = tuple(_carried_out(database, plan, dry_run, progress))
     answers.taken_out = tuple(plan.taken_out)
     answers.notes += _notes(plan)
+
+
+def _spared(
+    database: Database, plan: SidecarPlan, names: Sequence[str], judge: JudgeFiles
+) -> dict[Path, list[str]]:
+    """By photo, the concepts whose tags the plan would take off and a closer look keeps.
+
+    In a large library most scores are estimates, and no tag may go on an estimate.
+    """
+    losing, by_label = defaultdict(list), {label(name): name for name in names}
+    for change in plan.changes:
+        for name in filter(None, map(by_label.get, map(label, change.removed))):
+            losing[name] += change.path, *change._sharers
+    spared = defaultdict(list)
+    for name, photos in losing.items():
+        with database.read() as connection:
+            known = folders.all_folders(connection)
+            ids = [file.id for at in photos if (file := files.at_path(connection, known, at))]
+        kept = set(photos)
+        for start in range(0, len(ids), _CLOSELY):
+            judged = judge(name, ids[start : start + _CLOSELY])
+            kept -= {row.path for row in judged if not (row.matches or row._unjudged)}
+        for photo in kept:
+            spared[photo].append(name)
+    return spared
 
 
 def learn(
