@@ -52,6 +52,13 @@ def test_every_instance_gets_one_box(library, rows, words, given):
     assert sum(row["count"] for row in results.rows()) == 10
 
 
+def test_the_summary_says_whose_boxes_it_counts(library, rows):
+    examples = [rows / "red-2.png", rows / "red-3.png"]
+    assert "listed" not in library.find(examples, boxes=True).summary
+    results = library.find(examples, boxes=True, top=1)
+    assert f"with {results[0].count} boxes in the 1 listed" in results.summary
+
+
 def test_a_search_without_boxes_has_none(library, rows, model):
     assert {match.count for match in library.find(boxed(rows), all=True)} == {None}
     assert model.seen == 0

@@ -82,7 +82,9 @@ class Results(Sequence[Match], Presentable):
                 "Nothing clear enough" if self.present >= ABSENT else "Probably not in your photos"
             )
         matches = counted(self.match_count, "match", "matches")
-        matches += f", with {counted(self.instances, 'box', 'boxes')}" * self.boxed
+        if self.boxed:
+            matches += f", with {counted(self.instances, 'box', 'boxes')}"
+            matches += f" in the {len(self):,} listed" * (len(self) != self.match_count)
         wrong, missed = round(self.likely_wrong), round(self.likely_missed)
         if wrong:
             more = f" and {missed:,} missed" if missed else ""
