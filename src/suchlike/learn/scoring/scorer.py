@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from suchlike.learn.decision import (
     sparing,
 )
 from suchlike.learn.discriminant import Floats
-from suchlike.learn.pictures import Pictures
+from suchlike.learn.pictures import Pictures, PictureVectors
 from suchlike.learn.pool import Rows, in_pieces
 from suchlike.learn.scoring.candidates import standardised
 from suchlike.learn.scoring.evidence import Evidence
@@ -132,21 +132,44 @@ def _rounded(logits: Floats) -> Logits:
     return np.asarray(np.round(logits * 256) / 256, np.float32)
 
 
-class _Trial(NamedTuple):
+class _Learned(NamedTuple):
+    """From the examples and the words. The scorer has no line yet."""
+
     scorer: Scorer
     gathered: Gathered
-    logits: Logits  # The anchors'.
+    states: Floats  # The keys',
+    logits: Floats  # in a column.
+    answered: bool  # The latest example is a photo of the library, and so may be a yes.
 
 
 def fit(sought: Sought, library: Unlabelled) -> Scorer:
-    scan, examples = Scan.of(sought, library), sought.examples
-    scorer, gathered, logits = _tried(scan, step := _step_for(scan))
-    # The latest example may be a yes, if it is a photo of the library.
-    if (sought.text is None) < len(examples) <= _FEW and scan.inside[-1]:
-        earlier = _tried(Scan.of(replace(sought, examples=examples[:-1]), library), step).scorer
-        before = Judged.of(earlier.logits(library.pictures, gathered.anchors), earlier.line, 1)
-        return replace(scorer, line=sparing(scorer.line, logits, gathered.counts, before))
+    learned, examples = _learned(sought, library), sought.examples
+    scorer, logits = _with_line(learned, sought.negatives, library.pictures)
+    if (sought.text is None) < len(examples) <= _FEW and learned.answered:
+        boxed = min(sought.boxed * len(examples) / max(len(examples) - 1, 1), 1.0)
+        without = _learned(replace(sought, examples=examples[:-1], boxed=boxed), library)
+        earlier, _ = _with_line(without, sought.negatives, library.pictures)
+        anchors, counts = learned.gathered.anchors, learned.gathered.counts
+        before = Judged.of(earlier.logits(library.pictures, anchors), earlier.line, 1)
+        return replace(scorer, line=sparing(scorer.line, logits, counts, before))
     return scorer
+
+
+def _learned(sought: Sought, library: Unlabelled) -> _Learned:
+    return cast(_Learned, library.searches.get(sought.digest(), partial(_learn, sought, library)))
+
+
+def _learn(sought: Sought, library: Unlabelled) -> _Learned:
+    scan = Scan.of(sought, library)
+    gathered = gather(scan, _step_for(scan))
+    keys, viewer, anchors = gathered.evidence.keys, gathered.viewer, len(gathered.anchors)
+    states, (*_, logits), memories = packaged_network().run(gathered.keys, keys.roles)
+    shares = chance(logits[:, 0]) * (keys.roles[:, 0] + 3 * keys.roles[:, 1])
+    hint = viewer.whole.damped(shares @ keys.marks.whole[:, : len(viewer.whole.mean)])
+    doubtful = logits[anchors : anchors + len(gathered.examples), 0] < _DOUBTFUL
+    suspects = tuple(gathered.examples[doubtful].tolist())
+    scorer = Scorer(viewer, gathered.evidence, memories, hint, suspects=suspects)
+    return _Learned(scorer, gathered, states, logits, bool(scan.inside[-1:].any()))
 
 
 def _step_for(scan: Scan) -> int:
@@ -162,27 +185,21 @@ def _step_for(scan: Scan) -> int:
     return max(int(step * min(matches / _ENOUGH, 1)), 1)
 
 
-def _tried(scan: Scan, step: int) -> _Trial:
-    """From one picture in `step`."""
-    gathered, network, sought = gather(scan, step), packaged_network(), scan.sought
-    keys, viewer, anchors = gathered.evidence.keys, gathered.viewer, len(gathered.anchors)
-    states, (*_, logits), memories = network.run(gathered.keys, keys.roles)
-    shares = chance(logits[:, 0]) * (keys.roles[:, 0] + 3 * keys.roles[:, 1])
-    hint = viewer.whole.damped(shares @ keys.marks.whole[:, : len(viewer.whole.mean)])
-    scorer = Scorer(viewer, gathered.evidence, memories, hint)
-    if sought.negatives:
-        views = viewer.of(sought.negatives[-_MOST_NEGATIVES:])
+def _with_line(
+    learned: _Learned, negatives: PictureVectors | None, pictures: Pictures
+) -> tuple[Scorer, Logits]:
+    """And the anchors' logits."""
+    scorer, gathered, states, logits, _ = learned
+    if negatives:
+        views = scorer.viewer.of(negatives[-_MOST_NEGATIVES:])
         placed = gathered.evidence.graph.place(views)
         said = np.hstack(scorer._listen(views, placed, 0.0))
         scorer = replace(scorer, negatives=Negatives(Marks.of(placed, gathered.nodes), said))
-    lowered = scorer._lowered(gathered.placed, states, logits)
-    outlook = network.outlook(states, logits, lowered, keys.roles, _LINES[:, None])
-    present, own = float(chance(outlook[0])), lowered[:anchors, 0]
-    present *= not scorer._blind_to(scan.library.pictures)
+    lowered, roles = scorer._lowered(gathered.placed, states, logits), gathered.evidence.keys.roles
+    outlook = packaged_network().outlook(states, logits, lowered, roles, _LINES[:, None])
+    present, own = float(chance(outlook[0])), lowered[: len(gathered.anchors), 0]
+    present *= not scorer._blind_to(pictures)
     hopeless = present < _HOPELESS  # Then the line is for the photos to come, and above these.
     line = best_line(_LINES, chance(outlook[1]), 0 if hopeless else float(gathered.counts.sum()))
     line = max(line, float(own.max(initial=-np.inf)) + 0.05) if hopeless else line
-    doubtful = logits[anchors : anchors + len(gathered.examples), 0] < _DOUBTFUL
-    suspects = tuple(gathered.examples[doubtful].tolist())
-    scorer = replace(scorer, line=line, present=present, suspects=suspects)
-    return _Trial(scorer, gathered, own)
+    return replace(scorer, line=line, present=present), own

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from suchlike.learn.parts import PARTS
 from suchlike.learn.pictures import Pictures, PictureVectors
 from suchlike.learn.pool import Rows, every_nth, middle
 from suchlike.learn.words.estimates import PartlyRead
+from suchlike.recent import Recent
 
 # Ridges, in mean eigenvalues, and how many main axes are damped.
 _WHOLE, _PARTS = (20.0, 96), (7.0, 48)
@@ -88,6 +90,11 @@ class Unlabelled:
     usual_in_words: Floats | None = None  # The mean of photos at large, in that space.
     rivals: PictureVectors | None = None
     ridge: float | None = None  # In place of the usual ones.
+
+    @cached_property
+    def searches(self) -> Recent[bytes, Any]:
+        """What `scorer.fit` has learned from examples. A no changes none of it."""
+        return Recent(3)
 
     @cached_property
     def whole(self) -> Whitener:

@@ -4,7 +4,7 @@ A saved concept's are on disk: with them, tagging new photos reads nothing of th
 the last few other searches stay in memory, for the next page of results or another strictness.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +14,14 @@ from suchlike.learn.scoring import storing
 from suchlike.library.examples.stored import Description
 from suchlike.library.scoring.known import ENTRY, Entries, KnownLogits
 from suchlike.library.scoring.scorer import ConceptScorer
+from suchlike.recent import Recent
 from suchlike.store.caches.blobs import BlobCache, key_of
 from suchlike.store.caches.pools import Snapshot
 from suchlike.store.database import Database
 from suchlike.store.tables import folders, pictures
 from suchlike.store.tables.concepts import StoredConcept
 
-_LIMIT_BYTES = 300 * 10**6  # One takes about a megabyte.
+_LIMIT_BYTES = 300 * 10**6  # One takes up to two megabytes.
 _GOOD_PART = 0.02  # When this share of the library has come or gone, a scorer is fitted again.
 _RECENT = 4
 
@@ -65,15 +66,12 @@ class ScorerCache:
         self._blobs.put(self._key, data := storing.packed(scorer.fitted, notes))
         return replace(scorer, known=self._known(data))
 
-    def recent(self, snapshot: Snapshot) -> ConceptScorer | None:
-        scorer = snapshot.remembered.get("scorers", {}).get(self._key)
-        return replace(scorer, strictness=self._strictness) if scorer else None
-
-    def put_recent(self, snapshot: Snapshot, scorer: ConceptScorer) -> ConceptScorer:
-        scorer = replace(scorer, known=KnownLogits())
-        others = list(snapshot.remembered.get("scorers", {}).items())[1 - _RECENT :]
-        snapshot.remembered["scorers"] = dict([*others, (self._key, scorer)])
-        return scorer
+    def recent(self, snapshot: Snapshot, fit: Callable[[], ConceptScorer]) -> ConceptScorer:
+        """Of a search that is not saved."""
+        known: Recent[bytes, ConceptScorer]
+        known = snapshot.remembered.setdefault("scorers", Recent(_RECENT))
+        scorer = known.get(self._key, lambda: replace(fit(), known=KnownLogits()))
+        return replace(scorer, strictness=self._strictness)
 
     def _known(self, scorer: bytes) -> KnownLogits:
         return _StoredLogits(self._database, self._blobs, self._key, xxhash.xxh3_64_digest(scorer))

@@ -64,10 +64,7 @@ class Fitter:
             elif saved:
                 yield self._cache(concept, rivals).get() or self._renewed(concept, rivals)
             else:
-                cache, snapshot = self._cache(concept, rivals), self._vectors.snapshot()
-                yield cache.recent(snapshot) or cache.put_recent(
-                    snapshot, self._of_examples(concept, self._unlabelled(concept, rivals))
-                )
+                yield self._unsaved(concept, rivals)
 
     def judge(self, concept: StoredConcept, scope: Scope) -> Scored:
         return self.scorer(concept).judge(scope)
@@ -84,6 +81,12 @@ class Fitter:
         if waiting or (helps_examples(self._choice) and not library.of_words):
             return scorer
         return self._cache(concept, rivals).put(scorer)
+
+    def _unsaved(self, concept: StoredConcept, rivals: Sequence[Description]) -> ConceptScorer:
+        return self._cache(concept, rivals).recent(
+            self._vectors.snapshot(),
+            lambda: self._of_examples(concept, self._unlabelled(concept, rivals)),
+        )
 
     def _of_examples(self, concept: StoredConcept, library: Unlabelled) -> ConceptScorer:
         return self.fitted(self.sought(concept), library, concept.strictness)

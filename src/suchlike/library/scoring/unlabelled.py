@@ -12,6 +12,7 @@ from suchlike.library.examples.stored import Description
 from suchlike.library.selection.scope import partly_read
 from suchlike.library.spaces.vectors import StoredVectors
 from suchlike.library.spaces.words import words_space
+from suchlike.recent import Recent
 from suchlike.store.caches.pools import StoredPool
 
 _MOSTLY_READ = 0.9
@@ -24,22 +25,23 @@ def unlabelled(
     vectors_of: Callable[[Sequence[Description]], PictureVectors],
 ) -> Unlabelled:
     """It is kept with the snapshot, since working out its main axes costs as much as a search."""
-    snapshot, key = vectors.snapshot(), hash(tuple(rival.vector.tobytes() for rival in rivals))
-    known: dict[int, Unlabelled] = snapshot.remembered.setdefault("unlabelled", {})
-    if key in known:
-        return known[key]
+    known: Recent[int, Unlabelled]
+    known = vectors.snapshot().remembered.setdefault("unlabelled", Recent(2))
+    key = hash(tuple(rival.vector.tobytes() for rival in rivals))
+    return known.get(key, lambda: _made(vectors, info, vectors_of(rivals) if rivals else None))
+
+
+def _made(vectors: StoredVectors, info: EncoderInfo, rivals: PictureVectors | None) -> Unlabelled:
+    snapshot = vectors.snapshot()
     pool = snapshot.pool()
     pool = pool if pool.leading.all() else pool.where(pool.leading)
     parts, packaged = vectors.parts(pool), packaged_background(parts_kind(info.kind), "l2")
-    library = Unlabelled(
+    return Unlabelled(
         Pictures(pool, parts),
         Statistics(snapshot.background, vectors.packaged()),
         None if parts is None else lambda: Statistics(parts.background, packaged),
-        rivals=vectors_of(rivals) if rivals else None,
+        rivals=rivals,
     )
-    if len(known) > 1:
-        known.clear()
-    return known.setdefault(key, library)
 
 
 def with_words(library: Unlabelled, vectors: StoredVectors, *, for_examples: bool) -> Unlabelled:

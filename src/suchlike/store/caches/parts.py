@@ -51,14 +51,17 @@ class StoredParts:
     def take(self, rows: NDArray[Any]) -> Vectors:
         snapshot, rows = self._pool.snapshot, np.asarray(rows, np.intp)
         taken = np.zeros((len(rows), PARTS, snapshot.dimensions), np.float32)
-        with snapshot.database.read() as connection:
-            for places in in_pieces(np.flatnonzero(self.present[rows]), _ROWS_A_STEP):
-                ids = self._pool.ids[rows[places]]
-                packed = _from_database(connection, snapshot.kind, ids, snapshot.dimensions)
-                codes = part_codes(packed, snapshot.dimensions).astype(np.float32)
-                codes *= (np.vecdot(codes, codes) ** -0.5)[..., None]
-                taken[places] = codes
+        for places in in_pieces(np.flatnonzero(self.present[rows]), _ROWS_A_STEP):
+            codes = snapshot.read(self._pool.ids[rows[places]], self._codes).astype(np.float32)
+            codes *= (np.vecdot(codes, codes) ** -0.5)[..., None]
+            taken[places] = codes
         return taken
+
+    def _codes(self, ids: Ids) -> NDArray[np.int8]:
+        snapshot = self._pool.snapshot
+        with snapshot.database.read() as connection:
+            packed = _from_database(connection, snapshot.kind, ids, snapshot.dimensions)
+        return part_codes(packed, snapshot.dimensions)
 
 
 def _from_database(connection: sqlite3.Connection, kind: str, ids: Ids, dimensions: int) -> bytes:

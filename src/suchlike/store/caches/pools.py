@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suchlike.learn.background import Background
+from suchlike.recent import Recent
 from suchlike.store.caches.segments import ScanWeights, Segment
 from suchlike.store.database import Database
 from suchlike.store.tables.vectors import Ids, Vectors, normalised, read_vectors
 
 Mask = NDArray[np.bool_]
+
+_RECENT = 3000  # Pictures. One search reads about half as many, and the next mostly the same.
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,22 @@ class Snapshot:
             known = self.remembered["pool"] = StoredPool(self, like.ids, like.contents, slots)
         return cast(StoredPool, known)
 
+    def read(self, ids: Ids, load: Callable[[Ids], NDArray[Any]]) -> NDArray[Any]:
+        """What `load` gives for these pictures. It is asked only for those not read lately."""
+        if not 0 < len(ids) <= _RECENT // 4:
+            return load(ids)
+        rows = self._recent.get_each(ids.tolist(), lambda new: map(np.copy, load(np.array(new))))
+        return np.array(rows)
+
+    @cached_property
+    def _recent(self) -> Recent[int, NDArray[Any]]:
+        return Recent(_RECENT)
+
     def vectors(self, ids: Ids) -> Vectors:
         """Of these pictures, which must all have one."""
+        return self.read(ids, self._from_database)
+
+    def _from_database(self, ids: Ids) -> Vectors:
         with self.database.read() as connection:
             found, vectors = read_vectors(connection, self.kind, ids, self.dimensions)
             if len(found) != len(ids):
