@@ -1,7 +1,8 @@
 """The public sets that the scorer is trained on. None of their pictures is part of the project.
 
 `things`, `objects` and `places` are among the test images. Each other set is a folder of that name,
-with a subfolder of pictures for each class, shrunk to 256 pixels. The repositories are on GitHub.
+with a subfolder of pictures for each class, shrunk to 256 pixels, and at most 2,000 in all.
+`sources.csv` says where GitHub has copies of most. A set that is not at hand is left out.
 """
 
 from typing import NamedTuple
@@ -42,7 +43,7 @@ SETS = {
     "tiny_imagenet": About("Tiny ImageNet: Stanford CS231n", 2, subject="life"),
     "tiny_imagenet_large": About("The same, 80 to a class", 4, subject="life"),
     "cifar100": About("CIFAR-100: Krizhevsky", 3, subject="life"),
-    "sports": About("Sports image classification, on Kaggle", 1.5, subject="life"),
+    "sports": About("Sports, from two public sets", 1.5, subject="life"),
     "weather": About("Multi-class weather: Ajayi", 1.5, subject="life"),
     "cars": About("Stanford Cars: Krause, Stark, Deng, Fei-Fei", 1, subject="life", planted=0.3),
     "food101": About("Food-101: Bossard, Guillaumin, Van Gool", 1, subject="life"),
@@ -58,7 +59,7 @@ SETS = {
     "neu_det": About("NEU surface defects: Song, Yan", 2, subject="surfaces"),
     "magnetic_tile": About("Magnetic tile defects: Huang, Qiu, Yuan", 0.3, subject="surfaces"),
     "elpv": About("ELPV solar cells: Buerhop-Lutz, Deitsch et al.", 0.3, subject="surfaces"),
-    "brain_mri": About("Brain tumour MRI: Nickparvar", 0.5),
+    "brain_mri": About("Brain tumour MRI: Bhuvaji et al.; Nickparvar", 0.5),
     "white_blood_cells": About("White blood cells: Zheng, Wang, Wang, Liu", 0.5),
     "omniglot": About("Omniglot: Lake, Salakhutdinov, Tenenbaum", 2),
     "pacs_art_painting": About("PACS: Li, Yang, Song, Hospedales", 1, subject="life"),
@@ -68,13 +69,15 @@ SETS = {
     "eth80": About("ETH-80: Leibe, Schiele", 1, "instances", "turntable", planted=0.5),
     "coil100": About("COIL-100: Nene, Nayar, Murase", 1, "instances", "turntable", planted=0.5),
     "cows": About("OpenCows2020: Andrew et al.", 0.6, "instances"),
-    "myvlm": About("MyVLM: Alaluf et al.", 8, "instances", planted=0.7),
-    "individual_dogs": About("Individual dogs", 1.5, "instances", "dogs", planted=0.4),
+    "myvlm": About("MyVLM: Alaluf et al.", 15, "instances", planted=0.85),
+    "individual_dogs": About("Individual dogs", 2, "instances", "dogs", planted=0.6),
+    "multipose_dogs": About("Dogs in several poses", 2.5, "instances", "dogs", planted=0.8),
     "oxford_pets": About("Oxford-IIIT Pet: Parkhi et al.", 2.5, subject="dogs", planted=0.3),
     "cub_birds": About("CUB-200-2011: Wah, Branson, Welinder, Perona, Belongie", 2, subject="life"),
     "butterflies": About("Butterfly species, on Kaggle", 1, planted=0.3),
     "butterflies_large": About("The same, 75 to a class", 2),
     "indian_monuments": About("Indian monuments", 4, "instances", "buildings", crops=5),
+    "architectural_elements": About("Elements of historic buildings", 2, subject="life"),
     "vietnam_landmarks": About("Vietnamese landmarks", 0.7, "instances", "buildings", crops=3),
     "historic_buildings": About("Historical buildings", 0.4, "instances", "buildings", crops=3),
 }

@@ -29,7 +29,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--words", action="store_true", help="searches by words instead")
     given = parser.parse_args()
-    worlds = Worlds(given.data, given.extra, SETS, HELD_OUT_KINDS, given.words)
+    sets = {
+        n: a for n, a in SETS.items() if (given.data / n).is_dir() or (given.extra / n).is_dir()
+    }
+    print("Left out:", ", ".join(sorted(SETS.keys() - sets.keys())) or "none")
+    worlds = Worlds(given.data, given.extra, sets, HELD_OUT_KINDS, given.words)
     random = np.random.default_rng([given.seed, given.words])
     endless = chain.from_iterable(episodes(worlds.draw(random), random) for _ in count())
     given.out.mkdir(parents=True, exist_ok=True)

@@ -308,8 +308,10 @@ def narrowing(photos, random):
         flat = rest * flat + (1 - rest) * (flat @ axes @ axes.T) + mean + shared * unit(mean)
         return unit(flat).reshape(vectors.shape)
 
-    return lambda pictures: type(pictures)(
-        narrowed(pictures.whole, *spaces[0]), narrowed(pictures.parts, *spaces[1])
+    return lambda pictures: replace(
+        pictures,
+        whole=narrowed(pictures.whole, *spaces[0]),
+        parts=narrowed(pictures.parts, *spaces[1]),
     )
 
 
@@ -317,7 +319,8 @@ def collection(world: World, random) -> tuple[Collection, np.ndarray, callable]:
     """The library, the set's row for each of its photos or JUNK, and how pictures are encoded."""
     photos, encoder, rows = world.photos, world.encoder, world.rows
     odds = {"usual": 72, "no parts": 9, "unpackaged": 3, "changed": 4, "some parts": 2}
-    odds["narrow"] = 12 * (photos.pictures.shape[1] > 1 and not world.others)
+    if photos.pictures.shape[1] > 1 and not world.others:
+        odds["narrow"] = 12 if len(rows) else 60  # There, nothing else shows how narrow it is.
     if photos.words is not None and photos.name != "clusters":
         odds = {"usual": 66, "no parts": 5, "second": 12, "words": 5, "changed": 12}
     form = one_of(random, odds)
