@@ -79,7 +79,7 @@ def _spared(
 
     In a large library most scores are estimates, and no tag may go on an estimate.
     """
-    losing, by_label = defaultdict(list), {label(name): name for name in names}
+    losing, by_label = defaultdict[str, list[Path]](list), {label(name): name for name in names}
     for change in plan.changes:
         for name in filter(None, map(by_label.get, map(label, change.removed))):
             losing[name] += change.path, *change._sharers

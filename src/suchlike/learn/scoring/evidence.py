@@ -93,7 +93,7 @@ def ladder_of(nodes: Placed, scores: Floats, counts: Floats) -> Floats:
     """
     order = np.argsort(-scores, kind="stable")
     ranks = np.log1p(np.concatenate([[0.0], np.cumsum(counts[order])]))
-    here = 4 * np.sqrt(np.append(cuts(nodes, scores), 1)) - 2
+    here = 4 * np.sqrt(np.append(cuts(nodes, scores), [1.0])) - 2
     above, below = np.minimum.accumulate(here), np.minimum.accumulate(here[::-1])[::-1]
     rungs = np.append(scores[order], scores.min(initial=0) - 1e-3)
     return np.stack([rungs, ranks, here, above, below])[:, ::-1]

@@ -68,8 +68,8 @@ class ScorerCache:
 
     def recent(self, snapshot: Snapshot, fit: Callable[[], ConceptScorer]) -> ConceptScorer:
         """Of a search that is not saved."""
-        known: Recent[bytes, ConceptScorer]
-        known = snapshot.remembered.setdefault("scorers", Recent(_RECENT))
+        remembered = snapshot.remembered
+        known: Recent[bytes, ConceptScorer] = remembered.setdefault("scorers", Recent(_RECENT))
         scorer = known.get(self._key, lambda: replace(fit(), known=KnownLogits()))
         return replace(scorer, strictness=self._strictness)
 

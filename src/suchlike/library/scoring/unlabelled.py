@@ -25,8 +25,8 @@ def unlabelled(
     vectors_of: Callable[[Sequence[Description]], PictureVectors],
 ) -> Unlabelled:
     """It is kept with the snapshot, since working out its main axes costs as much as a search."""
-    known: Recent[int, Unlabelled]
-    known = vectors.snapshot().remembered.setdefault("unlabelled", Recent(2))
+    remembered = vectors.snapshot().remembered
+    known: Recent[int, Unlabelled] = remembered.setdefault("unlabelled", Recent(2))
     key = hash(tuple(rival.vector.tobytes() for rival in rivals))
     return known.get(key, lambda: _made(vectors, info, vectors_of(rivals) if rivals else None))
 
