@@ -173,10 +173,9 @@ class _CopySearch:
             if self._against:
                 close = search(None)
             else:
-                epoch = self._database.settings()["epoch"]
-                about = epoch, pool.snapshot.kind, self._cards, self._wanted
+                about = pool.snapshot.kind, self._cards, self._wanted
                 sketched = self._vectors.snapshot(SKETCHES).pool(pool).present
-                close = candidates_among(self._database.cache, about, pool.ids, sketched, search)
+                close = candidates_among(self._database, about, pool.ids, sketched, search)
             if similar or loose:
                 likenesses = known()
         links = links_of(close)

@@ -92,7 +92,5 @@ class _StoredLogits(KnownLogits):
         self._blobs.put(self._key, self._stamp(entries) + entries.tobytes(), "logits")
 
     def _stamp(self, entries: Entries) -> bytes:
-        """The digest tells apart a database that was put back from a copy, and grew differently."""
         with self._database.read() as connection:
-            last = pictures.digest_of(connection, int(entries["id"][-1]))
-            return key_of(self._checksum, self._database.settings()["epoch"], last)
+            return key_of(self._checksum, pictures.stamp_of(connection, int(entries["id"][-1])))

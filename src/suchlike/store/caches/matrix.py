@@ -165,9 +165,8 @@ class Matrix:
         return background
 
     def _stamp(self, last: int) -> str:
-        """The digest tells apart a database that was put back from a copy, and grew differently."""
         with self._database.read() as connection:
-            return pictures.digest_of(connection, last).hex()
+            return pictures.stamp_of(connection, last).hex()
 
     def _of(self, chosen: Mask) -> Background:
         background, ids = Background(self._dimensions), np.flatnonzero(chosen)

@@ -5,9 +5,12 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import xxhash
+
 from suchlike.photos.geometry import Box
 from suchlike.store.tables.files import OUTDATED
 
+STAMP_BYTES = 16
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -61,6 +64,15 @@ def digest_of(connection: sqlite3.Connection, id: int) -> bytes:
     query = "SELECT digest FROM contents WHERE id = (SELECT content_id FROM pictures WHERE id = ?)"
     row = connection.execute(query, (id,)).fetchone()
     return bytes(row[0]) if row else b""
+
+
+def stamp_of(connection: sqlite3.Connection, last: int) -> bytes:
+    """For a cache by picture id, up to `last`. It changes if the ids may mean other pictures.
+
+    The digest tells apart a database that was put back from a copy, and grew differently.
+    """
+    [(epoch,)] = connection.execute("SELECT value FROM settings WHERE name = 'epoch'")
+    return xxhash.xxh3_128_digest(epoch.encode() + digest_of(connection, last))
 
 
 def read_again(connection: sqlite3.Connection, content_ids: Iterable[int]) -> None:
