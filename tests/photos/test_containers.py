@@ -25,6 +25,7 @@ from PIL import Image, ImageCms
 
 from suchlike.errors import PhotoError
 from suchlike.photos.decoding.profiles import coded_profile
+from suchlike.photos.excerpt import take_excerpt
 from suchlike.photos.geometry import Box, Sizing
 from suchlike.photos.readers.jpeg_scans import means_only
 
@@ -308,6 +309,22 @@ class TestThumbnails:
             with_large_preview(photo, preview)[:-9000],
         ):
             assert difference(read(data, (160, 120)), small) < 3
+
+    @pytest.mark.parametrize("orientation", [None, 3])
+    def test_a_jpeg_to_pass_on_hides_what_was_painted_over(self, decoders, write, orientation):
+        photo, preview = self.LARGE.resize((2560, 1920)), self.LARGE.resize((1280, 960))
+        photo.paste("black", (0, 600, 2560, 1320))
+        path = write(with_large_preview(photo, preview))
+        if orientation:
+            path.with_name(f"{path.name}.xmp").write_bytes(sidecar(Orientation=orientation))
+        with decoders.open(path) as opened:
+            made = opened.jpeg(360, exact=True), take_excerpt(opened, None).overview
+            quick = opened.jpeg(360)
+        middles = [
+            np.asarray(Image.open(io.BytesIO(data)).resize((40, 30)))[13:17].max()
+            for data in (*made, quick)
+        ]
+        assert max(middles[:2]) < 10 < middles[2]
 
     @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
     def test_the_means_of_a_progressive_jpeg_show_what_all_its_scans_do(self, read, mode):

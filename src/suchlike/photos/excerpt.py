@@ -112,7 +112,7 @@ def take_excerpt(photo: "OpenPhoto", box: Box | None) -> Excerpt:
     width, height = photo.width, photo.height
     # A panorama keeps as many pixels as a photo of 4 by 3, or its short side would be a blur.
     stretch = max(1.0, (0.75 * max(width, height) / min(width, height)) ** 0.5)
-    overview = photo.jpeg(round(OVERVIEW_SIDE * stretch), quality=_QUALITY)
+    overview = photo.jpeg(round(OVERVIEW_SIDE * stretch), quality=_QUALITY, exact=True)
     if box is None:
         return Excerpt(width, height, None, overview)
     box = check_box(photo.path, box, width, height)

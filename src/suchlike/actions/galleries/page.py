@@ -220,7 +220,7 @@ def _photo(photo: OpenPhoto, box: Box | None, boxes: Sequence[Box] | None) -> tu
     box = clip_box(box, width, height) if box else None
     across, down = max(1, round(height * shape)), max(1, round(width / shape))
     shown = box_around(box or Box(0, 0, width, height), across, down, width, height)
-    inner = _image(photo.jpeg(_SIDE, shown, _QUALITY))
+    inner = _image(photo.jpeg(_SIDE, shown, _QUALITY, exact=True))
     for one in (drawn := boxes or ([box] if box else [])):
         left, top = (one.x - shown.x) / shown.width, (one.y - shown.y) / shown.height
         wide, high = one.width / shown.width, one.height / shown.height
@@ -228,7 +228,8 @@ def _photo(photo: OpenPhoto, box: Box | None, boxes: Sequence[Box] | None) -> tu
         inner += f'<span class="box{" thin" * (len(drawn) > 5)}" style="{place}"></span>'
         if len(drawn) == 1 and max(wide, high) < 0.25:
             side = round(1.5 * max(one.width, one.height))
-            close = photo.jpeg(_SIDE // 3, box_around(one, side, side, width, height), _QUALITY)
+            around = box_around(one, side, side, width, height)
+            close = photo.jpeg(_SIDE // 3, around, _QUALITY, exact=True)
             inner += _image(close, "inset left" if left + wide / 2 > 0.5 else "inset")
     return shape, inner
 

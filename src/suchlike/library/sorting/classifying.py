@@ -189,6 +189,7 @@ def _of_memory(decoders: DecoderPool, one: Input, row: Classification) -> Classi
     """It keeps a thumbnail, since a gallery will have no file to read."""
     try:
         with decoders.open(one.file) as photo:
-            return replace(row, path=one.name, _thumbnail=photo.jpeg(_THUMBNAIL_SIDE, quality=75))
+            thumbnail = photo.jpeg(_THUMBNAIL_SIDE, quality=75, exact=True)
+            return replace(row, path=one.name, _thumbnail=thumbnail)
     except PhotoError as error:
         return error.reason

@@ -49,7 +49,7 @@ def origin_of(reader: "Reader", format: str) -> Origin:
 
     from suchlike.photos.decoding.exif import directory_of, tag
 
-    source = _unturned(reader)
+    source = reader.unturned
     header, exif = getattr(source, "header", None), source.exif or Image.Exif()
     steps = tuple(getattr(header, "quantization", {}).get(0, ()))
     details = directory_of(exif, IFD.Exif)
@@ -75,10 +75,6 @@ def without_profile(reader: "Reader") -> "Reader":
     """A reader that has decoded nothing yet, made to give its colours' numbers as they are."""
     from suchlike.photos.readers.reader import PillowReader
 
-    if isinstance(source := _unturned(reader), PillowReader):
+    if isinstance(source := reader.unturned, PillowReader):
         source.profile = None
     return reader
-
-
-def _unturned(reader: "Reader") -> "Reader":
-    return getattr(reader, "unturned", reader)

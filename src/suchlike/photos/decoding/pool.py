@@ -211,11 +211,16 @@ class OpenPhoto:
         data = self._decode({"do": "alpha", "size": size}).payload
         return np.frombuffer(data, np.uint8).reshape(size[::-1]) if data else None
 
-    def jpeg(self, longest: int, box: Box | None = None, quality: int = 85) -> bytes:
-        """The whole photo or `box` as an upright sRGB JPEG, with no side over `longest`."""
+    def jpeg(
+        self, longest: int, box: Box | None = None, quality: int = 85, *, exact: bool = False
+    ) -> bytes:
+        """The whole photo or `box` as an upright sRGB JPEG, with no side over `longest`.
+
+        One that is passed on must be `exact`: a preview may still show what was painted over.
+        """
         region = region_of(self.path, box, self.width, self.height)
         size = shrunk_to(longest, region.width, region.height)
-        request = {"do": "jpeg", "box": region, "size": size, "quality": quality}
+        request = {"do": "jpeg", "box": region, "size": size, "quality": quality, "exact": exact}
         return bytes(self._decode(request).payload)
 
     @cached_property

@@ -88,6 +88,7 @@ class _Worker:
             return {"early": self._content.format == "JPEG" and ends_early(self._content.file)}, b""
         if fields["do"] == "unprofiled":
             reader = without_profile(self._content.reader())
+        reader.unturned.exact = fields.get("exact", False)
         picture = reader.render(Box(*fields["box"]), tuple(fields["size"]))
         if fields["do"] == "jpeg":
             return {}, jpeg_bytes(picture, fields["quality"])

@@ -10,7 +10,7 @@ from suchlike.photos.metadata.containers import boxed
 from suchlike.photos.metadata.containers.choice import read_blocks
 from suchlike.photos.metadata.meaning import describe
 from suchlike.photos.metadata.record import Metadata
-from suchlike.photos.readers.reader import Reader, TurnedReader
+from suchlike.photos.readers.reader import Reader
 
 _MORE_THAN_A_PICTURE = {"RAW": "sensor data", "PSD": "layers", "video": "video"}
 # What FFmpeg reports of the container, and of its own work.
@@ -39,7 +39,7 @@ def metadata_in(content: Content, reader: Reader) -> Metadata:
     if kind := _MORE_THAN_A_PICTURE.get(content.format, "frames" * (blocks.frames > 1)):
         blocks.extras[kind] = content.digest[1:9].hex()
     said = describe(blocks)
-    unturned = reader.unturned if isinstance(reader, TurnedReader) else reader
+    unturned = reader.unturned
     return replace(said, taken=unturned.taken or said.taken, orientation=unturned.orientation)
 
 

@@ -59,7 +59,7 @@ class JpegReader(PillowReader):
 
     def level_for(self, shrink: float) -> Level:
         wanted = max(self._stored_size) / shrink
-        if self.width * self.height >= _PREVIEW_FROM_PIXELS:
+        if not self.exact and self.width * self.height >= _PREVIEW_FROM_PIXELS:
             for number, (side, _) in enumerate(self._previews, 1):
                 spare = side / wanted / _PREVIEW_MARGIN
                 if spare >= 1 and (side <= _LARGEST_THUMBNAIL or wanted <= _LARGEST_VIEW):

@@ -27,6 +27,7 @@ class Reader:
     exif: Image.Exif | None = None
     tags: Mapping[str, str] = {}  # A clip's.
     holds_more = False  # Than the picture that `render` shows: pages, bands or depth.
+    exact = False  # Then a JPEG's preview does not serve, since only its top is checked.
 
     def __init__(self, upright_size: tuple[int, int], taken: datetime | None = None) -> None:
         """`taken` is for a time that only the decoder can find: a clip's, or a CRW's."""
@@ -34,6 +35,11 @@ class Reader:
         self.width, self.height = upright_size
         self.taken = taken
         self._layers: dict[Level, Layer] = {}
+
+    @property
+    def unturned(self) -> "Reader":
+        """The reader of the file itself."""
+        return self
 
     def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
         level = self.level_for(min(region.width / size[0], region.height / size[1]))
@@ -56,10 +62,14 @@ class TurnedReader(Reader):
     """A photo with `orientation` in place of the one that its file asks for."""
 
     def __init__(self, reader: Reader, orientation: int) -> None:
-        self.unturned = reader
+        self._reader = reader
         self._turn = between(reader.orientation, orientation)
         self.orientation = orientation
         super().__init__(turned((reader.width, reader.height), self._turn), reader.taken)
+
+    @property
+    def unturned(self) -> Reader:
+        return self._reader
 
     def render(self, region: Box, size: tuple[int, int]) -> Image.Image:
         box = as_stored(region, (self.width, self.height), self._turn)
