@@ -15,6 +15,6 @@ def test_find_and_teach_by_words(cli, words, photos, folder, tmp_path):
 def test_mistakes_with_words_get_one_line(cli, words, folder):
     assert cli("find", "--text", " ", "--in", folder, status=1).err.count("\n") == 1
     assert "--text" in cli("find", "dog on a sofa", "--in", folder, status=1).err
-    assert "quotes" in cli("find", "--text", "red", "kite", "--in", folder, status=1).err
+    assert "quote them" in cli("find", "--text", "red", "kite", "--in", folder, status=2).err
     assert "once" in cli("find", "--text", "red", "--text", "blue", status=2).err
     cli("teach", "--from", folder, "--text", "red", status=2)
