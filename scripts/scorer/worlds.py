@@ -143,7 +143,8 @@ def subjects(photos, random, particular=False, boxes=None, layout=None):
     things = [thing(photos, kind, _boxes_of(photos, kind, boxes)) for kind in chosen]
     if not particular and total > 5 and random.random() < 0.4:
         things.append(either(photos, list(kinds[: random.integers(2, 4)])))
-    if not particular and total > 20 and random.random() < 0.5:  # A broad concept.
+    # A broad concept. Made-up clusters have no kin, so there it would look like wrong examples.
+    if not particular and total > 20 and photos.name != "clusters" and random.random() < 0.5:
         means = unit((photos.truth == 1) @ photos.pictures[:, 0].astype(np.float32))
         means = unit(means - means.mean(0))
         near = np.argsort(-means @ means[kinds[0]])[: round(between(random, 2, total / 4))]
