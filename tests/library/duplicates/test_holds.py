@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from photos.samples import with_large_preview
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
 from suchlike import InputError, Library
@@ -124,6 +125,15 @@ def test_one_changed_digit_or_white_word_makes_another_picture(library, root, su
         ImageDraw.Draw(logo).text((170, 90), f"Number {number}", "white", font)
         logo.save(root / f"logo-{number}.png")
     assert library.duplicates(within=root) == []
+
+
+def test_a_gentle_edit_is_not_spare_for_keeping_the_old_preview(library, root, scene):
+    photo, (y, x) = scene(9, (2048, 1536)), np.mgrid[:1536, :2048]
+    glow = 5 * np.exp(-((x - 1000) ** 2 + (y - 1100) ** 2) / 45_000)[..., None]
+    edit = Image.fromarray(np.rint(np.asarray(photo) + glow).clip(0, 255).astype(np.uint8))
+    for name, picture in (("photo.jpg", photo), ("edit.jpg", edit)):
+        (root / name).write_bytes(with_large_preview(picture, photo.reduce(2)))
+    assert not spare(library.duplicates(within=root))
 
 
 def test_edits_that_may_be_the_original_are_held(library, root, scene):

@@ -27,7 +27,7 @@ from suchlike.store.caches.blobs import BlobCache, key_of
 from suchlike.store.tables.files import PhotoRow
 
 CHANGED = "it has changed or gone since it was indexed"
-_METHOD = b"6"  # Raised whenever a verdict could come out differently.
+_METHOD = b"7"  # Raised whenever a verdict could come out differently.
 _CACHE_BYTES = 80_000_000  # About 400,000 verdicts.
 _REMEMBERED = 32  # Photos, of about a megabyte each.
 _MOST_PIXELS = 110_000_000
@@ -184,7 +184,8 @@ class Checks:
         with self.decoders.open(row.path) as photo:
             _check(photo, row)
             size = shrunk_to(LONGEST, photo.width, photo.height)
-            return photo.pixels(Sizing(*size), profiled=profiled), photo.origin
+            # A gentle edit shows only at this size, and an editor may keep the old preview.
+            return photo.pixels(Sizing(*size), profiled=profiled, exact=True), photo.origin
 
     def _version(self, row: PhotoRow, profiled: bool) -> Version:
         longest = max(row.width, row.height) * sqrt(_MOST_PIXELS / (row.width * row.height))

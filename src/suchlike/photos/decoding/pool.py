@@ -191,18 +191,21 @@ class OpenPhoto:
             self._time = after
             yield after
 
-    def pixels(self, sizing: Sizing, box: Box | None = None, *, profiled: bool = True) -> Pixels:
+    def pixels(
+        self, sizing: Sizing, box: Box | None = None, *, profiled: bool = True, exact: bool = False
+    ) -> Pixels:
         """The whole photo or `box`, resized to `sizing.fit` of its size.
 
         Unless `profiled`, its colours are as a program that ignores the profile shows them.
+        Unless `exact`, they may be those of a preview, which can lack an edit.
         """
         import numpy as np
 
         region = region_of(self.path, box, self.width, self.height)
         width, height = sizing.fit(region.width, region.height)
         do = "pixels" if profiled else "unprofiled"
-        data = self._decode({"do": do, "box": region, "size": (width, height)}).payload
-        return np.frombuffer(data, np.uint8).reshape(height, width, 3)
+        request = {"do": do, "box": region, "size": (width, height), "exact": exact}
+        return np.frombuffer(self._decode(request).payload, np.uint8).reshape(height, width, 3)
 
     def alpha(self, size: tuple[int, int]) -> "Pixels | None":
         """Its opacity at that width and height, or None if it is opaque throughout."""
