@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from web.driving import look_again, press, settle, state, tab_to, tile
 
-from suchlike import Library
+from suchlike import Example, Library
 
 RATED = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -376,3 +376,25 @@ def test_boxes_are_counted_judged_and_exported(visit, library, id_of, monkeypatc
         assert "data.yaml" in archive.namelist()
         assert not [name for name in archive.namelist() if "/." in f"/{name}"]
         assert len(archive.read("labels/red-3.txt").splitlines()) == 2
+
+
+def test_adjusting_a_saved_box_replaces_it(visit, library, id_of, monkeypatch, tmp_path):
+    FakeBoxes().install(monkeypatch)
+    monkeypatch.setattr(library, "boxes_download", lambda: 0)
+    library.index(rows := write_rows(tmp_path / "rows"))
+    path, old = rows / "red-3.png", row_of(1)[0]
+    library.teach("red", [Example(path, old)])
+    page = visit(f"#matches?concept=red&boxes=on&open={id_of(path)}")
+    page.locator(".instance.accepted").click()
+    for key in ("b", "Shift+ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".draft")).to_be_hidden()
+    press(page, "Close")
+    settle(page)
+    expect(tile(page, id_of(path)).locator(".remark")).to_have_text("3 boxes")
+    press(page, "Save changes")
+    expect(page.get_by_role("dialog")).to_contain_text("1 example and 1 rejected box")
+    press(page, "Save")
+    expect(page.locator(".toast")).to_contain_text("Saved")
+    [kept] = library.concept("red").examples
+    assert not kept.negative and kept.box.height > old[3]

@@ -36,6 +36,7 @@ from suchlike.photos.excerpt import take_excerpt
 from suchlike.photos.fragment import parse_fragment
 from suchlike.photos.geometry import Box
 from suchlike.progress import OnProgress, Progress
+from suchlike.regions.zoom.candidates import overlap
 from suchlike.store.database import Database
 from suchlike.store.tables import contents, files, folders
 from suchlike.store.tables.concepts import EncodedExample
@@ -66,7 +67,10 @@ def as_example(sample: EncodedExample) -> Example:
 def merged(
     older: Sequence[EncodedExample], newer: Sequence[EncodedExample]
 ) -> list[EncodedExample]:
-    """Each picture once. One that is given again takes its newer role."""
+    """Each picture once. One that is given again takes its newer role.
+
+    A box that is ruled out for a new one over it was adjusted, so it goes and is no negative.
+    """
     samples = {sample.identity: sample for sample in older}
     by_place = {(sample.path, sample.box, sample.time): sample for sample in older}
     for sample in newer:
@@ -76,7 +80,14 @@ def merged(
         else:
             before = samples.get(sample.identity)
         samples[sample.identity] = replace(sample, id=before.id) if before else sample
+        if before and sample.negative and not before.negative and _is_redrawn(sample, newer):
+            del samples[sample.identity]
     return list(samples.values())
+
+
+def _is_redrawn(old: EncodedExample, newer: Sequence[EncodedExample]) -> bool:
+    boxes = (s.box for s in split(newer)[0] if (s.digest, s.time) == (old.digest, old.time))
+    return any(box and old.box and overlap(box, old.box) > 0 for box in boxes)
 
 
 def _same_picture(one: EncodedExample, other: EncodedExample) -> bool:

@@ -10,6 +10,7 @@ import {
   writeExample,
 } from "../core/address.js";
 import { SMALLEST_BOX } from "../photos/box-drawing.js";
+import { conceptNamed } from "../core/library.js";
 import { search, wordsInUse } from "./search.js";
 import { toast } from "../widgets/toast.js";
 
@@ -43,9 +44,14 @@ export function addExamples(examples, also = {}) {
 /** Put `example` in the place of the box `old`. With `yes` false, the box is a wrong one. */
 export function judgeBox(example, yes, old = example.box) {
   const { photo } = example;
-  const stays = (e) => e.photo !== photo || (e.box ? `${e.box}` !== `${old}` : !yes);
+  const judged = [`${old}`, `${example.box}`];
+  const stays = (e) => e.photo !== photo || (e.box ? !judged.includes(`${e.box}`) : !yes);
   const [like, not] = [address.value.like.filter(stays), address.value.not.filter(stays)];
   (yes ? like : not).push(example);
+  // A saved box is not in the address, so it goes only by being ruled out.
+  const saved = conceptNamed(address.value.concept)?.examples ?? [];
+  const wasSaved = saved.some((e) => !e.negative && `${e.box}` === `${old}`);
+  if (yes && wasSaved && `${old}` !== `${example.box}`) not.push({ ...example, box: old });
   if (hasSubject({ ...address.value, like })) revise({ like, not });
   else toast("That box is the only example. First accept or draw another.");
 }

@@ -42,10 +42,13 @@ export function saveConcept() {
     strictness: cutOff,
     zoom: zoom === null ? null : zoomLevel(name),
   });
+  const wrongBoxes = not.filter(({ box }) => box).length;
+  const wrongPhotos = not.length - wrongBoxes;
   const kept = [
     text && `the words “${text}”`,
     like.length && counted(like.length, "example"),
-    not.length && counted(not.length, "rejected photo"),
+    wrongPhotos && counted(wrongPhotos, "rejected photo"),
+    wrongBoxes && counted(wrongBoxes, "rejected box", "rejected boxes"),
     cutOff !== null && "the cut-off",
     zoom !== null && (zoomLevel() ? "zoom on" : "zoom off"),
   ].filter(Boolean);
