@@ -426,3 +426,12 @@ def test_words_are_read_a_step_at_a_time(api, ids, words):
     step = api.result("/search", **asked, read=4)
     assert (step["read"], step["unread"], words.read) == (4, 44, 4)
     assert len(step["results"]) <= 20
+
+
+def test_saving_a_small_box_leaves_no_notice_about_a_flag(api, library, id_of, tmp_path, caplog):
+    (folder := tmp_path / "large").mkdir()
+    picture("red").resize((640, 480)).save(path := folder / "red.jpg")
+    library.index(folder)
+    api.result("/concepts", name="dot", examples=[{"photo": id_of(path), "box": [8, 8, 32, 32]}])
+    assert "--zoom" in caplog.text
+    assert not [one for one in api.read("/folders")["notices"] if "--zoom" in one["text"]]

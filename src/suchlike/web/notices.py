@@ -16,6 +16,8 @@ class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.module == "locks":  # A wait is over before anyone could act on it.
             return
+        if record.funcName == "_suggest_zoom":  # It names a flag, and the search offers a button.
+            return
         text = record.getMessage()
         others = [(number, old) for number, old in self._texts.items() if old != text]
         self._texts = dict([*others, (next(self._numbers), text)][-_KEPT:])
