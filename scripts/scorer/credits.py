@@ -28,9 +28,9 @@ _CONCRETE = """bear plane jet birds boats cars house polar bridge ruins horses c
 statue temple fox swimmers sunset pool foals coral flowers snow street beach nest tracks"""
 
 SETS = {
-    "things": About("COCO: Lin et al.", 46, "several", "life", words=True),
+    "things": About("COCO: Lin et al.", 52, "several", "life", words=True),
     "everyday": About(
-        "PASCAL VOC 2007: Everingham et al.", 18, "several", "life", True, kinds=TRAINED_KINDS
+        "PASCAL VOC 2007: Everingham et al.", 27, "several", "life", True, kinds=TRAINED_KINDS
     ),
     "objects": About(
         "Caltech-101: Fei-Fei, Fergus, Perona", 6, subject="life", words=True, planted=0.2
@@ -69,7 +69,7 @@ SETS = {
     "eth80": About("ETH-80: Leibe, Schiele", 1, "instances", "turntable", planted=0.5),
     "coil100": About("COIL-100: Nene, Nayar, Murase", 1, "instances", "turntable", planted=0.5),
     "cows": About("OpenCows2020: Andrew et al.", 0.6, "instances"),
-    "myvlm": About("MyVLM: Alaluf et al.", 15, "instances", planted=0.85),
+    "myvlm": About("MyVLM: Alaluf et al.", 13, "instances", planted=0.85),
     "individual_dogs": About("Individual dogs", 2, "instances", "dogs", planted=0.6),
     "multipose_dogs": About("Dogs in several poses", 2.5, "instances", "dogs", planted=0.8),
     "oxford_pets": About("Oxford-IIIT Pet: Parkhi et al.", 2.5, subject="dogs", planted=0.3),

@@ -8,6 +8,7 @@ from sets import JUNK, text_vector
 from worlds import between, collection, one_of
 
 from suchlike.encoders.catalogue import DEFAULT
+from suchlike.learn.copies import unit
 from suchlike.learn.scoring.anchors import thinned
 from suchlike.learn.scoring.gathering import ANCHORS, EXAMPLES, RIVALS, Scan, gather
 from suchlike.learn.scoring.graph import Marks
@@ -15,6 +16,7 @@ from suchlike.learn.scoring.sought import Sought
 
 KEYS, LISTENERS, NEGATIVES = ANCHORS + EXAMPLES + RIVALS, 44, 12
 _COUNTS = {1: 40, 2: 13, 3: 8, 4: 5, 5: 20, 8: 5, 12: 3, 20: 5, 60: 1}
+_PRIVATE = "Pippa", "keepers", "batch 7", "for the album", "Grandpa's", "type B", "favourites"
 _INSIDE, _NEW_RIGHT, _NEW_WRONG = 20, 8, 16  # Listeners: of the library, and from a new batch.
 
 
@@ -40,7 +42,7 @@ def episodes(world, random):
             continue
         right = np.ones(len(given))
         wrong = np.flatnonzero(thing.truth == 0)
-        if len(given) >= 3 and len(wrong) and random.random() < 0.1:
+        if len(given) >= 3 and len(wrong) and random.random() < 0.16:
             odd = random.choice(wrong, 1 + len(given) // 8)
             given, right = np.append(given, odd), np.append(right, np.zeros(len(odd)))
             examples = joined(examples, vectors_in(photos, odd))
@@ -50,8 +52,7 @@ def episodes(world, random):
             right = np.append(right, right[burst])
         if not boxed:
             truth[np.isin(rows, given)] = JUNK
-        text = thing.text if by_words else None
-        text = text_vector(text) if isinstance(text, str) else text
+        text = _words(thing, len(given), random) if by_words else None
         sought = Sought(encoded(examples), None, text, boxed)
         seen = _as_read(library, text, random)
         if world.rivals is not None and random.random() < 0.8:
@@ -100,6 +101,15 @@ def _examples(world, thing, count, outside, random):
     each = max(count // len(thing.looks), 1) + (random.random() < 0.5)
     rows = [picked(sizes * (look == 1), among, each, random) for look in thing.looks]
     return np.unique(np.concatenate(rows)) if all(map(len, rows)) else among[:0]
+
+
+def _words(thing, examples, random):
+    """Beside examples, they are sometimes a name that says nothing of how the thing looks."""
+    private = examples and random.random() < 0.15
+    if isinstance(thing.text, str):
+        return text_vector(random.choice(_PRIVATE) if private else thing.text)
+    noise = unit(random.standard_normal(len(thing.text), np.float32))
+    return noise * np.float32(between(random, 0.001, 0.3)) if private else thing.text
 
 
 def _as_read(library, text, random):
@@ -155,7 +165,7 @@ def _new_batch(world, thing, rows, matches, encoded, random):
     wrong = wrong[order[random.integers(strata[:-1], strata[1:])]]
     weights = np.append(
         np.full(len(right), (matches + 2) / len(right)),
-        np.diff(strata) / 400 * (size - matches + 14),
+        np.diff(strata) / 400 * (size - matches + (50 if world.rivals is None else 14)),
     )
     weights *= 0.25 + 3 * np.exp(-size / 20)
     truth = np.append(np.ones(len(right)), np.zeros(len(wrong)))
