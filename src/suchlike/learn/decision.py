@@ -23,6 +23,7 @@ _CLEARLY_NOT = 0.2, 0.06  # Under the cut-off. The second holds where strictness
 _WHEN_ABSENT = 0.35  # The chance above which a later photo matches, if none does now.
 _LOWEST, _LOWEST_TOGETHER = 0.1, 0.04  # Chances under which no line lies: for one thing, and more.
 _ABSENT_HARM = 0.15  # Many matches of a thing that is absent, against finding one that is there.
+_FLOOD_HARM = 10.0  # And further, for the share of a large library that they are.
 _COMMON = 1.0  # What finding a common thing is worth beyond that: more photos are at stake.
 _SURE = 0.5  # The least margin of a photo on which the user has spoken.
 _SPARED = 0.98  # Of the true matches so far: the share that a yes is expected to leave.
@@ -98,15 +99,19 @@ def line_for(chances: Floats, counts: Floats, present: float, lowest: float = _L
     return float(logit(np.clip(present * best / 2, lowest, 0.5)))
 
 
-def best_line(lines: Floats, outlook: Floats, photos: float) -> float:
+def best_line(
+    lines: Floats, outlook: Floats, logits: Floats, counts: Floats, present: float
+) -> float:
     """Of `lines`, by the F1 that each is expected to give, its harm, and its F1 in a new batch.
 
-    The fewer `photos` there are, the more a few wrong ones show, and the more the line
-    is for the photos to come.
+    Each logit is that of `counts` photos. The fewer there are, the more a few wrong ones show,
+    and the more the line is for the photos to come.
     """
+    photos = float(counts.sum())
     harm = _ABSENT_HARM * (1 + 8 * np.exp(-photos / 80)) * (photos > 0)
     worths = np.array([1, _COMMON, -harm, 0.15 + 2 * np.exp(-photos / 10)])
-    return float(lines[np.argmax(outlook @ worths)])
+    flood = (1 - present) * ((logits > lines[:, None]) @ counts) / (photos + 1000)
+    return float(lines[np.argmax(outlook @ worths - _FLOOD_HARM * flood)])
 
 
 def sparing(line: float, logits: Floats, counts: Floats, before: Judged) -> float:

@@ -40,7 +40,6 @@ _GLANCE = 128  # Candidates, which are enough to count that far.
 _LINES = np.linspace(-2.2, 2.4, 47, dtype=np.float32)  # Logits: no match has a chance under 0.1.
 _HOPELESS = 0.3  # With less chance of being there, nothing matches.
 _UNKNOWN = -6.0  # The logit of a photo of which nothing is known.
-_DOUBTFUL = 1.0  # The logit under which an example looks wrong: most are right, whatever they show.
 _FEW = 4  # While there are no more examples than these, one yes can turn the concept.
 _ALL_UP_TO = 3000  # Pictures. More are sifted.
 _COPY = 0.95, 0.98  # Between these likenesses to an example, a photo becomes a near copy of it.
@@ -166,7 +165,7 @@ def _learn(sought: Sought, library: Unlabelled) -> _Learned:
     states, (*_, logits), memories = packaged_network().run(gathered.keys, keys.roles)
     shares = chance(logits[:, 0]) * (keys.roles[:, 0] + 3 * keys.roles[:, 1])
     hint = viewer.whole.damped(shares @ keys.marks.whole[:, : len(viewer.whole.mean)])
-    doubtful = logits[anchors : anchors + len(gathered.examples), 0] < _DOUBTFUL
+    doubtful = logits[anchors : anchors + len(gathered.examples), 0] < 0
     suspects = tuple(gathered.examples[doubtful].tolist())
     scorer = Scorer(viewer, gathered.evidence, memories, hint, suspects=suspects)
     return _Learned(scorer, gathered, states, logits, bool(scan.inside[-1:].any()))
@@ -200,6 +199,6 @@ def _with_line(
     present, own = float(chance(outlook[0])), lowered[: len(gathered.anchors), 0]
     present *= not scorer._blind_to(pictures)
     hopeless = present < _HOPELESS  # Then the line is for the photos to come, and above these.
-    line = best_line(_LINES, chance(outlook[1]), 0 if hopeless else float(gathered.counts.sum()))
+    line = best_line(_LINES, chance(outlook[1]), own, gathered.counts * (not hopeless), present)
     line = max(line, float(own.max(initial=-np.inf)) + 0.05) if hopeless else line
     return replace(scorer, line=line, present=present), own
