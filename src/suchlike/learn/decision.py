@@ -111,7 +111,8 @@ def best_line(
     harm = _ABSENT_HARM * (1 + 8 * np.exp(-photos / 80)) * (photos > 0)
     worths = np.array([1, _COMMON, -harm, 0.15 + 2 * np.exp(-photos / 10)])
     flood = (1 - present) * ((logits > lines[:, None]) @ counts) / (photos + 1000)
-    return float(lines[np.argmax(outlook @ worths - _FLOOD_HARM * flood)])
+    line = lines[np.argmax(outlook @ worths - _FLOOD_HARM * flood)]
+    return float(line if photos else max(line, logit(_WHEN_ABSENT)))
 
 
 def sparing(line: float, logits: Floats, counts: Floats, before: Judged) -> float:
