@@ -136,6 +136,15 @@ def test_a_gentle_edit_is_not_spare_for_keeping_the_old_preview(library, root, s
     assert not spare(library.duplicates(within=root))
 
 
+def test_a_gentle_tint_in_one_place_is_not_spare(library, root, scene):
+    photo, (y, x) = scene(9, (640, 480)), np.mgrid[:480, :640]
+    blush = np.exp(-((x - 280) ** 2 + (y - 210) ** 2) / 4500)[..., None] * [10, -4, 0]
+    edit = Image.fromarray(np.rint(np.asarray(photo) + blush).clip(0, 255).astype(np.uint8))
+    photo.save(root / "photo.jpg", quality=95)
+    edit.save(root / "edit.jpg", quality=85)
+    assert not spare(library.duplicates(within=root))
+
+
 def test_edits_that_may_be_the_original_are_held(library, root, scene):
     scene(0, (400, 300)).crop((20, 0, 400, 280)).save(root / "trim.png")
     scene(0, (400, 300)).reduce(2).save(root / "0.jpg", quality=90)

@@ -27,7 +27,7 @@ from suchlike.store.caches.blobs import BlobCache, key_of
 from suchlike.store.tables.files import PhotoRow
 
 CHANGED = "it has changed or gone since it was indexed"
-_METHOD = b"7"  # Raised whenever a verdict could come out differently.
+_METHOD = b"8"  # Raised whenever a verdict could come out differently.
 _CACHE_BYTES = 80_000_000  # About 400,000 verdicts.
 _REMEMBERED = 32  # Photos, of about a megabyte each.
 _MOST_PIXELS = 110_000_000

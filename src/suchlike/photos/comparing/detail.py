@@ -22,6 +22,7 @@ _USUAL = 0.85  # The share of a class whose difference counts as the usual one.
 _FEW = 200  # Pixels, which a class is pooled with its neighbours to reach.
 _SHIFT = 0.01  # Of a side: how far off an overlay may be.
 _PATCH = 192
+_CELL = 40  # Pixels: a few of JPEG's blocks of colour.
 _RETONED = 2.5  # Levels, on average.
 FILTERS = tuple(Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "BOX"))
 
@@ -71,12 +72,16 @@ class Pair(NamedTuple):
     @property
     def tint(self) -> float:
         """In levels: how far saturation or white balance sets the two apart. Noise evens out."""
-        small = (picture.resize((16, 16), Image.Resampling.BOX) for picture in self)
-        own, other = (np.asarray(picture, np.float32).reshape(-1, 3) for picture in small)
-        own, other = (levels - (levels @ LUMA)[:, None] for levels in (own, other))
+        own, other = (_hues(picture, 16) for picture in self)
         causes = np.column_stack([own + other, np.ones(len(own))])
         shift = causes @ np.linalg.lstsq(causes, own - other, rcond=1e-3)[0]
         return float(np.sqrt(np.mean(shift**2)))
+
+    @property
+    def local_tint(self) -> float:
+        """The same in the worst place, of those so large that saving leaves their colour."""
+        cells = int(np.clip(min(self.one.size) // _CELL, 1, 8))
+        return float(np.abs(_hues(self.one, cells) - _hues(self.other, cells)).max())
 
     def toned_alike(self) -> "Pair":
         """Brightening loses the highlights, so the darker one is changed."""
@@ -112,6 +117,13 @@ def resizing_errors(large: Image.Image, small: Image.Image) -> tuple[float, floa
     shrunk = (large.resize(size, way, source) for way in FILTERS)
     downward = min(_spread(_grey(one) - target) for one in shrunk)
     return upward, downward
+
+
+def _hues(picture: Image.Image, cells: int) -> Levels:
+    """The mean colour, less its brightness, in each cell of a square grid."""
+    small = picture.resize((cells, cells), Image.Resampling.BOX)
+    levels = np.asarray(small, np.float32).reshape(-1, 3)
+    return np.asarray(levels - (levels @ LUMA)[:, None], np.float32)
 
 
 def _box_of(

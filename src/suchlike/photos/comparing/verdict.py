@@ -84,7 +84,7 @@ def verdict_on(one: Version, other: Version, overlay: Overlay) -> Verdict:
     differs = differs or (first.size == second.size and _one_is_softer(first, second))
     barred = trim and _has_bars(second if overlay.first_inside else first, overlay)
     clipped, stretched = pair.clipped, _is_stretched(first, second, overlay)
-    recoloured = toned.tint > _RECOLOURED * (1 + retoned)
+    recoloured = max(toned.tint, toned.local_tint / 3) > _RECOLOURED * (1 + retoned)
 
     def adds(own: Version, keeper: Version, sign: int) -> str | None:
         larger, finer = ahead * sign > 0, lead * sign >= CLEAR_LEAD
