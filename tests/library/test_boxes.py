@@ -72,6 +72,21 @@ def test_the_users_boxes_are_final(library, rows):
     assert all(instance.box.x < wrong.box.x - 5 for instance in by_name["red-3"])
 
 
+@pytest.mark.parametrize("scale", [0.5, 1.7])
+def test_a_box_drawn_tightly_or_loosely_counts_once(library, rows, scale):
+    x, y, width, height = row_of(3)[0]
+    drawn = Box(x, y, round(scale * width), round(scale * height))
+    examples = [boxed(rows), Example(rows / "red-3.png", drawn)]
+    assert counts(library.find(examples, boxes=True, all=True))["red-3"] == 3
+
+
+def test_a_wrong_box_around_several_leaves_each(library, rows):
+    first, _, last = row_of(3)
+    wrong = Example(rows / "red-3.png", Box(0, 0, last.right + 2, 2 * first.bottom))
+    results = library.find(boxed(rows), negatives=[wrong], boxes=True, all=True)
+    assert counts(results)["red-3"] == 3
+
+
 def test_a_second_concept_runs_no_model_and_a_removed_folder_leaves_nothing(library, rows, model):
     library.find(boxed(rows), boxes=True, all=True)
     seen, cache = model.seen, BlobCache(library.path / "cache", ZOOM, kind="fake-boxes-1")

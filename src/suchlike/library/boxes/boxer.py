@@ -23,7 +23,7 @@ from suchlike.progress import OnProgress, Progress
 from suchlike.regions.boxes.checking import checked
 from suchlike.regions.boxes.judge import Judge, Shown
 from suchlike.regions.boxes.looking import LINE, Closer, Found, example_view, instances
-from suchlike.regions.boxes.overlaps import box_of, corners_of, overlaps
+from suchlike.regions.boxes.overlaps import box_of, corners_of, same_box, same_instance
 from suchlike.regions.boxes.viewer import BoxViewer
 from suchlike.regions.views import size_of
 from suchlike.regions.zoom.scales import Stage
@@ -34,7 +34,6 @@ from suchlike.store.tables.concepts import EncodedExample, StoredConcept
 
 _MOST_SHOWN = 32  # Examples, and negatives. Each costs a run of the model, and more add little.
 _STRICTER = 1.5  # Log-odds, at a strictness of 1.
-_SAME = 0.4  # A box that overlaps one of the user's this much is that one.
 
 
 class Job(NamedTuple):
@@ -189,8 +188,11 @@ def _listed(found: Found, concept: StoredConcept, target: Target) -> Boxed:
     own = [s for s in concept.samples if (s.digest, s.time) == (target.digest, target.time)]
     listed = [Instance(s.box, 1.0, name) for s in own if s.box and not s.negative]
     wanted = np.full(len(found.logits), not any(s.negative and not s.box for s in own))
-    if told := [corners_of(s.box) for s in own if s.box]:
-        wanted &= overlaps(found.corners, np.array(told)).max(1) < _SAME
+    for sample in own:
+        if sample.box:
+            # A box may be wrong for holding several instances, or only a part of one.
+            same = same_box if sample.negative else same_instance
+            wanted &= ~same(corners_of(sample.box)[None], found.corners)[0]
     best = np.inf if listed else found.logits[wanted].max(initial=-np.inf)
     line = LINE + _STRICTER * concept.strictness
     if any(not s.negative for s in own):

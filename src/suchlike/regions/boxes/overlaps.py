@@ -40,13 +40,21 @@ def overlaps(first: Floats, second: Floats) -> Floats:
     return np.asarray(common / (areas(first)[:, None] + areas(second) - common + 1e-12))
 
 
+def same_box(first: Floats, second: Floats) -> NDArray[np.bool_]:
+    return overlaps(first, second) > _SAME
+
+
+def same_instance(first: Floats, second: Floats) -> NDArray[np.bool_]:
+    """Whether they are the same box, or one lies within the other."""
+    smaller = np.minimum(areas(first)[:, None], areas(second))
+    return same_box(first, second) | (shared(first, second) > _WITHIN * smaller)
+
+
 def distinct(corners: Floats, scores: Floats) -> list[int]:
     """The best box of each instance, best first."""
-    left, sizes, kept = np.argsort(-scores, kind="stable"), areas(corners), []
+    left, kept = np.argsort(-scores, kind="stable"), []
     while len(left):
         best, left = left[0], left[1:]
         kept.append(int(best))
-        common = shared(corners[[best]], corners[left])[0]
-        same = common > _SAME * (sizes[best] + sizes[left] - common)
-        left = left[~(same | (common > _WITHIN * np.minimum(sizes[best], sizes[left])))]
+        left = left[~same_instance(corners[[best]], corners[left])[0]]
     return kept
