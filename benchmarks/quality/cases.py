@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from libraries import Collection, Search, arranged, both, joined, picked, shaken, thinned
+from libraries import Collection, Search, arranged, both, joined, picked, shaken, thinned, vectors
 from libraries import vectors_in as of
-from sets import JUNK, SPOKEN, text_vector
+from sets import JUNK, RETAKES, SPOKEN, retaken, text_vector
 
 from suchlike.learn.copies import unit
 from suchlike.learn.pictures import PictureVectors
@@ -29,6 +29,19 @@ def snapshots(photos, kinds, size, count, random, keeping=None, inside=False):
             truth = np.where(np.isin(kept, given), JUNK, photos.truth[kind, kept])
             if keeping == 0 or (truth == 1).any():
                 yield Search(library, Sought(of(photos, given)), truth)
+
+
+def series(photos, kinds, size, count, random, inside=False):
+    """As `snapshots`, but most scenes were shot several times, as in a camera roll."""
+    rows, outside = np.split(random.permutation(len(photos.paths)), [size])
+    scenes, shots = np.nonzero(np.arange(RETAKES) < random.integers(RETAKES + 1, size=(size, 1)))
+    library = Collection(joined(of(photos, rows), vectors(retaken(photos)[rows[scenes], shots])))
+    every = np.append(rows, rows[scenes])
+    for kind in kinds:
+        given = picked(photos.sizes[kind], rows if inside else outside, count, random)
+        truth = np.where(np.isin(every, given), JUNK, photos.truth[kind, every])
+        if (truth == 1).any():
+            yield Search(library, Sought(of(photos, given)), truth)
 
 
 def pairs(photos, size, count, apart, random):

@@ -8,6 +8,7 @@ import json
 import zlib
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import cases
@@ -22,6 +23,7 @@ from suchlike.blas import one_core_a_product
 RELEASED = Path(__file__).with_name("released.json")
 FIRST_PART = 0
 DOMAINS = "resisc12", "seedlings"  # Aerial scenes and young plants, where `--extra` has them.
+HUGE = "resisc12_huge"  # The first, with 550 photos of each class.
 
 
 def found(searches, *wanted):
@@ -86,7 +88,8 @@ def absent(searches):
 
 def rows(data, extra):
     """Titles, with what makes the searches of one library, how many libraries, and the measure."""
-    for each in (among_things, among_everyday, particular, one_subject, awkward)[FIRST_PART:]:
+    parts = among_things, among_everyday, particular, one_subject, huge_classes, awkward
+    for each in parts[FIRST_PART:]:
         yield from each(data, extra)
 
 
@@ -101,6 +104,8 @@ def among_things(data, _):
         yield f"things, from {count} in the library", partial(each, inside=True), 6, present
         yield f"things, 5 among 1,700, from {count}", partial(each, keeping=5), 8, present
         yield f"things, absent, from {count}", partial(each, keeping=0), 8, absent
+        each = partial(cases.series, things, kinds, 1700, count)
+        yield f"things, in series, from {count}", each, 4, present
     yield "things, from 1 and ten answers", partial(search, 1), 4, partial(answered, count=10)
     yield "things, from 1 and a Yes", partial(search, 1), 6, hurting
     yield "things, by name", partial(by_name, data / "things", kinds, 1700), 1, present
@@ -120,6 +125,9 @@ def among_everyday(data, _):
     for count in 1, 5:
         each = partial(cases.snapshots, everyday, unseen, 1200, count)
         yield f"everyday's ten unseen kinds, from {count}", each, 12 if count == 1 else 4, present
+        for where, inside in ("", False), (" in the library", True):
+            each = partial(cases.series, everyday, unseen, 1000, count, inside=inside)
+            yield f"the same kinds in series, from {count}{where}", each, 6, present
         each = partial(cases.snapshots, everyday, kinds, 40, count)
         yield f"everyday, a folder of 40, from {count}", each, 6, present
     yield "everyday, by name", partial(by_name, data / "everyday", kinds, 1200), 1, present
@@ -147,6 +155,14 @@ def one_subject(data, extra):
         for where, empty in ("a library", False), ("an empty library", True):
             each = partial(cases.new_batch, photos, empty, 5)
             yield f"{photos.name}, a new batch, taught in {where}", each, 2, present
+
+
+def huge_classes(_, extra):
+    """Unlike blends, hundreds of real photos of one thing fall into clusters."""
+    if extra and (extra / HUGE).is_dir():
+        for classes, count in product((4, 12), (1, 5)):
+            each = partial(cases.folder, load(extra / HUGE), [500] * classes, count)
+            yield f"resisc12, 500 among {500 * classes:,}, from {count}", each, 6, present
 
 
 def awkward(data, _):
@@ -178,7 +194,7 @@ def table(data, extra=None, only="", repeats=1.0):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the test images")
-    parser.add_argument("--extra", type=Path, help=f"a folder with the sets {', '.join(DOMAINS)}")
+    parser.add_argument("--extra", type=Path, help=f"a folder with the sets {(*DOMAINS, HUGE)}")
     parser.add_argument("--only", default="", help="parts of titles, with | between them")
     parser.add_argument("--repeats", type=float, default=1, help="version 0.2's figures are for 1")
     released = json.loads(RELEASED.read_text())

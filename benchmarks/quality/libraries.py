@@ -40,11 +40,12 @@ def joined(*each: PictureVectors) -> PictureVectors:
     )
 
 
-def shaken(pictures: PictureVectors, by: float, random) -> PictureVectors:
-    """Near copies, as in a burst."""
+def shaken(pictures: PictureVectors, by, random) -> PictureVectors:
+    """Near copies, as in a burst. `by` is one number, or one for each."""
 
     def shake(array):
-        return unit(array + by * unit(random.standard_normal(array.shape, np.float32)))
+        noise = unit(random.standard_normal(array.shape, np.float32))
+        return unit(array + (np.float32(by) * noise.T).T)
 
     parts = None if pictures.parts is None else shake(pictures.parts)
     return PictureVectors(shake(pictures.whole), parts, pictures.words)

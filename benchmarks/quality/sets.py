@@ -26,6 +26,7 @@ from suchlike.studies.decorrelation.oxford import read_queries
 
 CACHE = user_cache_path("suchlike") / "quality"
 JUNK = -1  # Neither right nor wrong.
+RETAKES = 3
 SPOKEN = {"diningtable": "dining table", "pottedplant": "potted plant", "tvmonitor": "tv monitor"}
 # Kinds of `things` that the scorer is never trained to find.
 HELD_OUT_KINDS = (
@@ -145,12 +146,25 @@ def boxed(photos: PhotoSet, each: int) -> dict[int, tuple[np.ndarray, np.ndarray
 @cache
 def cropped(photos: PhotoSet, step: int) -> tuple[np.ndarray, np.ndarray]:
     """Every so many rows, and the pictures of a random box near the middle of each."""
-    rows, random, boxes = np.arange(0, len(photos.paths), step), np.random.default_rng(0), []
+    rows = np.arange(0, len(photos.paths), step)
+    return rows, _cut(f"{photos.name}-crops-{step}", photos, rows, (0.35, 0.85), (0.2, 0.8))
+
+
+@cache
+def retaken(photos: PhotoSet) -> np.ndarray:
+    """For each photo, the pictures of `RETAKES` further shots, which are framed a bit otherwise."""
+    rows = np.repeat(np.arange(len(photos.paths)), RETAKES)
+    shots = _cut(f"{photos.name}-retakes", photos, rows, (0.6, 0.9), (0, 1))
+    return shots.reshape(-1, RETAKES, *shots.shape[1:])
+
+
+def _cut(name, photos, rows, sizes, places):
+    random, boxes = np.random.default_rng(0), []
     for path in photos.paths[rows]:
         with Image.open(path) as photo:
-            size = np.array(photo.size) * random.uniform(0.35, 0.85, 2)
-            boxes.append([*(photo.size - size) * random.uniform(0.2, 0.8, 2), *size])
-    return rows, encoded(f"{photos.name}-crops-{step}", photos.paths[rows], boxes, photos.encoder)
+            size = np.array(photo.size) * random.uniform(*sizes, 2)
+            boxes.append([*(photo.size - size) * random.uniform(*places, 2), *size])
+    return encoded(name, photos.paths[rows], boxes, photos.encoder)
 
 
 def digits() -> PhotoSet:
