@@ -9,6 +9,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from suchlike import Library
 from suchlike.studies.metrics import step_average_precision
@@ -16,19 +17,33 @@ from suchlike.studies.metrics import step_average_precision
 pytestmark = pytest.mark.model
 
 
+def scene(match):
+    return match.path.name.rpartition("~")[2]
+
+
 def measured(library, examples, right, unsure=()):
     """Average precision and F1."""
-    found = [m for m in library.find(examples, all=True) if m.path.name not in unsure]
-    truth = np.array([match.path.name in right for match in found])
+    found = [m for m in library.find(examples, all=True) if scene(m) not in unsure]
+    truth = np.array([scene(match) in right for match in found])
     kept = np.array([match.match for match in found])
     return step_average_precision(truth), 2 * (truth & kept).sum() / (truth.sum() + kept.sum())
 
 
-def everyday(library, folder, data, count):
+def reframed(photo, folder, shots):
+    """Further shots of its scene."""
+    with Image.open(photo) as picture:
+        for shot, (x, y) in enumerate([(0, 0), (0.25, 0.1), (0.1, 0.25)][:shots]):
+            box = np.multiply([x, y, x + 0.75, y + 0.75], picture.size * 2)
+            picture.crop(tuple(box)).save(folder / f"{shot}~{photo.name}")
+
+
+def everyday(library, folder, data, count, shots=0, given=5):
     """Index so many photos, and measure the search for each kind that they hold."""
     photos = sorted((data / "everyday/images").iterdir())
     folder.mkdir()
     inside = {shutil.copy(photo, folder) and photo.name for photo in photos[:count]}
+    for photo in photos[:count]:
+        reframed(photo, folder, shots)
     sizes, unsure = defaultdict(dict), defaultdict(set)
     with (data / "everyday/boxes.csv").open() as file:
         for row in csv.DictReader(file):
@@ -41,7 +56,8 @@ def everyday(library, folder, data, count):
     figures = []
     for kind, right in sizes.items():
         others = sorted(right.keys() - inside, key=right.get, reverse=True)
-        examples = [data / "everyday/images" / n for n in sorted(others[: len(others) // 2])[:5]]
+        chosen = sorted(others[: len(others) // 2])[:given]
+        examples = [data / "everyday/images" / name for name in chosen]
         if right.keys() & inside:
             figures.append(measured(library, examples, right, unsure[kind] - right.keys()))
     return np.mean(figures, 0)
@@ -52,6 +68,12 @@ def test_everyday_photos(tmp_path, data):
         precision, f1 = everyday(library, tmp_path / "photos", data, 300)
     assert precision > 0.77
     assert f1 > 0.62
+
+
+def test_scenes_that_were_each_shot_several_times(tmp_path, data):
+    with Library(tmp_path / "real") as library:
+        _, f1 = everyday(library, tmp_path / "photos", data, 250, shots=2, given=1)
+    assert f1 > 0.44
 
 
 def test_a_first_small_folder(tmp_path, data):

@@ -81,3 +81,8 @@ SETS = {
     "vietnam_landmarks": About("Vietnamese landmarks", 0.7, "instances", "buildings", crops=3),
     "historic_buildings": About("Historical buildings", 0.4, "instances", "buildings", crops=3),
 }
+# A few classes of 400 photos each. Such a class has clusters of its own, as blends do not.
+SETS |= {
+    f"{name}_huge": SETS[name]._replace(weight=4)
+    for name in ("food101", "cifar100", "tiny_imagenet", "sports", "eurosat", "pacs_sketch")
+}

@@ -12,6 +12,7 @@ from suchlike.learn.copies import unit
 from suchlike.learn.scoring.anchors import thinned
 from suchlike.learn.scoring.gathering import ANCHORS, EXAMPLES, RIVALS, Scan, gather
 from suchlike.learn.scoring.graph import Marks
+from suchlike.learn.scoring.scorer import step_for
 from suchlike.learn.scoring.sought import Sought
 
 KEYS, LISTENERS, NEGATIVES = ANCHORS + EXAMPLES + RIVALS, 44, 12
@@ -51,7 +52,7 @@ def episodes(world, random):
             examples = joined(examples, shaken(examples[burst], random.uniform(0.1, 0.4), random))
             right = np.append(right, right[burst])
         if not boxed:
-            truth[np.isin(rows, given)] = JUNK
+            truth[np.flatnonzero(np.isin(world.rows, given))] = JUNK  # Further shots still count.
         text = _words(thing, len(given), random) if by_words else None
         sought = Sought(encoded(examples), None, text, boxed)
         seen = _as_read(library, text, random)
@@ -61,7 +62,7 @@ def episodes(world, random):
             seen = _keeping(seen, rivals=library.rivals[others])
         left = np.setdiff1d(outside, given)
         new = _new_batch(world, thing, left, int((truth == 1).sum()), encoded, random)
-        gathered = gather(Scan.of(sought, seen))
+        gathered = _gathered(sought, seen)
         negatives = None
         if len(wrong) and random.random() < (0.3 if world.rivals is not None else 0.04):
             negatives = encoded(vectors_in(photos, random.choice(wrong, random.integers(1, 13))))
@@ -74,11 +75,16 @@ def episodes(world, random):
             if len(yes):
                 more = joined(sought.examples, library.photos[yes])
                 share = boxed * len(sought.examples) / len(more)
-                gathered = gather(Scan.of(replace(sought, examples=more, boxed=share), seen))
+                gathered = _gathered(replace(sought, examples=more, boxed=share), seen)
             right = np.append(right, np.ones(len(yes)))
             yield _packed(
                 gathered, seen.pictures, truth, right, new, library.photos[no[-NEGATIVES:]], random
             )
+
+
+def _gathered(sought, library):
+    """A large library is sampled as the packaged network would sample it."""
+    return gather(scan := Scan.of(sought, library), step_for(scan))
 
 
 def _keeping(library, **changes):

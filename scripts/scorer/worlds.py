@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
-from libraries import Collection, arranged, both, joined, shaken, thinned, vectors_in
-from sets import JUNK, SPOKEN, PhotoSet, boxed, cropped, load
+from libraries import Collection, arranged, both, joined, shaken, thinned, vectors, vectors_in
+from sets import JUNK, RETAKES, SPOKEN, PhotoSet, boxed, cropped, load, retaken
 from sklearn.cluster import KMeans
 
 from suchlike.learn.copies import unit
 
 _LAYOUTS = {"even": 36, "mixed": 34, "folder": 15, "crowded": 12, "empty": 20}
+_RETAKEN = "things", "everyday"  # Other sets' further shots are made of noise.
 
 
 @dataclass(frozen=True)
@@ -300,9 +301,9 @@ def narrowing(photos, random):
     sample = np.float32(photos.pictures[random.integers(len(photos.paths), size=600)])
     count, rest = round(between(random, 10, 120)), between(random, 0.15, 1.2)
     shared, spaces = random.uniform(0.2, 2), []
-    for vectors in sample[:, 0], sample[:100, 1:].reshape(-1, sample.shape[2]):
-        axes = np.linalg.eigh(np.cov(vectors.T))[1][:, -count:].astype(np.float32)
-        spaces.append((vectors.mean(0), axes))
+    for some in sample[:, 0], sample[:100, 1:].reshape(-1, sample.shape[2]):
+        axes = np.linalg.eigh(np.cov(some.T))[1][:, -count:].astype(np.float32)
+        spaces.append((some.mean(0), axes))
 
     def narrowed(vectors, mean, axes):
         flat = vectors.reshape(-1, len(mean)) - mean
@@ -314,6 +315,19 @@ def narrowing(photos, random):
         whole=narrowed(pictures.whole, *spaces[0]),
         parts=narrowed(pictures.parts, *spaces[1]),
     )
+
+
+def in_series(pictures, photos, rows, random):
+    """With further shots of many scenes, as in a camera roll. A few scenes have dozens."""
+    usual, evenness = between(random, 0.3, 3), between(random, 0.4, 8)
+    counts = random.poisson(random.gamma(evenness, usual / evenness, len(rows)))
+    again = np.repeat(np.arange(len(rows)), counts)
+    shots = np.arange(len(again)) - np.repeat(np.cumsum(counts) - counts, counts)
+    more, by = pictures[again], random.uniform(0.25, random.uniform(0.5, 0.9), len(again))
+    if photos.name in _RETAKEN and (rows != JUNK).all():
+        more = replace(vectors(retaken(photos)[rows[again], shots % RETAKES]), words=more.words)
+        by *= shots >= RETAKES
+    return joined(pictures, shaken(more, by, random)), np.append(rows, rows[again])
 
 
 def collection(world: World, random) -> tuple[Collection, np.ndarray, callable]:
@@ -347,7 +361,9 @@ def collection(world: World, random) -> tuple[Collection, np.ndarray, callable]:
 
     pictures = joined(vectors_in(photos, rows), *world.others)
     rows = np.append(rows, np.full(len(pictures) - len(rows), JUNK))
-    if len(rows) and random.random() < 0.1:  # Bursts.
+    if 0 < len(rows) < 3000 and random.random() < (0.42 if photos.name in _RETAKEN else 0.1):
+        pictures, rows = in_series(pictures, photos, rows, random)
+    elif len(rows) and random.random() < 0.08:  # Bursts.
         again = np.repeat(random.integers(len(rows), size=len(rows) // 8 + 1), 3)
         pictures = joined(pictures, shaken(pictures[again], random.uniform(0.1, 0.45), random))
         rows = np.append(rows, rows[again])

@@ -160,7 +160,7 @@ def _learned(sought: Sought, library: Unlabelled) -> _Learned:
 
 def _learn(sought: Sought, library: Unlabelled) -> _Learned:
     scan = Scan.of(sought, library)
-    gathered = gather(scan, _step_for(scan))
+    gathered = gather(scan, step_for(scan))
     keys, viewer, anchors = gathered.evidence.keys, gathered.viewer, len(gathered.anchors)
     states, (*_, logits), memories = packaged_network().run(gathered.keys, keys.roles)
     shares = chance(logits[:, 0]) * (keys.roles[:, 0] + 3 * keys.roles[:, 1])
@@ -171,7 +171,7 @@ def _learn(sought: Sought, library: Unlabelled) -> _Learned:
     return _Learned(scorer, gathered, states, logits, bool(scan.inside[-1:].any()))
 
 
-def _step_for(scan: Scan) -> int:
+def step_for(scan: Scan) -> int:
     """A large library is seen through one picture in so many, which holds enough matches.
 
     Among all of them, the best would be one corner of a common thing. Negatives have no say.
