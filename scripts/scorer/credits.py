@@ -1,7 +1,7 @@
 """The public sets that the scorer is trained on. None of their pictures is part of the project.
 
 `things`, `objects` and `places` are among the test images. Each other set is a folder of that name,
-with a subfolder of pictures for each class, shrunk to 256 pixels, and at most 2,000 in all.
+with a subfolder of pictures for each class, shrunk to 256 pixels, and at most 3,000 in all.
 `sources.csv` says where GitHub has copies of most. A set that is not at hand is left out.
 """
 
