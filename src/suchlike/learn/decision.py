@@ -20,7 +20,8 @@ SPAN = 6.0  # Log-odds for one unit of score: a clear match gets about 1, and mo
 ABSENT = 0.5  # With less chance of being there, a thing is "probably not in your photos".
 DOUBTFUL = 0.1  # A photo that does not match is worth a closer look if it has this chance.
 _CLEARLY_NOT = 0.2, 0.06  # Under the cut-off. The second holds where strictness has raised that.
-_WHEN_ABSENT = 0.35  # The chance above which a later photo matches, if none does now.
+_WHEN_ABSENT = 0.35  # The chance above which a later photo matches, if none does now,
+_VOUCHED = 0.18  # and if it also beats all of a large library that lacks the thing.
 _LOWEST, _LOWEST_TOGETHER = 0.1, 0.04  # Chances under which no line lies: for one thing, and more.
 _ABSENT_HARM = 0.15  # Many matches of a thing that is absent, against finding one that is there.
 _FLOOD_HARM = 10.0  # And further, for the share of a large library that they are.
@@ -111,8 +112,13 @@ def best_line(
     harm = _ABSENT_HARM * (1 + 8 * np.exp(-photos / 80)) * (photos > 0)
     worths = np.array([1, _COMMON, -harm, 0.15 + 2 * np.exp(-photos / 10)])
     flood = (1 - present) * ((logits > lines[:, None]) @ counts) / (photos + 1000)
-    line = lines[np.argmax(outlook @ worths - _FLOOD_HARM * flood)]
-    return float(line if photos else max(line, logit(_WHEN_ABSENT)))
+    return float(lines[np.argmax(outlook @ worths - _FLOOD_HARM * flood)])
+
+
+def line_for_later(line: float, logits: Floats, counts: Floats) -> float:
+    """Raised above all of these photos, none of which matches."""
+    least = _VOUCHED + (_WHEN_ABSENT - _VOUCHED) * np.exp(-counts.sum() / 100)
+    return float(max(line, logit(least), logits.max(initial=-np.inf) + 0.05))
 
 
 def sparing(line: float, logits: Floats, counts: Floats, before: Judged) -> float:

@@ -15,6 +15,7 @@ from suchlike.learn.decision import (
     best_line,
     chance,
     cutoff_for,
+    line_for_later,
     scores_of,
     sparing,
 )
@@ -200,5 +201,5 @@ def _with_line(
     present *= not scorer._blind_to(pictures)
     hopeless = present < _HOPELESS  # Then the line is for the photos to come, and above these.
     line = best_line(_LINES, chance(outlook[1]), own, gathered.counts * (not hopeless), present)
-    line = max(line, float(own.max(initial=-np.inf)) + 0.05) if hopeless else line
+    line = line_for_later(line, own, gathered.counts) if hopeless or not len(own) else line
     return replace(scorer, line=line, present=present), own
