@@ -32,7 +32,7 @@ def measured(library, examples, right, unsure=()):
 def reframed(photo, folder, shots):
     """Further shots of its scene."""
     with Image.open(photo) as picture:
-        for shot, (x, y) in enumerate([(0, 0), (0.25, 0.1), (0.1, 0.25)][:shots]):
+        for shot, (x, y) in enumerate([(0, 0), (0.25, 0.1)][:shots]):
             box = np.multiply([x, y, x + 0.75, y + 0.75], picture.size * 2)
             picture.crop(tuple(box)).save(folder / f"{shot}~{photo.name}")
 

@@ -36,8 +36,11 @@ def shared(first: Floats, second: Floats) -> Floats:
 
 def overlaps(first: Floats, second: Floats) -> Floats:
     """Intersection over union, of shape (len(first), len(second))."""
-    common = shared(first, second)
-    return np.asarray(common / (areas(first)[:, None] + areas(second) - common + 1e-12))
+    return _of_union(shared(first, second), areas(first)[:, None], areas(second))
+
+
+def _of_union(common: Floats, ours: Floats, theirs: Floats) -> Floats:
+    return np.asarray(common / (ours + theirs - common + 1e-12))
 
 
 def same_box(first: Floats, second: Floats) -> NDArray[np.bool_]:
@@ -46,8 +49,8 @@ def same_box(first: Floats, second: Floats) -> NDArray[np.bool_]:
 
 def same_instance(first: Floats, second: Floats) -> NDArray[np.bool_]:
     """Whether they are the same box, or one lies within the other."""
-    smaller = np.minimum(areas(first)[:, None], areas(second))
-    return same_box(first, second) | (shared(first, second) > _WITHIN * smaller)
+    common, ours, theirs = shared(first, second), areas(first)[:, None], areas(second)
+    return (_of_union(common, ours, theirs) > _SAME) | (common > _WITHIN * np.minimum(ours, theirs))
 
 
 def distinct(corners: Floats, scores: Floats) -> list[int]:
